@@ -1,0 +1,1 @@
+"""Alembic migrations for the schemas that relmine creates."""

@@ -1,0 +1,1 @@
+"""Association rules straight from a relational database."""

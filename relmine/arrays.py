@@ -1,0 +1,64 @@
+"""NumPy to Arrow and back, through buffers: PyArrow's own converters import pandas, which is slow."""
+
+from collections.abc import Sequence
+from typing import Any, TypeAlias
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import DTypeLike, NDArray
+
+Ints: TypeAlias = NDArray[Any]
+Floats: TypeAlias = NDArray[np.float64]
+Flags: TypeAlias = NDArray[np.bool_]
+
+
+def to_arrow(values: NDArray[Any], valid: Flags | None = None) -> pa.Array:
+    """A column of numbers or flags; it is null where `valid` is false."""
+    data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
+    validity = None if valid is None or valid.all() else pa.py_buffer(np.packbits(valid, bitorder="little"))
+    return pa.Array.from_buffers(
+        pa.from_numpy_dtype(values.dtype), len(values), [validity, pa.py_buffer(data)]
+    )
+
+
+def finite_to_arrow(values: Floats) -> pa.Array:
+    """A measure, null where it is infinite or undefined."""
+    return to_arrow(values, np.isfinite(values))
+
+
+def text_to_arrow(texts: Sequence[str]) -> pa.Array:
+    encoded = [text.encode() for text in texts]
+    offsets = offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded))).astype(np.int32)
+    return pa.Array.from_buffers(
+        pa.string(), len(encoded), [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
+    )
+
+
+def to_numpy(column: pa.Array | pa.ChunkedArray, dtype: DTypeLike = np.int64) -> NDArray[Any]:
+    """A column of numbers without nulls."""
+    wanted = pa.from_numpy_dtype(np.dtype(dtype))
+    if column.type != wanted:
+        column = column.cast(wanted)
+    if len(column) == 0:
+        return np.empty(0, dtype)
+    if isinstance(column, pa.ChunkedArray):
+        column = column.chunk(0) if column.num_chunks == 1 else pa.concat_arrays(column.chunks)
+    return np.frombuffer(column.buffers()[1], dtype)[column.offset : column.offset + len(column)]
+
+
+def allocate(length: int, dtype: DTypeLike) -> NDArray[Any]:
+    """Like `np.empty`, from Arrow's pool, which reuses pages instead of faulting fresh ones in."""
+    return np.frombuffer(pa.allocate_buffer(int(length) * np.dtype(dtype).itemsize), dtype)
+
+
+def offsets_of(lengths: Ints) -> Ints:
+    """Where each of these runs starts, and where the last one ends."""
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=offsets[1:])
+    return offsets
+
+
+def concatenated_ranges(starts: Ints, lengths: Ints) -> Ints:
+    """`range(start, start + length)` for each pair, end to end."""
+    offsets = offsets_of(lengths)
+    return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)

@@ -1,0 +1,1 @@
+"""From baskets to frequent itemsets and rules."""

@@ -1,0 +1,100 @@
+"""The means to declare an option once, for the command line, the Python API and files alike."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import Field, dataclass, field, fields
+from typing import Any, Self
+
+from relmine.errors import InputError
+from relmine.wording import suggestion
+
+# Takes what the user gave, as text or as a Python value. Raises ValueError with the accepted forms.
+Check = Callable[[Any], Any]
+
+
+@dataclass(frozen=True)
+class Option:
+    help: str
+    check: Check
+    metavar: str
+    flag: str | None
+    short: str | None
+    repeatable: bool
+
+
+def option(
+    default: Any,
+    metavar: str,
+    check: Check,
+    help: str,
+    *,
+    flag: str | None = None,
+    short: str | None = None,
+) -> Any:
+    """A field of an `Options` class. A default of `()` makes it repeatable, and False a switch."""
+    declared = Option(help, check, metavar, flag, short, repeatable=default == ())
+    return field(default=default, metadata={"option": declared})
+
+
+def flag_of(declared: Field[Any]) -> str:
+    return str(declared.metadata["option"].flag or "--" + declared.name.replace("_", "-"))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """A group of options, checked and normalised when it is made."""
+
+    def __post_init__(self) -> None:
+        for declared in fields(self):
+            given = getattr(self, declared.name)
+            if given is not declared.default:
+                object.__setattr__(self, declared.name, _checked(declared, given))
+
+    @classmethod
+    def of(cls, values: Mapping[str, Any]) -> Self:
+        """Like the constructor, with a suggestion for a mistyped name."""
+        known = [declared.name for declared in fields(cls)]
+        for name in values:
+            if name not in known:
+                raise InputError(f"there is no option {name!r}.{suggestion(name, known)}")
+        return cls(**values)
+
+    def given(self) -> dict[str, Any]:
+        """The values that differ from their defaults."""
+        return {
+            declared.name: list(value) if isinstance(value, tuple) else value
+            for declared in fields(self)
+            if (value := getattr(self, declared.name)) != declared.default
+        }
+
+    def arguments(self) -> Iterator[str]:
+        """The command-line words that give these options."""
+        given = self.given()
+        for declared in fields(self):
+            values = given.get(declared.name, [])
+            for value in values if isinstance(values, list) else [values]:
+                yield declared.metadata["option"].short or flag_of(declared)
+                if value is not True:
+                    yield str(value)
+
+
+def _checked(declared: Field[Any], given: Any) -> Any:
+    spec: Option = declared.metadata["option"]
+
+    def check(value: Any) -> Any:
+        try:
+            return spec.check(value)
+        except (ValueError, TypeError) as error:
+            raise InputError(f"{flag_of(declared)} cannot be {value!r}: {error}") from None
+
+    if given is None:
+        return declared.default
+    if not spec.repeatable:
+        return check(given)
+    if isinstance(given, Mapping):
+        given = [f"{key}={_spelled(value)}" for key, value in given.items()]
+    values = given if isinstance(given, list | tuple | set | frozenset) else [given]
+    return tuple(dict.fromkeys(map(check, values)))
+
+
+def _spelled(value: Any) -> str:
+    return ",".join(map(str, value)) if isinstance(value, list | tuple | range) else str(value)

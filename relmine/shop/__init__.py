@@ -1,0 +1,1 @@
+"""The Customers/Orders/Products schema, loading files into it, and the example shop."""
