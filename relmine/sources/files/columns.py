@@ -1,0 +1,146 @@
+"""From a table of text cells to named, typed columns."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from relmine.sources.files import words
+from relmine.sources.files.dates import date_readings
+from relmine.sources.files.numbers import number_readings
+from relmine.sources.files.reading import Column, Reading
+from relmine.sources.files.table import FileTable, Target, excerpt, identifier
+
+_EXAMPLES = 50
+_INTEGER = re.compile(r"0|-?[1-9][0-9]*")
+_DOUBTS = {
+    "decimal": "the mark in {} may stand before decimals or between thousands.\n"
+    "Name the file's decimal mark with --decimal point or --decimal comma.",
+    "date_order": "every date, such as {}, can be read day first or month first.\n"
+    "Choose with --date-order dmy or --date-order mdy.",
+}
+
+
+@dataclass(frozen=True)
+class Habits:
+    """What the kind of file says about its numbers."""
+
+    delimiter: str | None = None
+    """None where the format has numbers of its own, which arrive with a decimal point."""
+
+    def likelier(self, reading: Reading) -> bool:
+        return reading.choice in (("comma", "dmy") if self.delimiter == ";" else ("point", "mdy"))
+
+
+def trimmed(cell: str) -> str:
+    """SQL for a cell without the space around it, or NULL if that is all."""
+    # Trimming is slow, and few cells need it.
+    space = r"[\s\p{Z}\x{200b}\x{feff}]+"
+    return (
+        f"CASE WHEN {cell} >= '!' AND {cell} < '\x7f' AND {cell}[-1] BETWEEN '!' AND '~' THEN {cell} "
+        f"ELSE nullif(regexp_replace({cell}, '^{space}|{space}$', '', 'g'), '') END"
+    )
+
+
+def create_typed(
+    target: Target,
+    cells: str,
+    header: Mapping[str, str],
+    habits: Habits,
+    notes: Iterable[str],
+    ready: Sequence[str] = (),
+) -> FileTable:
+    """Make the target from `cells`, whose columns `header` names. Those in `ready` are not text."""
+    columns = _columns(target, cells, header, ready)
+    readings = _readings(target, cells, [column for column in columns if column.examples])
+    chosen, doubts = _choose(target, readings, habits)
+    selected = []
+    for column in columns:
+        key = column.key
+        text = key if key in ready else f"CASE WHEN {key} NOT IN {words.NEVER_TEXT_SQL} THEN {key} END"
+        selected.append(f"{chosen[key].sql if key in chosen else text} AS {identifier(column.name)}")
+    target.create(f"SELECT {', '.join(selected)} FROM {cells}")
+    assumed = [f"{target.origin}: {reading.note}." for reading in chosen.values() if reading.note]
+    return FileTable(target.name, True, (*notes, *assumed), doubts)
+
+
+def _columns(target: Target, cells: str, header: Mapping[str, str], ready: Sequence[str]) -> list[Column]:
+    """Every column that has a name or a value, under a name of its own."""
+    head = target.rows(f"SELECT {', '.join(header)} FROM {cells} LIMIT {_EXAMPLES}")
+    taken = {name.lower() for name in header.values()}
+    columns: dict[str, Column] = {}
+    for position, (key, name) in enumerate(header.items()):
+        examples = set() if key in ready else {row[position] for row in head} - {None, *words.MISSING}
+        if not examples and key not in ready and len(head) == _EXAMPLES:
+            later = f"SELECT {key} FROM {cells} WHERE {key} NOT IN {words.MISSING_SQL} LIMIT {_EXAMPLES}"
+            examples = {cell for (cell,) in target.rows(later)}
+        if not name and not examples:
+            continue
+        if not name or name.lower() in columns:
+            base = name or f"column{len(columns) + 1}"
+            name, copy = base, 1
+            while name.lower() in taken:
+                copy += 1
+                name = f"{base}_{copy}"
+            taken.add(name.lower())
+        columns[name.lower()] = Column(key, name, frozenset(examples))
+    return list(columns.values())
+
+
+def _readings(target: Target, cells: str, columns: Sequence[Column]) -> list[Reading]:
+    readings = [reading for column in columns for reading in date_readings(target, cells, column)]
+
+    def untyped() -> list[Column]:
+        typed = {reading.column.key for reading in readings}
+        return [column for column in columns if column.key not in typed]
+
+    readings += _integer_readings(target, cells, untyped())
+    readings += number_readings(target, cells, untyped())
+    return readings
+
+
+def _integer_readings(target: Target, cells: str, columns: Sequence[Column]) -> list[Reading]:
+    """The commonest case needs no patterns: a cell that a cast gives back unchanged is an integer."""
+    columns = [column for column in columns if all(map(_INTEGER.fullmatch, column.examples))]
+    if not columns:
+        return []
+    checks = ", ".join(
+        f"bool_and(CASE WHEN TRY_CAST({c.key} AS BIGINT)::VARCHAR = {c.key} THEN true "
+        f"ELSE {c.key} IN {words.MISSING_SQL} END)"
+        for c in columns
+    )
+    [answers] = target.rows(f"SELECT {checks} FROM {cells}")
+    return [
+        Reading(c, f"TRY_CAST({c.key} AS BIGINT)") for c, yes in zip(columns, answers, strict=True) if yes
+    ]
+
+
+def _choose(
+    target: Target, readings: Sequence[Reading], habits: Habits
+) -> tuple[dict[str, Reading], dict[str, str]]:
+    """One reading per column. Of two, the option decides, or else the columns that have only one."""
+    by_column = defaultdict(list)
+    for reading in readings:
+        by_column[reading.column.key].append(reading)
+    shown = {only.choice for only, *others in by_column.values() if only.example and not others}
+    if habits.delimiter is None:
+        shown.discard("point")
+    chosen, doubts = {}, {}
+    for key, rivals in by_column.items():
+        first = rivals[0]
+        if len(rivals) > 1 and first.option and first.example:
+            has_point = first.option == "decimal" and "." in first.example
+            given = getattr(target.options, first.option)
+            evidence = shown & {rival.choice for rival in rivals}
+            if has_point and (
+                habits.delimiter is None or (habits.delimiter == "," and not given and not evidence)
+            ):
+                given = "point"
+            settled = [rival for rival in rivals if rival.choice in ({given} if given else evidence)]
+            if len(settled) != 1:
+                doubt = _DOUBTS[first.option].format(excerpt(first.example))
+                doubts[first.column.name] = f"in column {first.column.name!r} of {target.origin}, {doubt}"
+                settled = list(filter(habits.likelier, rivals))
+            rivals = settled
+        chosen[key] = rivals[0]
+    return chosen, doubts

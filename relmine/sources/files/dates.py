@@ -1,0 +1,124 @@
+"""Columns of dates and times."""
+
+import re
+from collections.abc import Iterator
+
+from relmine.sources.files import words
+from relmine.sources.files.reading import Column, Reading
+from relmine.sources.files.table import Target, literal, literals
+
+_CLOCK = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?(?: ?[AaPp][Mm])?"
+_ISO = r"[0-9]{4}-[0-9]{2}-[0-9]{2}(?:[T ][0-9]{2}:[0-9]{2}(?::[0-9]{2}(?:\.[0-9]+)?)?)?"
+_ZONED = _ISO.removesuffix("?") + r" ?(?:Z|UTC|[-+][0-9]{2}(?::?[0-9]{2})?)"
+# A workbook keeps a time of day as a moment on its day zero.
+_TIME = f"(?:1899-12-3[01] )?({_CLOCK})"
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_CLOCK_FORMATS = ("%H:%M:%S", "%H:%M", "%H:%M:%S.%n", "%I:%M:%S %p", "%I:%M %p", "%I:%M:%S%p", "%I:%M%p")
+
+# A day's pattern, and its formats: `_` is the separator, and `%1` and `%2` are day and month in either order.
+# `%y` comes before `%Y`, which would take `25` for a year of antiquity.
+_DAYS = {
+    r"\d{4}([-/.])\d\d?\1\d\d?": ("%Y_%m_%d",),
+    r"\d\d?([-/.])\d\d?\1\d{4}": ("%1_%2_%y", "%1_%2_%Y"),
+    r"\d\d?(/)\d\d?/\d\d": ("%1_%2_%y", "%1_%2_%Y"),
+    r"\d\d([-.])\d\d\1\d\d": ("%1_%2_%y", "%1_%2_%Y"),
+    rf"\d\d?([- /]){_MONTH}\1\d\d(?:\d\d)?": ("%d_%b_%y", "%d_%b_%Y", "%d_%B_%y", "%d_%B_%Y"),
+    rf"{_MONTH}( )\d\d?,? \d{{4}}": ("%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y"),
+    rf"[a-z]+day,( ){_MONTH} \d\d?, \d{{4}}": ("%A, %B %d, %Y",),
+}
+_ORDERS = {"dmy": ("%d", "%m"), "mdy": ("%m", "%d")}
+_ANY = re.compile(f"{_ZONED}|{_TIME}")
+_SPELLINGS = {re.compile(f"{day}(?:(T|,? +){_CLOCK})?", re.IGNORECASE): forms for day, forms in _DAYS.items()}
+
+# The days from 1927 to 2099, as a spreadsheet counts them.
+_SERIALS = (10_000, 73_050)
+
+
+def is_date(cell: str) -> bool:
+    return any(pattern.fullmatch(cell) for pattern in (_ANY, *_SPELLINGS))
+
+
+def date_readings(target: Target, cells: str, column: Column) -> Iterator[Reading]:
+    """The ways in which all of the column converts: none, one, or day first and month first."""
+    key = column.key
+    values = f"(SELECT DISTINCT {key} FROM {cells} WHERE {key} NOT IN {words.MISSING_SQL})"
+
+    def only(pattern: str) -> bool:
+        if not all(re.fullmatch(pattern, example) for example in column.examples):
+            return False
+        return not target.rows(
+            f"FROM {values} WHERE NOT regexp_full_match({key}, {literal(pattern)}) LIMIT 1"
+        )
+
+    def checked(moment: str, kind: str) -> str | None:
+        """The SQL, if every cell converts; as a date where no time of day is given."""
+        timed = (
+            "bool_or(moment <> moment::DATE), min(year(moment)) > 999"
+            if kind == "TIMESTAMP"
+            else "true, true"
+        )
+        [(converts, has_time, plausible)] = target.rows(
+            f"SELECT count(moment) = count(*), {timed} FROM (SELECT {moment} AS moment FROM {values})"
+        )
+        return (moment if has_time else f"({moment})::DATE") if converts and plausible else None
+
+    note = None
+    if not all(map(is_date, column.examples)):
+        moment, note = _numbered_days(column)
+        sql = checked(moment, "TIMESTAMP") if moment else None
+    elif only(_TIME):
+        clock = f"regexp_extract({key}, {literal(_TIME)}, 1)"
+        sql = checked(f"try_strptime({clock}, [{literals(_CLOCK_FORMATS)}])::TIME", "TIME")
+    elif only(_ISO):
+        sql = checked(f"TRY_CAST({key} AS TIMESTAMP)", "TIMESTAMP")
+    elif only(_ZONED):
+        # The cast wants seconds before an offset, and no space.
+        tidy = rf"regexp_replace({key}, '^(.{{16}})(?:(:[0-9.]+)|) ?([-+ZU].*)$', '\1\2\3')"
+        tidy = rf"regexp_replace(replace({tidy}, 'UTC', 'Z'), '^(.{{16}})([-+Z])', '\1:00\2')"
+        sql = checked(f"TRY_CAST({tidy} AS TIMESTAMPTZ)", "TIMESTAMPTZ")
+    else:
+        moments = {order: _parsed(column, order) for order in _ORDERS}
+        if moments["dmy"] != moments["mdy"]:
+            differing = (
+                f"SELECT min({key}) FROM {values} WHERE {moments['dmy']} IS DISTINCT FROM {moments['mdy']}"
+            )
+            [(example,)] = target.rows(differing)
+            for order, moment in moments.items():
+                if sql := checked(moment, "TIMESTAMP"):
+                    yield Reading(column, sql, "date_order", order, example)
+            return
+        sql = checked(moments["dmy"], "TIMESTAMP")
+    if sql:
+        yield Reading(column, sql, note=note)
+
+
+def _parsed(column: Column, order: str) -> str:
+    """SQL that tries each spelling of the first cells, with any time of day or none."""
+    first, second = _ORDERS[order]
+    days: dict[str, None] = {}
+    joints = {" ": None}
+    for example in sorted(column.examples):
+        for pattern, forms in _SPELLINGS.items():
+            if match := pattern.fullmatch(example):
+                days |= dict.fromkeys(form.replace("_", match[1]) for form in forms)
+                joints[match[2] or " "] = None
+    # A year-first format comes last, since it too would take `01/02/25`.
+    ordered = sorted(days | {"%Y-%m-%d": None}, key=lambda day: day.startswith("%Y"))
+    clocks = ["", *(joint + clock for joint in joints for clock in _CLOCK_FORMATS)]
+    formats = [day.replace("%1", first).replace("%2", second) + clock for day in ordered for clock in clocks]
+    return f"try_strptime({column.key}, [{literals(formats)}])::TIMESTAMP"
+
+
+def _numbered_days(column: Column) -> tuple[str | None, str | None]:
+    """SQL and a note for dates that look like numbers, which only the column's name gives away."""
+    key = column.key
+    if not words.names_a_date(column.name):
+        return None, None
+    if all(re.fullmatch(r"(19|20)\d{6}", example) for example in column.examples):
+        return f"CASE WHEN length({key}) = 8 THEN try_strptime({key}, '%Y%m%d') END", None
+    days = f"TRY_CAST(replace({key}, ',', '.') AS DOUBLE)"
+    moment = f"TIMESTAMP '1899-12-30' + to_seconds(round({days} * 86400))"
+    return (
+        f"CASE WHEN {days} BETWEEN {_SERIALS[0]} AND {_SERIALS[1]} THEN {moment} END",
+        f"the numbers in {column.name!r} were read as a spreadsheet's dates",
+    )

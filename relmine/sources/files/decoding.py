@@ -1,0 +1,117 @@
+"""A text file as DuckDB's parsers want it: unzipped, in UTF-8, with one kind of line end."""
+
+import gzip
+import io
+import re
+import tempfile
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from relmine.errors import InputError
+from relmine.sources.files.paths import is_gzipped
+from relmine.sources.files.table import Target, path_literal
+
+# Single-byte code pages cannot be told apart by a few product names, so only the commonest is a candidate.
+_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_BLOCK = 1 << 20
+_CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
+_OPENING = re.compile(r"\A\ufeff*(```\w*$)?", re.MULTILINE)
+_CLOSING_FENCE = "\n```"
+
+
+@dataclass(frozen=True)
+class PlainText:
+    path: Path
+    notes: tuple[str, ...]
+
+    def head(self) -> str:
+        """The first whole lines."""
+        with self.path.open(encoding="utf-8") as file:
+            return file.read(_BLOCK // 4) + file.readline()
+
+    def read_csv(self, skip: int, keys: Sequence[str], settings: str) -> str:
+        """SQL for columns of text. Nothing is left to DuckDB's detection, which misreads silently."""
+        columns = ", ".join(f"{key}: 'VARCHAR'" for key in keys)
+        return (
+            f"read_csv({path_literal(self.path)}, auto_detect = false, header = false, comment = '', "
+            f"skip = {skip}, hive_partitioning = false, columns = {{{columns}}}, {settings})"
+        )
+
+    def lines(self, skip: int = 0) -> str:
+        """SQL for the column `line`, which is NULL where a line is empty."""
+        return self.read_csv(skip, ["line"], "delim = e'\\x01', quote = '', escape = ''")
+
+    def marks(self, wanted: str) -> Iterator[bytes]:
+        """The file in blocks of whole lines, with nothing left but line ends and the wanted characters."""
+        others = bytes(set(range(256)) - set(f"{wanted}\n".encode()))
+        with self.path.open("rb") as file:
+            while block := file.read(_BLOCK) + file.readline():
+                yield block.translate(None, others)
+
+
+@contextmanager
+def plain_text(target: Target) -> Iterator[PlainText]:
+    """A temporary copy, made block by block. Its lines have the same numbers as the original's."""
+    with tempfile.TemporaryDirectory(prefix="relmine-") as folder:
+        copy = Path(folder) / "text"
+        try:
+            encoding = target.options.encoding or _encoding(target)
+            _transcode(target, encoding, copy)
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            raise InputError(f"{target.origin} is cut short or is not a gzip file.") from None
+        except UnicodeError:
+            raise InputError(
+                f"{target.origin} is not {encoding.replace('_', '-')} text throughout.\n"
+                "Name its encoding with --encoding, or save it again as UTF-8."
+            ) from None
+        guessed = encoding == "cp1252" and not target.options.encoding
+        note = f"{target.origin}: read as Windows-1252. If names look wrong, give --encoding."
+        yield PlainText(copy, (note,) if guessed else ())
+
+
+def _open(path: Path) -> gzip.GzipFile | io.BufferedReader:
+    return gzip.open(path) if is_gzipped(path) else path.open("rb")
+
+
+def _encoding(target: Target) -> str:
+    sample = _first_block_beyond_ascii(target.path)
+    if not sample:
+        return "utf_8"
+    from charset_normalizer import from_bytes
+
+    match = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
+    if match is None:
+        raise InputError(
+            f"{target.origin} is not text in UTF-8, UTF-16 or Windows-1252.\n"
+            "If it is text, name its encoding with --encoding."
+        )
+    return match.encoding
+
+
+def _first_block_beyond_ascii(path: Path) -> bytes:
+    with _open(path) as file:
+        while block := file.read(_BLOCK) + file.readline(_BLOCK):
+            if not block.isascii() or b"\0" in block:
+                # A line end in UTF-16 has a second byte.
+                return block + b"\0" if file.read(1) == b"\0" else block
+    return b""
+
+
+def _transcode(target: Target, encoding: str, copy: Path) -> None:
+    with io.TextIOWrapper(_open(target.path), encoding) as source, copy.open("wb") as sink:
+        block = _OPENING.sub("", source.read(_BLOCK), count=1)
+        if len(_CONTROL.findall(block, 0, 4096)) > min(len(block), 4096) / 50:
+            raise InputError(
+                f"{target.origin} is a binary file, not text. Check that its suffix is the right one."
+            )
+        while block:
+            following = source.read(_BLOCK)
+            if not following:
+                # DOS programs end a file with Ctrl-Z, and a table copied from a page ends with its fence.
+                block = block.rstrip("\n\x1a").removesuffix(_CLOSING_FENCE) + "\n"
+            # Fixed-width exports pad with NUL.
+            sink.write(block.replace("\0", "").encode())
+            block = following

@@ -1,0 +1,98 @@
+"""Rows of cells, from a text file or a sheet, as a table of columns or of baskets."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from relmine.sources.files import words
+from relmine.sources.files.columns import Habits, create_typed, trimmed
+from relmine.sources.files.shape import Shape, is_value
+from relmine.sources.files.table import FileTable, Target, excerpt, literal
+from relmine.wording import counted
+
+_MOST_FOOTER_ROWS = 4
+
+
+def keys_for(width: int) -> list[str]:
+    """What the columns of cells are called until they have their names."""
+    return [f"c{position}" for position in range(width)]
+
+
+def create_baskets(target: Target, lists: str, notes: Sequence[str]) -> FileTable:
+    """`lists` is a query with one column of that name: each row's cells."""
+    items = f"list_transform(lists, lambda cell: {trimmed('cell')})"
+    items = f"list_filter({items}, lambda item: item NOT IN {words.NEVER_TEXT_SQL})"
+    target.create(f"FROM (SELECT {items} AS items FROM ({lists})) WHERE len(items) > 0")
+    return FileTable(target.name, True, tuple(notes))
+
+
+def create_columns(
+    target: Target,
+    rows: str,
+    width: int,
+    shape: Shape,
+    habits: Habits,
+    notes: Sequence[str],
+    refuse: Callable[[], Exception] | None = None,
+) -> FileTable:
+    """`rows` is a query for `width` columns of cells and `broken`, which marks a row to `refuse`."""
+    keys = keys_for(width)
+    header = dict.fromkeys(keys, "") | {
+        k: " ".join(name.split()) for k, name in zip(keys, shape.header, strict=False)
+    }
+    notes = list(notes)
+    tidy = ", ".join(f"{trimmed(key)} AS {key}" for key in keys)
+    filled = f"FROM (SELECT {tidy}, broken FROM ({rows})) WHERE coalesce({', '.join(keys)}) IS NOT NULL"
+    with target.scratch(filled) as cells:
+        notes += _remove_footer(target, cells, keys)
+        notes += _remove_repeated_headers(target, cells, dict(zip(keys, shape.header, strict=False)))
+        if refuse and target.rows(f"SELECT 1 FROM {cells} WHERE broken LIMIT 1"):
+            raise refuse()
+        if not shape.header:
+            notes.append(
+                f"{target.origin}: the first row is data, so the columns are column1, column2 and so on."
+            )
+        return create_typed(target, cells, header, habits, notes)
+
+
+def skipped_notes(target: Target, shape: Shape) -> list[str]:
+    if not shape.skipped:
+        return []
+    first = excerpt(" ".join(filter(None, shape.skipped[0])))
+    return [f"{target.origin}: skipped {counted(len(shape.skipped), 'row')} above the data ({first})."]
+
+
+def _remove_footer(target: Target, cells: str, keys: Sequence[str]) -> list[str]:
+    """Delete the totals and remarks below the data."""
+    tail = target.rows(
+        f"SELECT rowid, {', '.join(keys)} FROM {cells} ORDER BY rowid DESC LIMIT {_MOST_FOOTER_ROWS + 1}"
+    )
+    notes = []
+    for rowid, *row in tail[:-1]:
+        if not _is_footer(row, tail[-1][1:]):
+            break
+        target.rows(f"DELETE FROM {cells} WHERE rowid = {rowid}")
+        notes.append(
+            f"{target.origin}: skipped a row below the data ({excerpt(' '.join(filter(None, row)))})."
+        )
+    return notes
+
+
+def _is_footer(row: Sequence[Any], data_row: Sequence[Any]) -> bool:
+    label, *others = filter(None, row)
+    if words.TOTAL.fullmatch(label):
+        return bool(others) and all(is_value(cell) or cell in words.MISSING for cell in others)
+    # A remark stands alone, in words, where the data has a number or a code.
+    above = data_row[list(row).index(label)] or ""
+    is_phrase = " " in label and not is_value(label)
+    return (
+        not others and is_phrase and (is_value(above) or (" " not in above and any(map(str.isdigit, above))))
+    )
+
+
+def _remove_repeated_headers(target: Target, cells: str, header: dict[str, str]) -> list[str]:
+    """Files that were joined end to end have one for each part."""
+    same = [f"{key} = {literal(name)}" for key, name in header.items() if name]
+    if len(same) < 2:
+        return []
+    [(repeats,)] = target.rows(f"DELETE FROM {cells} WHERE {' AND '.join(same[:20])}")
+    return [f"{target.origin}: skipped {counted(repeats, 'repeat')} of the header."] if repeats else []

@@ -1,0 +1,78 @@
+"""JSON Lines: an object per row, or an array per basket."""
+
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from relmine.errors import InputError
+from relmine.sources.files.columns import Habits, create_typed, trimmed
+from relmine.sources.files.decoding import plain_text
+from relmine.sources.files.grid import create_baskets, keys_for
+from relmine.sources.files.table import FileTable, Target, excerpt, literal
+
+
+def read_json_lines(target: Target) -> FileTable:
+    with plain_text(target) as text, target.scratch(f"FROM {text.lines()}") as lines:
+        records = f"(SELECT line::JSON AS record FROM {lines} WHERE trim(line, e' \\t') <> '')"
+        _check(target, lines)
+        [(described,)] = target.rows(f"SELECT json_group_structure(record) FROM {records}")
+        structure = json.loads(described or "null")
+        if isinstance(structure, list):
+            return create_baskets(target, f"SELECT record ->> '$[*]' AS lists FROM {records}", text.notes)
+        if not isinstance(structure, dict):
+            raise InputError(f"{target.origin} must hold an object on every line, or an array on every line.")
+        return _read_objects(target, records, structure, text.notes)
+
+
+def _check(target: Target, lines: str) -> None:
+    [(filled, number, line)] = target.rows(
+        f"SELECT count(*), min(number) FILTER (NOT valid), arg_min(line, number) FILTER (NOT valid) "
+        f"FROM (SELECT line, row_number() OVER () AS number, json_valid(line) AS valid FROM {lines}) "
+        "WHERE trim(line, e' \\t') <> ''"
+    )
+    if not filled:
+        raise InputError(f"{target.origin} is empty.")
+    if number:
+        raise InputError(
+            f"line {number:,} of {target.origin} is not valid JSON: {excerpt(line)}.\n"
+            "Each line must hold one whole object or array."
+        )
+
+
+def _read_objects(
+    target: Target, records: str, structure: dict[str, Any], notes: tuple[str, ...]
+) -> FileTable:
+    fields = list(_fields(structure, "record"))
+    nested = [field for field in fields if isinstance(field[2], list) and isinstance(field[2][0], dict)]
+    if len(nested) == 1:
+        # An order that holds its lines becomes a row per line. An order without any keeps one row.
+        [(name, value, [inner])] = nested
+        parts = f"coalesce(nullif({value} -> '$[*]', []), [NULL])"
+        records = f"(SELECT record, unnest({parts}) AS part FROM {records})"
+        fields.remove(nested[0])
+        outer = {field[0] for field in fields}
+        fields += [(f"{name}_{own}" if own in outer else own, *rest) for own, *rest in _fields(inner, "part")]
+    keys = keys_for(len(fields))
+    header, values, lists = {}, [], []
+    for key, (name, value, kind) in zip(keys, fields, strict=True):
+        header[key] = name.strip()
+        if isinstance(kind, list):
+            lists.append(key)
+            values.append(f"list_transform({value} ->> '$[*]', lambda cell: {trimmed('cell')}) AS {key}")
+        else:
+            values.append(f"{value} ->> '$' AS {key}")
+    tidy = ", ".join(key if key in lists else f"{trimmed(key)} AS {key}" for key in keys)
+    with target.scratch(f"SELECT {tidy} FROM (SELECT {', '.join(values)} FROM {records})") as cells:
+        return create_typed(target, cells, header, Habits(), notes, ready=lists)
+
+
+def _fields(
+    structure: dict[str, Any], root: str, pointer: str = "", prefix: str = ""
+) -> Iterator[tuple[str, str, Any]]:
+    """The name, SQL and structure of each value. `{"customer": {"age": …}}` gives `customer_age`."""
+    for name, kind in structure.items():
+        inner = f"{pointer}/{name.replace('~', '~0').replace('/', '~1')}"
+        if isinstance(kind, dict):
+            yield from _fields(kind, root, inner, f"{prefix}{name}_")
+        else:
+            yield prefix + name, f"({root} -> {literal(inner)})", kind

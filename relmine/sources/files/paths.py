@@ -1,0 +1,82 @@
+"""Which files hold data, and what their tables are called."""
+
+import re
+from pathlib import Path
+
+from relmine.errors import InputError
+
+DELIMITED = (".csv", ".tsv", ".txt", ".basket", ".dat")
+JSON_LINES = (".jsonl", ".ndjson")
+WORKBOOKS = (".xlsx", ".xlsm", ".xls")
+PARQUET = ".parquet"
+
+_KINDS = "CSV, TSV, Parquet, JSON Lines, Excel or FIMI .dat"
+_DOCUMENT = re.compile(r"(read.?me|licen[cs]e|copying|changelog)\b.*", re.IGNORECASE)
+_PART = re.compile(r"(part|data)[-_.]\d.*", re.IGNORECASE)
+
+
+def is_data_path(path: Path) -> bool:
+    """Whether this is a folder, or is named like a file that can be read."""
+    return path.is_dir() or _has_data_suffix(path)
+
+
+def is_gzipped(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+def suffix(path: Path) -> str:
+    return _unzipped(path).suffix.lower()
+
+
+def stem(path: Path) -> str:
+    return _unzipped(path).stem if _has_data_suffix(path) else path.resolve().name
+
+
+def sources_at(path: Path) -> list[Path]:
+    """The files, and folders of Parquet parts, that `path` stands for."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    if not is_data_path(path):
+        raise InputError(f"{path} is not named like a data file: give {_KINDS}.")
+    if not path.is_dir():
+        return [path]
+    sources = [entry for entry in sorted(path.iterdir()) if _holds_data(entry)]
+    if not sources:
+        raise InputError(f"{path} holds no data files ({_KINDS}).")
+    if suffix(path) == PARQUET or all(map(_is_part, sources)):
+        return [path]
+    return sources
+
+
+def parquet_parts(folder: Path) -> list[Path]:
+    """Names that start with `_` are the bookkeeping of the program that wrote the parts."""
+    return [
+        file
+        for file in sorted(folder.rglob("*"))
+        if file.suffix.lower() == PARQUET
+        and file.is_file()
+        and not any(name.startswith((".", "_")) for name in file.relative_to(folder).parts)
+    ]
+
+
+def _unzipped(path: Path) -> Path:
+    return path.with_suffix("") if is_gzipped(path) else path
+
+
+def _has_data_suffix(path: Path) -> bool:
+    text = (*DELIMITED, *JSON_LINES)
+    return suffix(path) in (text if is_gzipped(path) else (*text, *WORKBOOKS, PARQUET))
+
+
+def _holds_data(entry: Path) -> bool:
+    if entry.name.startswith((".", "~$")):
+        return False
+    if entry.is_dir():
+        return not entry.name.startswith("_") and bool(parquet_parts(entry))
+    return _has_data_suffix(entry) and not (suffix(entry) == ".txt" and _DOCUMENT.fullmatch(entry.name))
+
+
+def _is_part(entry: Path) -> bool:
+    if entry.is_dir():
+        return "=" in entry.name
+    return suffix(entry) == PARQUET and bool(_PART.fullmatch(entry.name))

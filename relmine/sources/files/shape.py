@@ -1,0 +1,209 @@
+"""What the first rows of a file or sheet show: a title, a header, or baskets with neither."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import takewhile
+
+from relmine.sources.files import words
+from relmine.sources.files.dates import is_date
+from relmine.sources.files.numbers import is_number
+
+SAMPLE_ROWS = 300
+_MOST_TITLE_ROWS = 20
+_RAGGED_SHARE = 0.2
+
+Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Shape:
+    start: int
+    """How many rows come before the data, blank ones included."""
+    header: Row = ()
+    baskets: bool = False
+    skipped: tuple[Row, ...] = ()
+    """Rows before the data that are neither blank nor the header."""
+
+
+def shape_of(head: Sequence[Row], layout: str | None) -> Shape:
+    """`head` has trimmed cells, and at least one that is not empty. `layout` is the user's word, if any."""
+    places = [place for place, row in enumerate(head) if any(row)]
+    margin = min(len(list(takewhile(lambda cell: not cell, head[place]))) for place in places)
+    rows = [_without_padding(head[place])[margin:] for place in places]
+    after_gap = [i > 0 and place > places[i - 1] + 1 for i, place in enumerate(places)]
+
+    top = _header_position(rows, after_gap)
+    if top is None:
+        top = _title_length(rows, after_gap)
+        lengths = [len(head[place]) for place in places[top:]]
+        baskets = layout == "baskets" or (layout is None and _are_baskets(rows[top:], lengths))
+        if baskets or _is_data(rows[top], rows[top + 1 :]):
+            return Shape(places[top], baskets=baskets, skipped=tuple(rows[:top]))
+    units = rows[top + 1 : top + 2] if _starts_with_units(rows[top + 1 :]) else []
+    return Shape(places[top + len(units)] + 1, head[places[top]], skipped=(*rows[:top], *units))
+
+
+@lru_cache(maxsize=4096)
+def is_value(cell: str) -> bool:
+    """Whether the cell is a number or a date, as a name is not."""
+    return is_number(cell) or is_date(cell)
+
+
+def is_numbered(header: Row) -> bool:
+    """Whether it ends like `item1, item2, item3`."""
+    matches = [re.fullmatch(r"(\D*)(\d+)", cell) for cell in _without_padding(header)]
+    series = [match for match in takewhile(bool, reversed(matches)) if match][::-1]
+    numbers = [int(match[2]) for match in series]
+    counted_up = numbers in (list(range(len(series))), list(range(1, len(series) + 1)))
+    return len(series) > 1 and counted_up and len({match[1] for match in series}) == 1
+
+
+def _without_padding(row: Row) -> Row:
+    return row[: max((i + 1 for i, cell in enumerate(row) if cell), default=0)]
+
+
+def _filled(row: Row) -> int:
+    return sum(map(bool, row))
+
+
+def _header_position(rows: Sequence[Row], after_gap: Sequence[bool]) -> int | None:
+    """The row that shows signs of being a header, below nothing but narrower rows or a gap."""
+    found = None
+    for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
+        widest_above = max(map(_filled, rows[:position]), default=0)
+        if _filled(row) < widest_above or (_filled(row) == widest_above and not after_gap[position]):
+            continue
+        # Below a header, only its second storey or the table under a block of details can replace it.
+        if (
+            found is not None
+            and position > found + 1
+            and not after_gap[position]
+            and _filled(rows[found]) > 2
+        ):
+            continue
+        body = rows[position + 1 :]
+        if _has_header_signs(row, body) or (
+            found is None and 0 < widest_above * 2 <= _filled(row) and _heads_even_rows(rows, position)
+        ):
+            found = position
+    return found
+
+
+def _has_header_signs(row: Row, body: Sequence[Row]) -> bool:
+    names = [cell for cell in row if cell]
+    below = Counter(cell for other in body if other != row for cell in other if cell)
+    fresh = not any(name in below for name in names)
+    flags = sum(count for cell, count in below.items() if cell.lower() in words.FLAGS)
+    if flags > 0.8 * below.total() and not any(name.lower() in words.FLAGS for name in names):
+        return len(row) >= max(map(len, body))
+    if is_numbered(row) and fresh and len(row) >= max(map(len, body), default=0):
+        return not all(map(is_value, names)) or not any(map(is_value, below))
+    if sum(map(words.is_column_name, names)) >= min(2, len(names) / 2) and not any(map(is_value, names)):
+        return True
+    # Words above columns of numbers or dates, and no number above one.
+    over_values = [cell for i, cell in enumerate(row) if cell and _holds_values(body, i)]
+    spans = sum(len(other) <= len(row) for other in body) > len(body) / 2
+    return (
+        spans
+        and bool(over_values)
+        and not any(is_value(c) or c in words.MISSING or c in below for c in over_values)
+    )
+
+
+def _holds_values(rows: Sequence[Row], position: int) -> bool:
+    cells = [row[position] for row in rows if position < len(row)]
+    cells = [cell for cell in cells if cell and cell not in words.MISSING]
+    return sum(map(is_value, cells)) > 0.7 * len(cells)
+
+
+def _heads_even_rows(rows: Sequence[Row], position: int) -> bool:
+    """Whether a table of words starts here, under rows that have nothing in common with it."""
+    row, body = rows[position], rows[position + 1 :]
+    even = sum(len(other) == len(row) for other in body) > (1 - _RAGGED_SHARE) * len(body)
+    return even and not _is_data(row, body) and not _recur(rows[: position + 1], body)
+
+
+def _title_length(rows: Sequence[Row], after_gap: Sequence[bool]) -> int:
+    """Without a header to go by, a title is a few short rows of their own words above the only gap."""
+    if sum(after_gap[: len(rows) - 1]) != 1:
+        return 0
+    length = after_gap.index(True)
+    title, body = rows[:length], rows[length:]
+    worded = all(_filled(row) <= 2 and not is_value(row[0]) for row in title)
+    outweighed = length <= min(5, len(body)) and _filled(title[0]) < max(map(_filled, body))
+    return length if worded and outweighed and not _recur(title, body) else 0
+
+
+def _recur(rows: Sequence[Row], body: Sequence[Row]) -> bool:
+    cells = {cell for row in rows for cell in row if cell}
+    return any(not cells.isdisjoint(row) for row in body)
+
+
+def _are_baskets(rows: Sequence[Row], lengths: Sequence[int]) -> bool:
+    """Rows of differing length, with no holes. `lengths` count the empty cells at the end too."""
+    if len(rows) == 1:
+        return True
+    if sum(not all(row) for row in rows) > max(1, _RAGGED_SHARE * len(rows)):
+        return False
+    if _uneven([len(row) for row in rows]) == 0:
+        return False
+    if _items_wander(rows):
+        return True
+    # Names that keep to their columns: a table whose last cells are optional, unless raggedness is the rule.
+    if _uneven(lengths) >= max(2, _RAGGED_SHARE * len(rows)):
+        return True
+    ragged = _uneven([len(row) for row in rows]) >= _RAGGED_SHARE * len(rows)
+    if len(rows[0]) < max(map(len, rows)) and len(set(lengths)) == 1:
+        return ragged
+    return ragged and _is_data(rows[0], rows[1:]) and not _has_column_kinds(rows)
+
+
+def _uneven(lengths: Sequence[int]) -> int:
+    """How many differ from the commonest length."""
+    return len(lengths) - max(Counter(lengths).values())
+
+
+def _items_wander(rows: Sequence[Row]) -> bool:
+    """Whether the same names turn up in several columns, and seldom twice in one row."""
+    positions = defaultdict(set)
+    for row in rows:
+        for position, cell in enumerate(row):
+            positions[cell].add(position)
+    names = [cell for cell in positions if cell and not is_value(cell)]
+    repeating = sum(len(set(row)) < len(row) for row in rows)
+    wandering = sum(len(positions[name]) > 1 for name in names)
+    # One row that lost a cell moves its names too, so it takes more than that row to explain them.
+    uneven = _uneven([len(row) for row in rows])
+    enough = wandering > 0.3 * len(names) and (uneven > 1 or _recur(rows[:1], rows[1:]))
+    return enough and repeating <= len(rows) / 2 and not _has_column_kinds(rows)
+
+
+def _has_column_kinds(rows: Sequence[Row]) -> bool:
+    """Whether numbers or dates follow words in fixed columns, as they do in order lines."""
+    kinds = [
+        _holds_values(rows, position) for position in range(Counter(map(len, rows)).most_common(1)[0][0])
+    ]
+    return any(kinds) and not all(kinds) and _uneven([len(row) for row in rows]) < len(rows) / 3
+
+
+def _is_data(row: Row, body: Sequence[Row]) -> bool:
+    """Whether a first row with no signs of a header is plainly like the rows below it."""
+    for position, cell in enumerate(row):
+        if is_value(cell) and _holds_values(body, position):
+            return True
+        if cell and any(other != row and other[position : position + 1] == [cell] for other in body):
+            return True
+    return not body and any(map(is_value, row))
+
+
+def _starts_with_units(body: Sequence[Row]) -> bool:
+    """Whether the first row only has words such as `kg` or `(EUR)` above the columns of numbers."""
+    if len(body) < 2 or any(map(is_value, body[0])):
+        return False
+    cells = [(i, cell) for i, cell in enumerate(body[0]) if cell and cell not in words.MISSING]
+    over_values = [_holds_values(body[1:], position) for position, _ in cells]
+    bracketed = [cell[0] in "([" for _, cell in cells]
+    return any(over_values) and all(map(max, over_values, bracketed))
