@@ -1,1 +1,55 @@
-"""Alembic migrations for the schemas that relmine creates."""
+"""Alembic migrations. Each folder here is one branch, and a database may hold any of them."""
+
+from pathlib import Path
+
+from duckdb import DuckDBPyConnection
+
+from relmine.errors import InputError
+
+# Outside `main`, so that it is neither taken for data nor confused with the user's own Alembic history.
+VERSION_SCHEMA = "relmine_meta"
+
+
+def upgrade(connection: DuckDBPyConnection, branch: str) -> None:
+    """Bring one branch up to date, inside whatever transaction `connection` has open."""
+    from alembic import command
+    from alembic.config import Config
+    from alembic.script import ScriptDirectory
+
+    from relmine.sources.duckdb_dialect import engine_on
+
+    home = Path(__file__).parent
+    branches = sorted({str(script.parent) for script in home.glob("*/*.py")})
+    config = Config()
+    config.set_main_option("path_separator", "newline")
+    # Alembic reads % in a setting as the start of a substitution.
+    config.set_main_option("script_location", str(home).replace("%", "%%"))
+    config.set_main_option("version_locations", "\n".join(branches).replace("%", "%%"))
+
+    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+    if unknown := revisions(connection) - known:
+        raise InputError(
+            f"the database has schema revision {min(unknown)}, which this relmine does not know.\n"
+            "Upgrade relmine."
+        )
+    connection.execute(f"CREATE SCHEMA IF NOT EXISTS {VERSION_SCHEMA}")
+    with engine_on(connection).connect() as borrowed:
+        config.attributes["connection"] = borrowed
+        command.upgrade(config, f"{branch}@head")
+
+
+def revisions(connection: DuckDBPyConnection) -> set[str]:
+    """The revision that each of the database's branches has reached, such as `shop_0001`."""
+    versioned = connection.execute(
+        "SELECT 1 FROM duckdb_tables() WHERE database_name = current_database() "
+        f"AND schema_name = '{VERSION_SCHEMA}' AND table_name = 'alembic_version'"
+    ).fetchall()
+    if not versioned:
+        return set()
+    rows = connection.execute(f"SELECT version_num FROM {VERSION_SCHEMA}.alembic_version").fetchall()
+    return {revision for (revision,) in rows}
+
+
+def has_branch(connection: DuckDBPyConnection, branch: str) -> bool:
+    """Whether the database holds this branch. Revisions are named `<branch>_<number>`."""
+    return any(revision.rpartition("_")[0] == branch for revision in revisions(connection))
