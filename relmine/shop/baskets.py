@@ -1,0 +1,82 @@
+"""What the example shop's baskets hold.
+
+A basket's size is drawn first, from nothing else, and planting never changes it. So any association
+that is left once size is allowed for was planted.
+"""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from relmine.arrays import Flags, Ints
+from relmine.shop.catalogue import Catalogue
+from relmine.shop.planted import PLANTED, REGULAR_PAIR, Planted
+
+MEAN_SIZE = 5
+LARGEST_SIZE = 60
+
+# For an attribute item such as `age=25-34`, which baskets have it.
+Attributes = Mapping[str, Flags]
+
+
+def draw_baskets(
+    rng: np.random.Generator, catalogue: Catalogue, attributes: Attributes, is_regular: Flags
+) -> Flags:
+    """A matrix with a row per basket and a column per product."""
+    held = np.zeros((len(is_regular), len(catalogue.names)), bool)
+    for name in REGULAR_PAIR:
+        held[is_regular, catalogue.position(name)] = True
+    _fill(rng, held, _draw_sizes(rng, len(held)), catalogue, attributes)
+    for rule in PLANTED:
+        if rule.antecedent:
+            _plant_pair(rng, held, rule, catalogue, _in_segment(rule, attributes, len(held)) & ~is_regular)
+    return held
+
+
+def _draw_sizes(rng: np.random.Generator, baskets: int) -> Ints:
+    """Many top-ups and a long tail of big shops."""
+    spread = 0.8
+    appetite = (MEAN_SIZE - 1) * rng.lognormal(-(spread**2) / 2, spread, baskets)
+    return np.minimum(1 + rng.poisson(appetite), LARGEST_SIZE)
+
+
+def _fill(
+    rng: np.random.Generator, held: Flags, sizes: Ints, catalogue: Catalogue, attributes: Attributes
+) -> None:
+    """Pick products by popularity and by the segment's tastes, again where a pick repeats an earlier one."""
+    shares = catalogue.popularity / catalogue.popularity.sum()
+    tastes = [(rule, _in_segment(rule, attributes, len(held))) for rule in PLANTED if not rule.antecedent]
+    unfilled = np.arange(len(held))
+    while len(unfilled):
+        room = sizes[unfilled] - np.count_nonzero(held[unfilled], axis=1)
+        unfilled, room = unfilled[room > 0], room[room > 0]
+        basket = np.repeat(unfilled, room)
+        product = rng.choice(len(shares), len(basket), p=shares)
+        for rule, in_segment in tastes:
+            is_swayed = in_segment[basket] & (rng.random(len(basket)) < rule.chance)
+            product[is_swayed] = catalogue.position(rule.consequent)
+        held[basket, product] = True
+
+
+def _plant_pair(
+    rng: np.random.Generator, held: Flags, rule: Planted, catalogue: Catalogue, eligible: Flags
+) -> None:
+    """In some baskets with the antecedent, put the consequent in place of a random other product."""
+    antecedent = [catalogue.position(name) for name in rule.antecedent]
+    consequent = catalogue.position(rule.consequent)
+    baskets = np.flatnonzero(eligible & held[:, antecedent].all(axis=1) & ~held[:, consequent])
+    baskets = baskets[rng.random(len(baskets)) < rule.chance]
+    others = held[baskets]
+    others[:, antecedent] = False
+    has_other = others.any(axis=1)
+    baskets, others = baskets[has_other], others[has_other]
+    displaced = np.argmax(others + rng.random(others.shape), axis=1)
+    held[baskets, displaced] = False
+    held[baskets, consequent] = True
+
+
+def _in_segment(rule: Planted, attributes: Attributes, baskets: int) -> Flags:
+    inside = np.ones(baskets, bool)
+    for item in rule.segment:
+        inside &= attributes[item]
+    return inside

@@ -1,0 +1,50 @@
+"""The true patterns in the example shop, and the decoys that only look like patterns."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Planted:
+    """A rule, in the words that mining uses for it.
+
+    With an antecedent, `chance` is the share of matching baskets in which the consequent takes another
+    product's place. Without one, it is the share of the segment's picks that go to the consequent.
+    """
+
+    segment: tuple[str, ...]
+    antecedent: tuple[str, ...]
+    consequent: str
+    chance: float
+
+
+@dataclass(frozen=True)
+class Decoy:
+    """Two products that often share a basket, though neither leads to the other."""
+
+    items: tuple[str, str]
+    why: str
+
+
+# The pairs that hold for everyone have under half the lift of the two that hold in one segment.
+# Classic mining restates each of them per attribute value, and those rows would bury the two.
+# Segment pairs come last, so that no later rule displaces their consequent.
+PLANTED = (
+    Planted(("age=18-24",), (), "energy drinks", 0.03),
+    Planted(("age=18-24",), (), "instant noodles", 0.03),
+    Planted(("age=65+",), (), "black tea", 0.03),
+    Planted(("region=South",), (), "iced tea", 0.02),
+    Planted((), ("cereal",), "milk", 0.5),
+    Planted((), ("tortilla chips",), "salsa", 0.32),
+    Planted((), ("pasta",), "pasta sauce", 0.5),
+    Planted(("age=25-34",), ("protein bars",), "bottled water", 0.66),
+    Planted(("weekday=Friday", "daypart=evening"), ("diapers",), "beer", 0.75),
+)
+
+REGULAR_CUSTOMER_ID = 1
+REGULAR_PAIR = ("anchovies", "marshmallows")
+
+DECOYS = (
+    Decoy(("toothpaste", "bananas"), "Both are popular, so they often meet by chance."),
+    Decoy(("energy drinks", "instant noodles"), "Customers aged 18-24 like each, independently."),
+    Decoy(REGULAR_PAIR, "One customer buys both every week."),
+)
