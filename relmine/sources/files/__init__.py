@@ -10,11 +10,11 @@ import duckdb
 from relmine.errors import InputError
 from relmine.options.source import FileOptions
 from relmine.sources.files import paths
-from relmine.sources.files.delimited import NotATable, read_delimited
+from relmine.sources.files.delimited import read_delimited
 from relmine.sources.files.json_lines import read_json_lines
 from relmine.sources.files.parquet import read_parquet
 from relmine.sources.files.paths import is_data_path
-from relmine.sources.files.table import FileTable, Target, first_line, identifier
+from relmine.sources.files.table import FileTable, NotATable, Target, first_line, identifier
 from relmine.sources.files.workbook import read_workbook
 from relmine.wording import listed
 
@@ -30,10 +30,13 @@ def read_tables(connection: duckdb.DuckDBPyConnection, path: Path, options: File
         sources = paths.sources_at(path)
         for source in sources:
             target = Target(connection, source, paths.stem(source), options)
+            maybe_prose = len(sources) > 1 and paths.suffix(source) == ".txt"
             try:
-                for table in _read(target, among_others=len(sources) > 1):
+                for table in _read(target, len(sources) > 1, maybe_prose):
                     tables.append(table)
             except NotATable:
+                if not maybe_prose:
+                    raise
                 skipped.append(source.name)
         if not tables:
             raise InputError(f"{path} holds no table. Name one of its files to read it as baskets.")
@@ -50,7 +53,7 @@ def read_tables(connection: duckdb.DuckDBPyConnection, path: Path, options: File
     return tables
 
 
-def _read(target: Target, among_others: bool) -> Iterator[FileTable]:
+def _read(target: Target, among_others: bool, maybe_prose: bool) -> Iterator[FileTable]:
     suffix = paths.suffix(target.path)
     if suffix in paths.WORKBOOKS:
         yield from read_workbook(target, among_others)
@@ -59,7 +62,7 @@ def _read(target: Target, among_others: bool) -> Iterator[FileTable]:
     elif suffix == paths.PARQUET or target.path.is_dir():
         yield read_parquet(target)
     else:
-        yield read_delimited(target, maybe_prose=among_others and suffix == ".txt")
+        yield read_delimited(target, maybe_prose)
 
 
 def _drop(connection: duckdb.DuckDBPyConnection, tables: list[FileTable]) -> None:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from relmine.sources.files import words
@@ -23,19 +23,23 @@ _DOUBTS = {
 
 @dataclass(frozen=True)
 class Habits:
-    """What the kind of file says about its numbers."""
+    """What the kind of file says about its numbers and dates."""
 
     delimiter: str | None = None
-    """None where the format has numbers of its own, which arrive with a decimal point."""
+    has_own_numbers: Callable[[str], bool] = lambda key: False
+    """Whether a column is stored as numbers, which arrive with a decimal point."""
 
     def likelier(self, reading: Reading) -> bool:
-        return reading.choice in (("comma", "dmy") if self.delimiter == ";" else ("point", "mdy"))
+        if reading.option == "decimal":
+            return reading.choice == ("comma" if self.delimiter == ";" else "point")
+        month_first = self.delimiter != ";" and "/" in (reading.example or "")
+        return reading.choice == ("mdy" if month_first else "dmy")
 
 
 def trimmed(cell: str) -> str:
     """SQL for a cell without the space around it, or NULL if that is all."""
     # Trimming is slow, and few cells need it.
-    space = r"[\s\p{Z}\x{200b}\x{feff}]+"
+    space = r"[\s\p{Z}\x{200b}\x{feff}\x00]+"
     return (
         f"CASE WHEN {cell} >= '!' AND {cell} < '\x7f' AND {cell}[-1] BETWEEN '!' AND '~' THEN {cell} "
         f"ELSE nullif(regexp_replace({cell}, '^{space}|{space}$', '', 'g'), '') END"
@@ -57,8 +61,11 @@ def create_typed(
     selected = []
     for column in columns:
         key = column.key
-        text = key if key in ready else f"CASE WHEN {key} NOT IN {words.NEVER_TEXT_SQL} THEN {key} END"
-        selected.append(f"{chosen[key].sql if key in chosen else text} AS {identifier(column.name)}")
+        if key in chosen:
+            value = f"CASE WHEN {key} NOT IN {words.MISSING_SQL} THEN {chosen[key].sql} END"
+        else:
+            value = key if key in ready else f"CASE WHEN {key} NOT IN {words.NEVER_TEXT_SQL} THEN {key} END"
+        selected.append(f"{value} AS {identifier(column.name)}")
     target.create(f"SELECT {', '.join(selected)} FROM {cells}")
     assumed = [f"{target.origin}: {reading.note}." for reading in chosen.values() if reading.note]
     return FileTable(target.name, True, (*notes, *assumed), doubts)
@@ -118,29 +125,30 @@ def _integer_readings(target: Target, cells: str, columns: Sequence[Column]) -> 
 def _choose(
     target: Target, readings: Sequence[Reading], habits: Habits
 ) -> tuple[dict[str, Reading], dict[str, str]]:
-    """One reading per column. Of two, the option decides, or else the columns that have only one."""
+    """One reading per column, and the doubts about them."""
     by_column = defaultdict(list)
     for reading in readings:
         by_column[reading.column.key].append(reading)
     shown = {only.choice for only, *others in by_column.values() if only.example and not others}
     if habits.delimiter is None:
+        # Stored numbers say nothing about how the others were typed.
         shown.discard("point")
     chosen, doubts = {}, {}
     for key, rivals in by_column.items():
         first = rivals[0]
         if len(rivals) > 1 and first.option and first.example:
-            has_point = first.option == "decimal" and "." in first.example
-            given = getattr(target.options, first.option)
             evidence = shown & {rival.choice for rival in rivals}
-            if has_point and (
-                habits.delimiter is None or (habits.delimiter == "," and not given and not evidence)
-            ):
-                given = "point"
-            settled = [rival for rival in rivals if rival.choice in ({given} if given else evidence)]
-            if len(settled) != 1:
+            if given := getattr(target.options, first.option):
+                evidence = {given}
+            has_point = first.option == "decimal" and "." in first.example
+            # Where commas part the cells, points rarely part the thousands.
+            if has_point and (habits.has_own_numbers(key) or (habits.delimiter == "," and not evidence)):
+                evidence = {"point"}
+            if len(evidence) == 1:
+                rivals = [rival for rival in rivals if rival.choice in evidence]
+            else:
+                rivals = list(filter(habits.likelier, rivals))
                 doubt = _DOUBTS[first.option].format(excerpt(first.example))
                 doubts[first.column.name] = f"in column {first.column.name!r} of {target.origin}, {doubt}"
-                settled = list(filter(habits.likelier, rivals))
-            rivals = settled
         chosen[key] = rivals[0]
     return chosen, doubts

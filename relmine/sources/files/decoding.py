@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import re
 import tempfile
 import zlib
@@ -12,12 +13,13 @@ from pathlib import Path
 
 from relmine.errors import InputError
 from relmine.sources.files.paths import is_gzipped
-from relmine.sources.files.table import Target, path_literal
+from relmine.sources.files.table import NotATable, Target, path_literal
 
-# Single-byte code pages cannot be told apart by a few product names, so only the commonest is a candidate.
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+# Strictest first. Code pages cannot be told apart by a few product names, so only the commonest is here.
+_ENCODINGS = ["utf_16", "utf_8", "cp1252"]
 _BLOCK = 1 << 20
-_CONTROL = re.compile("[\x01-\x08\x0e-\x19]")
+# Control characters, and the lone NULs of UTF-16 that was read as something else.
+_NOT_TEXT = re.compile(r"[\x01-\x08\x0e-\x19]|(?<=\0[^\0])\0")
 _OPENING = re.compile(r"\A\ufeff*(```\w*$)?", re.MULTILINE)
 _CLOSING_FENCE = "\n```"
 
@@ -82,19 +84,24 @@ def _encoding(target: Target) -> str:
         return "utf_8"
     from charset_normalizer import from_bytes
 
-    match = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
-    if match is None:
-        raise InputError(
-            f"{target.origin} is not text in UTF-8, UTF-16 or Windows-1252.\n"
-            "If it is text, name its encoding with --encoding."
-        )
-    return match.encoding
+    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    if not matches:
+        raise _not_text(target)
+    # The library's own ranking looks for prose, and would take `ÄÖÜ` in UTF-8 for Windows-1252.
+    return min((match.encoding for match in matches), key=_ENCODINGS.index)
+
+
+def _not_text(target: Target) -> NotATable:
+    return NotATable(
+        f"{target.origin} is a binary file, or text in an unusual encoding.\n"
+        "If it is text, name the encoding with --encoding, such as utf-16-le or windows-1250."
+    )
 
 
 def _first_block_beyond_ascii(path: Path) -> bytes:
     with _open(path) as file:
         while block := file.read(_BLOCK) + file.readline(_BLOCK):
-            if not block.isascii() or b"\0" in block:
+            if not block.isascii():
                 # A line end in UTF-16 has a second byte.
                 return block + b"\0" if file.read(1) == b"\0" else block
     return b""
@@ -103,10 +110,8 @@ def _first_block_beyond_ascii(path: Path) -> bytes:
 def _transcode(target: Target, encoding: str, copy: Path) -> None:
     with io.TextIOWrapper(_open(target.path), encoding) as source, copy.open("wb") as sink:
         block = _OPENING.sub("", source.read(_BLOCK), count=1)
-        if len(_CONTROL.findall(block, 0, 4096)) > min(len(block), 4096) / 50:
-            raise InputError(
-                f"{target.origin} is a binary file, not text. Check that its suffix is the right one."
-            )
+        if len(_NOT_TEXT.findall(block, 0, 4096)) > max(2, min(len(block), 4096) / 50):
+            raise _not_text(target)
         while block:
             following = source.read(_BLOCK)
             if not following:

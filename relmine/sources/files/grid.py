@@ -47,18 +47,24 @@ def create_columns(
         notes += _remove_repeated_headers(target, cells, dict(zip(keys, shape.header, strict=False)))
         if refuse and target.rows(f"SELECT 1 FROM {cells} WHERE broken LIMIT 1"):
             raise refuse()
-        if not shape.header:
-            notes.append(
-                f"{target.origin}: the first row is data, so the columns are column1, column2 and so on."
-            )
         return create_typed(target, cells, header, habits, notes)
 
 
-def skipped_notes(target: Target, shape: Shape) -> list[str]:
-    if not shape.skipped:
-        return []
-    first = excerpt(" ".join(filter(None, shape.skipped[0])))
-    return [f"{target.origin}: skipped {counted(len(shape.skipped), 'row')} above the data ({first})."]
+def shape_notes(target: Target, shape: Shape) -> list[str]:
+    notes = []
+    if shape.skipped:
+        rows = counted(len(shape.skipped), "row")
+        notes.append(f"{target.origin}: skipped {rows} above the data ({_quoted(shape.skipped[0])}).")
+    if not shape.header and not shape.baskets and target.options.layout is None:
+        notes.append(
+            f"{target.origin}: found no header, so the columns are column1, column2 and so on. "
+            "If each row is a list of items, give --layout baskets."
+        )
+    return notes
+
+
+def _quoted(row: Sequence[str | None]) -> str:
+    return excerpt(" ".join(filter(None, row)))
 
 
 def _remove_footer(target: Target, cells: str, keys: Sequence[str]) -> list[str]:
@@ -71,16 +77,16 @@ def _remove_footer(target: Target, cells: str, keys: Sequence[str]) -> list[str]
         if not _is_footer(row, tail[-1][1:]):
             break
         target.rows(f"DELETE FROM {cells} WHERE rowid = {rowid}")
-        notes.append(
-            f"{target.origin}: skipped a row below the data ({excerpt(' '.join(filter(None, row)))})."
-        )
+        notes.append(f"{target.origin}: skipped a row below the data ({_quoted(row)}).")
     return notes
 
 
 def _is_footer(row: Sequence[Any], data_row: Sequence[Any]) -> bool:
     label, *others = filter(None, row)
+    if sum(map(bool, data_row)) < 2:
+        return False
     if words.TOTAL.fullmatch(label):
-        return bool(others) and all(is_value(cell) or cell in words.MISSING for cell in others)
+        return all(is_value(cell) or cell in words.MISSING for cell in others)
     # A remark stands alone, in words, where the data has a number or a code.
     above = data_row[list(row).index(label)] or ""
     is_phrase = " " in label and not is_value(label)

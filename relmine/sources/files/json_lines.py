@@ -17,10 +17,12 @@ def read_json_lines(target: Target) -> FileTable:
         _check(target, lines)
         [(described,)] = target.rows(f"SELECT json_group_structure(record) FROM {records}")
         structure = json.loads(described or "null")
-        if isinstance(structure, list):
+        if isinstance(structure, list) and isinstance(structure[0], str):
             return create_baskets(target, f"SELECT record ->> '$[*]' AS lists FROM {records}", text.notes)
         if not isinstance(structure, dict):
-            raise InputError(f"{target.origin} must hold an object on every line, or an array on every line.")
+            raise InputError(
+                f"{target.origin} must hold an object on every line, or a list of items on every line."
+            )
         return _read_objects(target, records, structure, text.notes)
 
 
@@ -51,7 +53,8 @@ def _read_objects(
         records = f"(SELECT record, unnest({parts}) AS part FROM {records})"
         fields.remove(nested[0])
         outer = {field[0] for field in fields}
-        fields += [(f"{name}_{own}" if own in outer else own, *rest) for own, *rest in _fields(inner, "part")]
+        for own, sql, kind in _fields(inner, "part"):
+            fields.append((f"{name}_{own}" if own in outer else own, sql, kind))
     keys = keys_for(len(fields))
     header, values, lists = {}, [], []
     for key, (name, value, kind) in zip(keys, fields, strict=True):
@@ -63,7 +66,9 @@ def _read_objects(
             values.append(f"{value} ->> '$' AS {key}")
     tidy = ", ".join(key if key in lists else f"{trimmed(key)} AS {key}" for key in keys)
     with target.scratch(f"SELECT {tidy} FROM (SELECT {', '.join(values)} FROM {records})") as cells:
-        return create_typed(target, cells, header, Habits(), notes, ready=lists)
+        stored = {key for key, (_, _, kind) in zip(keys, fields, strict=True) if kind != "VARCHAR"}
+        habits = Habits(has_own_numbers=stored.__contains__)
+        return create_typed(target, cells, header, habits, notes, ready=lists)
 
 
 def _fields(

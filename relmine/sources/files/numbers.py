@@ -61,26 +61,31 @@ def _digits(cell: str, mark: str, plain: bool) -> str:
 def _profile(cells: str, keys: Sequence[str], choice: str) -> str:
     """One row for each column that holds only numbers, in at most one currency."""
     mark, columns = _MARKS[choice], ", ".join(keys)
+    plain, dressed = literal("-?" + _plain(mark)), literal(_dressed(mark))
     return rf"""
         WITH spellings AS (
             SELECT DISTINCT key, cell
             FROM (SELECT {columns} FROM {cells}) UNPIVOT (cell FOR key IN ({columns}))
             WHERE cell NOT IN {words.MISSING_SQL}
-        ), numbers AS (
-            SELECT key, cell, regexp_full_match(cell, {literal("-?" + _plain(mark))}) AS plain,
-                CASE WHEN plain THEN {_digits("cell", mark, True)}
-                    WHEN regexp_full_match(cell, {literal(_dressed(mark))}) THEN {_digits("cell", mark, False)}
+        ), stripped AS (
+            SELECT key, cell, plain,
+                CASE WHEN plain THEN {_digits("cell", mark, plain=True)}
+                    WHEN regexp_full_match(cell, {dressed}) THEN {_digits("cell", mark, plain=False)}
                 END AS digits,
-                TRY_CAST(digits AS DOUBLE) AS number,
-                TRY_CAST(digits AS BIGINT) AS whole,
-                CASE WHEN number = trunc(number) THEN regexp_replace(digits, '\.0+$', '') ELSE digits END AS code,
-                CASE WHEN NOT plain THEN nullif(regexp_extract(cell, {literal(_CURRENCY)}), '') END AS currency
-            FROM spellings
+                CASE WHEN NOT plain THEN nullif(regexp_extract(cell, '{_CURRENCY}'), '') END AS currency
+            FROM (SELECT *, regexp_full_match(cell, {plain}) AS plain FROM spellings)
+        ), numbers AS (
+            SELECT *, TRY_CAST(digits AS DOUBLE) AS number, TRY_CAST(digits AS BIGINT) AS rounded,
+                number = trunc(number) AS whole,
+                CASE WHEN whole THEN regexp_replace(digits, '\.0+$', '') ELSE digits END AS code
+            FROM stripped
         )
-        SELECT key, bool_and(plain), bool_and(number = trunc(number)), count(whole) = count(*),
-            count(DISTINCT code) FILTER (number <> 0) > count(DISTINCT (number, whole)) FILTER (number <> 0),
-            min(cell) FILTER (contains(cell, '.') OR contains(cell, ','))
+        SELECT key, bool_and(plain), bool_and(whole), count(rounded) = count(*) AS fits,
+            count(DISTINCT code) FILTER (number <> 0)
+                > count(DISTINCT (number, rounded)) FILTER (number <> 0) AS merges,
+            min(cell) FILTER (contains(cell, '.') OR contains(cell, ',')) AS marked
         FROM numbers
         GROUP BY key
-        HAVING count(*) FILTER (isfinite(number)) = count(*) AND min(currency) IS NOT DISTINCT FROM max(currency)
+        HAVING count(*) FILTER (isfinite(number)) = count(*)
+            AND min(currency) IS NOT DISTINCT FROM max(currency)
     """

@@ -38,8 +38,8 @@ def shape_of(head: Sequence[Row], layout: str | None) -> Shape:
     top = _header_position(rows, after_gap)
     if top is None:
         top = _title_length(rows, after_gap)
-        lengths = [len(head[place]) for place in places[top:]]
-        baskets = layout == "baskets" or (layout is None and _are_baskets(rows[top:], lengths))
+        padded = len({len(head[place]) for place in places[top:]}) == 1
+        baskets = layout == "baskets" or (layout is None and _are_baskets(rows[top:], padded))
         if baskets or _is_data(rows[top], rows[top + 1 :]):
             return Shape(places[top], baskets=baskets, skipped=tuple(rows[:top]))
     units = rows[top + 1 : top + 2] if _starts_with_units(rows[top + 1 :]) else []
@@ -76,13 +76,7 @@ def _header_position(rows: Sequence[Row], after_gap: Sequence[bool]) -> int | No
         widest_above = max(map(_filled, rows[:position]), default=0)
         if _filled(row) < widest_above or (_filled(row) == widest_above and not after_gap[position]):
             continue
-        # Below a header, only its second storey or the table under a block of details can replace it.
-        if (
-            found is not None
-            and position > found + 1
-            and not after_gap[position]
-            and _filled(rows[found]) > 2
-        ):
+        if found is not None and not _outranks(row, rows[found], adjacent=position == found + 1):
             continue
         body = rows[position + 1 :]
         if _has_header_signs(row, body) or (
@@ -90,6 +84,13 @@ def _header_position(rows: Sequence[Row], after_gap: Sequence[bool]) -> int | No
         ):
             found = position
     return found
+
+
+def _outranks(row: Row, header: Row, adjacent: bool) -> bool:
+    """Whether what looked like the header may be a row of group names, or a `Report,Sales` detail."""
+    if _filled(row) > _filled(header):
+        return adjacent or _filled(header) <= 2
+    return _filled(header) <= 2 and row != header and all(map(words.is_column_name, row))
 
 
 def _has_header_signs(row: Row, body: Sequence[Row]) -> bool:
@@ -127,7 +128,9 @@ def _heads_even_rows(rows: Sequence[Row], position: int) -> bool:
 
 
 def _title_length(rows: Sequence[Row], after_gap: Sequence[bool]) -> int:
-    """Without a header to go by, a title is a few short rows of their own words above the only gap."""
+    """Without a header to go by: remarks, or a few short rows of their own words above the only gap."""
+    if remarks := len(list(takewhile(lambda row: row[0].startswith("# "), rows[:-1]))):
+        return remarks
     if sum(after_gap[: len(rows) - 1]) != 1:
         return 0
     length = after_gap.index(True)
@@ -142,23 +145,26 @@ def _recur(rows: Sequence[Row], body: Sequence[Row]) -> bool:
     return any(not cells.isdisjoint(row) for row in body)
 
 
-def _are_baskets(rows: Sequence[Row], lengths: Sequence[int]) -> bool:
-    """Rows of differing length, with no holes. `lengths` count the empty cells at the end too."""
-    if len(rows) == 1:
-        return True
-    if sum(not all(row) for row in rows) > max(1, _RAGGED_SHARE * len(rows)):
+def _are_baskets(rows: Sequence[Row], padded: bool) -> bool:
+    """Whether rows differ in length as lists do, and not as a table with a few short or broken rows."""
+    lengths = [len(row) for row in rows]
+    uneven = _uneven(lengths)
+    if not uneven:
+        return len(rows) == 1
+    ragged = uneven >= _RAGGED_SHARE * len(rows) and (uneven > 1 or len(rows) <= 3)
+    holed = sum(not all(row) for row in rows) > max(1, _RAGGED_SHARE * len(rows))
+    like_header = (
+        lengths[0] == max(lengths) and not _is_data(rows[0], rows[1:]) and not _recur(rows[:1], rows[1:])
+    )
+    kinds = {_holds_values(rows, position) for position in range(Counter(lengths).most_common(1)[0][0])}
+    # Numbers and words that each keep to their columns are order lines.
+    if len(kinds) > 1 and uneven < len(rows) / 3:
         return False
-    if _uneven([len(row) for row in rows]) == 0:
+    if _names_wander(rows):
+        return not like_header or (ragged and not holed)
+    if holed or not ragged or len(kinds) > 1:
         return False
-    if _items_wander(rows):
-        return True
-    # Names that keep to their columns: a table whose last cells are optional, unless raggedness is the rule.
-    if _uneven(lengths) >= max(2, _RAGGED_SHARE * len(rows)):
-        return True
-    ragged = _uneven([len(row) for row in rows]) >= _RAGGED_SHARE * len(rows)
-    if len(rows[0]) < max(map(len, rows)) and len(set(lengths)) == 1:
-        return ragged
-    return ragged and _is_data(rows[0], rows[1:]) and not _has_column_kinds(rows)
+    return not like_header or not (padded or _is_data(rows[1], rows[2:]))
 
 
 def _uneven(lengths: Sequence[int]) -> int:
@@ -166,27 +172,16 @@ def _uneven(lengths: Sequence[int]) -> int:
     return len(lengths) - max(Counter(lengths).values())
 
 
-def _items_wander(rows: Sequence[Row]) -> bool:
+def _names_wander(rows: Sequence[Row]) -> bool:
     """Whether the same names turn up in several columns, and seldom twice in one row."""
     positions = defaultdict(set)
     for row in rows:
         for position, cell in enumerate(row):
             positions[cell].add(position)
     names = [cell for cell in positions if cell and not is_value(cell)]
-    repeating = sum(len(set(row)) < len(row) for row in rows)
     wandering = sum(len(positions[name]) > 1 for name in names)
-    # One row that lost a cell moves its names too, so it takes more than that row to explain them.
-    uneven = _uneven([len(row) for row in rows])
-    enough = wandering > 0.3 * len(names) and (uneven > 1 or _recur(rows[:1], rows[1:]))
-    return enough and repeating <= len(rows) / 2 and not _has_column_kinds(rows)
-
-
-def _has_column_kinds(rows: Sequence[Row]) -> bool:
-    """Whether numbers or dates follow words in fixed columns, as they do in order lines."""
-    kinds = [
-        _holds_values(rows, position) for position in range(Counter(map(len, rows)).most_common(1)[0][0])
-    ]
-    return any(kinds) and not all(kinds) and _uneven([len(row) for row in rows]) < len(rows) / 3
+    repeating = sum(len(set(filter(None, row))) < _filled(row) for row in rows)
+    return wandering > 0.3 * len(names) and repeating <= len(rows) / 2
 
 
 def _is_data(row: Row, body: Sequence[Row]) -> bool:
@@ -200,7 +195,9 @@ def _is_data(row: Row, body: Sequence[Row]) -> bool:
 
 
 def _starts_with_units(body: Sequence[Row]) -> bool:
-    """Whether the first row only has words such as `kg` or `(EUR)` above the columns of numbers."""
+    """Whether the first row is only dashes, or words such as `kg` or `(EUR)` above the numbers."""
+    if body and not "".join(body[0]).strip("-"):
+        return True
     if len(body) < 2 or any(map(is_value, body[0])):
         return False
     cells = [(i, cell) for i, cell in enumerate(body[0]) if cell and cell not in words.MISSING]

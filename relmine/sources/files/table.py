@@ -14,6 +14,10 @@ from relmine.errors import InputError
 from relmine.options.source import FileOptions
 
 
+class NotATable(InputError):
+    """The file is not broken data but something else, which a folder may hold beside its data."""
+
+
 @dataclass(frozen=True)
 class FileTable:
     name: str

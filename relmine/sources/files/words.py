@@ -9,24 +9,9 @@ NEVER_TEXT = ("NULL", "\\N", "NaN", "nan", "#N/A", "N/A")
 
 MISSING = (
     *NEVER_TEXT,
-    *(
-        "NA",
-        "na",
-        "n/a",
-        "n.a.",
-        "null",
-        "Null",
-        "None",
-        "none",
-        "NaT",
-        "<NA>",
-        "-",
-        "--",
-        "–",
-        "—",
-        "?",
-        ".",
-    ),
+    *("NA", "na", "n/a", "n.a.", "null", "Null", "None", "none", "NaT", "<NA>"),
+    *("-", "--", "–", "—", "?", "."),
+    *("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
 )
 """Markers of a missing value among numbers or dates."""
 
@@ -36,14 +21,14 @@ MISSING_SQL = f"({literals(MISSING)})"
 FLAGS = frozenset({"0", "1", "0.0", "1.0", "true", "false", "t", "f", "yes", "no", "y", "n", "x", "?"})
 TOTAL = re.compile(r"(grand )?(totals?|totale|totaal|sum|summe|gesamt(summe)?)\s*:?", re.IGNORECASE)
 
-_LISTS = frozenset({"items", "products", "articles", "skus", "itemset", "itemsets"})
+_LISTS = frozenset({"items", "products", "articles", "skus", "itemset", "list", "ids"})
 _MEASURES = frozenset(
     {"price", "amount", "total", "cost", "revenue", "value", "discount", "tax", "quantity", "qty", "weight"}
 )
 _KEYS = frozenset({"id", "tid", "no", "nr", "number", "key", "code", "sku"})
 _THINGS = frozenset(
     {"order", "invoice", "transaction", "receipt", "sale", "basket", "cart", "customer", "user", "member"}
-    | {"item", "product", "article", "name", "description", "category", "label", "date", "time", "list"}
+    | {"item", "product", "article", "name", "description", "category", "label", "date", "time"}
 )
 
 
@@ -57,7 +42,7 @@ def is_column_name(cell: str) -> bool:
 
 
 def names_a_list(name: str) -> bool:
-    return not _LISTS.isdisjoint(_words(name)[-1:]) or _words(name)[-1:] in (["list"], ["basket"], ["ids"])
+    return not _LISTS.isdisjoint(_words(name)[-1:])
 
 
 def names_a_measure(name: str) -> bool:

@@ -5,69 +5,79 @@ import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING
 
 import duckdb
 
 from relmine.errors import InputError
 from relmine.sources.files.columns import Habits
-from relmine.sources.files.grid import create_baskets, create_columns, keys_for, skipped_notes
+from relmine.sources.files.grid import create_baskets, create_columns, keys_for, shape_notes
 from relmine.sources.files.shape import SAMPLE_ROWS, shape_of
-from relmine.sources.files.table import FileTable, Target, first_line
+from relmine.sources.files.table import FileTable, Target
+from relmine.wording import counted
+
+if TYPE_CHECKING:
+    from fastexcel import ExcelReader
 
 _UNNAMED_SHEET = re.compile(r"(sheet|tabelle|feuil|hoja|foglio|blad|planilha|лист) ?\d*", re.IGNORECASE)
 
 
 def read_workbook(target: Target, among_others: bool) -> Iterator[FileTable]:
-    sheets = _filled_sheets(target)
-    if not sheets:
-        raise InputError(f"{target.origin} is empty.")
-    for sheet, cells in sheets.items():
-        # `orders.xlsx` and `products.xlsx` may both call their only sheet `Sheet1`.
-        file_names_it = len(sheets) == 1 and (among_others or _UNNAMED_SHEET.fullmatch(sheet))
-        name = target.name if file_names_it else sheet.strip()
-        yield _read_sheet(replace(target, name=name, sheet=sheet), cells)
-
-
-def _filled_sheets(target: Target) -> dict[str, Any]:
-    """Each sheet that holds anything, as an Arrow batch of text that starts at its first filled row."""
     import fastexcel
 
     try:
         # From bytes, the content decides the format, and not the suffix.
         book = fastexcel.read_excel(target.path.read_bytes())
-        sheets = {
-            name: book.load_sheet(name, header_row=None, dtypes="string", whitespace_as_null=True).to_arrow()
-            for name in book.sheet_names
-        }
-    except fastexcel.FastExcelError as error:
+        sheets = [sheet for name in book.sheet_names if (sheet := _Sheet(book, name)).is_filled]
+    except fastexcel.FastExcelError:
         raise InputError(
-            f"{target.origin} is damaged, protected by a password or not a workbook ({first_line(error)}).\n"
+            f"{target.origin} is empty, damaged, protected by a password or not a workbook.\n"
             "Open it and save it again as .xlsx or .csv."
         ) from None
-    return {name: cells for name, cells in sheets.items() if _head(cells)}
+    if not sheets:
+        raise InputError(f"{target.origin} is empty.")
+    for sheet in sheets:
+        # `orders.xlsx` and `products.xlsx` may both call their only sheet `Sheet1`.
+        file_names_it = len(sheets) == 1 and (among_others or _UNNAMED_SHEET.fullmatch(sheet.name))
+        name = target.name if file_names_it else sheet.name.strip()
+        yield _read_sheet(replace(target, name=name, sheet=sheet.name), sheet)
 
 
-def _head(cells: Any) -> list[list[str]]:
-    columns = [column.to_pylist() for column in cells.slice(0, SAMPLE_ROWS).columns]
-    rows = [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]
-    return rows if any(map(any, rows)) else []
+class _Sheet:
+    """A sheet's cells as Arrow columns of text, from its first filled row on."""
+
+    def __init__(self, book: "ExcelReader", name: str) -> None:
+        self.book, self.name = book, name
+        self.cells, errors = book.load_sheet(name, header_row=None, dtypes="string").to_arrow_with_errors()
+        self.error_count = len(errors.errors) if errors else 0
+        self.keys = keys_for(self.cells.num_columns)
+        columns = [column.to_pylist() for column in self.cells.slice(0, SAMPLE_ROWS).columns]
+        self.head = [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]
+        self.is_filled = any(map(any, self.head))
+
+    def has_own_numbers(self, key: str) -> bool:
+        # Asked for as flags, the cells that hold text come back empty.
+        flags = self.book.load_sheet(self.name, header_row=None, dtypes="boolean").to_arrow()
+        return len(flags.column(self.keys.index(key)).drop_null()) > 0
 
 
-def _read_sheet(target: Target, cells: Any) -> FileTable:
+def _read_sheet(target: Target, sheet: _Sheet) -> FileTable:
     import pyarrow as pa
 
-    shape = shape_of(_head(cells), target.options.layout)
-    notes = skipped_notes(target, shape)
-    keys = keys_for(cells.num_columns)
+    shape = shape_of(sheet.head, target.options.layout)
+    notes = shape_notes(target, shape)
+    if sheet.error_count:
+        cells = counted(sheet.error_count, "cell")
+        notes.append(f"{target.origin}: read {cells} with an error such as #DIV/0! as empty.")
     view = f"relmine_{uuid.uuid4().hex}"
-    target.connection.register(view, pa.Table.from_arrays(cells.slice(shape.start).columns, names=keys))
+    body = pa.Table.from_arrays(sheet.cells.slice(shape.start).columns, names=sheet.keys)
+    target.connection.register(view, body)
     try:
         if shape.baskets:
-            return create_baskets(target, f"SELECT [{', '.join(keys)}] AS lists FROM {view}", notes)
-        return create_columns(
-            target, f"SELECT *, false AS broken FROM {view}", len(keys), shape, Habits(), notes
-        )
+            return create_baskets(target, f"SELECT [{', '.join(sheet.keys)}] AS lists FROM {view}", notes)
+        rows = f"SELECT *, false AS broken FROM {view}"
+        habits = Habits(has_own_numbers=sheet.has_own_numbers)
+        return create_columns(target, rows, len(sheet.keys), shape, habits, notes)
     finally:
         with suppress(duckdb.Error):
             target.connection.unregister(view)
