@@ -1,1 +1,26 @@
 """Association rules straight from a relational database."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from relmine.errors import BudgetError, InputError, RelmineError
+from relmine.version import __version__
+
+if TYPE_CHECKING:
+    from relmine.dataset import Dataset, connect
+    from relmine.result import Result
+
+__all__ = ["BudgetError", "Dataset", "InputError", "RelmineError", "Result", "__version__", "connect"]
+
+# Imported on first use, so that `relmine --help` does not load the database libraries.
+_HOMES = {"Dataset": "dataset", "connect": "dataset", "Result": "result"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'relmine' has no attribute {name!r}")
+    return getattr(import_module(f"relmine.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

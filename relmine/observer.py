@@ -1,10 +1,22 @@
 """How the lower layers tell a user what is going on without knowing where it is shown."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 
 class Observer:
     """Ignores everything; `output.console` has the one that prints."""
+
+    is_aside = False
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """Work whose SQL is not part of the answer, such as a look at the data or advice."""
+        before, self.is_aside = self.is_aside, True
+        try:
+            yield
+        finally:
+            self.is_aside = before
 
     def say(self, text: str) -> None:
         """A line for the user, such as what was inferred."""

@@ -42,3 +42,11 @@ def percent(share: float) -> str:
 
 def byte_size(size: float) -> str:
     return f"{size / 2**30:.1f} GiB" if size >= 2**30 else f"{size / 2**20:.0f} MiB"
+
+
+def share_at_least(count: int, total: int) -> str:
+    """A short decimal which, as a minimum share of `total`, asks for exactly `count`."""
+    from decimal import ROUND_DOWN, Context
+
+    shares = (Context(digits, ROUND_DOWN).divide(count, total) for digits in range(1, 20))
+    return format(next(share for share in shares if share * total > count - 1), "f")

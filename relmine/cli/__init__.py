@@ -1,1 +1,33 @@
 """The command line: it parses, calls and prints."""
+
+import os
+import sys
+
+from relmine.cli.commands import app
+from relmine.errors import RelmineError
+
+_CLOSED_PIPE = 141
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    try:
+        app(prog_name="relmine")
+    except RelmineError as error:
+        _fail(str(error), error.exit_status)
+    except MemoryError:
+        _fail("out of memory. Raise --min-support, or set --max-length or a lower --memory-limit.", 1)
+    except BrokenPipeError:
+        # Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(_CLOSED_PIPE)
+    except OSError as error:
+        _fail(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.", 1)
+
+
+def _fail(message: str, status: int) -> None:
+    from relmine.output.text import harmless
+
+    print(f"error: {harmless(message, keep_lines=True)}", file=sys.stderr)
+    sys.exit(status)

@@ -99,5 +99,8 @@ class ConnectOptions(ModelOptions):
         "auto", "ENGINE", one_of("auto", "sql", "bitmap"), "Who counts: auto, sql or bitmap."
     )
     memory_limit: int | str | None = option(
-        None, "SIZE", checks.memory, "Refuse a search that needs more, such as 2GiB. [default: half of memory]"
+        None,
+        "SIZE",
+        checks.memory,
+        "Refuse a search that needs more, such as 2GiB. [default: half of memory]",
     )

@@ -19,7 +19,7 @@ class _Preparer(compiler.IdentifierPreparer):
     reserved_words = compiler.RESERVED_WORDS | set(
         """anti asof at by columns describe fetch generated glob lambda lateral map pivot pivot_longer
         pivot_wider positional qualify returning semi show struct summarize tablesample try_cast unpack
-        unpivot variadic window with collation concurrently""".split()  # noqa: SIM905
+        tuple unpivot variadic window with collation concurrently""".split()  # noqa: SIM905
     )
 
 

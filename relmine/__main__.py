@@ -1,0 +1,3 @@
+from relmine.cli import main
+
+main()

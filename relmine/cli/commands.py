@@ -1,0 +1,121 @@
+"""The commands. Each imports what it needs when it runs, which keeps `--help` quick."""
+
+import shlex
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from relmine.cli.signature import with_options
+from relmine.options.declare import Options
+from relmine.options.mining import ItemsetOptions, RuleOptions
+from relmine.options.output import OutputOptions
+from relmine.options.shop import DemoOptions, LoadOptions
+from relmine.options.source import ConnectOptions
+from relmine.version import __version__
+from relmine.wording import counted
+
+app = typer.Typer(
+    add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
+)
+
+Source = Annotated[
+    str,
+    typer.Argument(
+        metavar="SOURCE", help="A database file or URL, a data file, or a folder or workbook of tables."
+    ),
+]
+Shop = Annotated[Path, typer.Argument(metavar="FILE", help="A DuckDB file.")]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"relmine {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Association rules straight from a relational database. Start with `relmine demo`."""
+
+
+def _command(*groups: type[Options]) -> Callable[[Callable[..., None]], None]:
+    def register(function: Callable[..., None]) -> None:
+        app.command(function.__name__, help=function.__doc__)(with_options(function, groups))
+
+    return register
+
+
+def _analyse(
+    name: str, source: str, options: Options, output: OutputOptions, connection: ConnectOptions
+) -> None:
+    from relmine.cli import printing
+    from relmine.dataset import Dataset
+
+    printing.check_destination(output)
+    given = options.given()
+    result = getattr(Dataset(source, connection, verbose=True), name)(**given)
+    printing.deliver(result, output, None if "top" in given else printing.TABLE_ROWS)
+
+
+def _analysis(name: str, declared: type[Options]) -> None:
+    """The command for the `Dataset` method of the same name."""
+
+    def run(options: Options, output: OutputOptions, connection: ConnectOptions, source: Source) -> None:
+        _analyse(name, source, options, output, connection)
+
+    app.command(name, help=declared.__doc__)(with_options(run, [declared, OutputOptions, ConnectOptions]))
+
+
+@_command(DemoOptions, OutputOptions)
+def demo(options: DemoOptions, output: OutputOptions, file: Shop = Path("shop.duckdb")) -> None:
+    """Build an example shop and mine it."""
+    from relmine.cli import printing
+    from relmine.output.console import Console
+    from relmine.shop.demo import build_demo
+
+    printing.check_destination(output)
+    with Console(verbose=True) as console:
+        build_demo(file, options, console)
+    connection = ConnectOptions(attributes=["age", "weekday", "daypart"])
+    mining = RuleOptions(min_support=0.002, min_confidence=0.3, min_lift=1.2, top=15)
+    printing.tell(
+        f"$ {shlex.join(['relmine', 'rules', str(file), *connection.arguments(), *mining.arguments()])}"
+    )
+    _analyse("rules", str(file), mining, output, connection)
+
+
+@app.command()
+def init(file: Shop) -> None:
+    """Create the Customers/Orders/Products schema."""
+    from relmine.cli import printing
+    from relmine.shop import schema
+
+    schema.init(file)
+    printing.tell(f"{file} has the tables customers, orders, order_items and products.")
+
+
+@_command(LoadOptions)
+def load(
+    options: LoadOptions,
+    file: Shop,
+    inputs: Annotated[
+        list[Path], typer.Argument(metavar="INPUT...", help="Data files, folders or workbooks.")
+    ],
+) -> None:
+    """Load files as tables, all or nothing."""
+    from relmine.output.console import Console
+    from relmine.shop import load as loading
+
+    with Console(verbose=True) as console:
+        for table, rows in loading.load(file, inputs, options, console).items():
+            console.say(f"Loaded {counted(rows, 'row')} into {table}.")
+
+
+_analysis("itemsets", ItemsetOptions)
+_analysis("rules", RuleOptions)

@@ -1,0 +1,49 @@
+"""Results go to stdout or a file; notes go to stderr."""
+
+import shutil
+import sys
+from pathlib import Path
+
+from relmine.errors import InputError
+from relmine.options.output import OutputOptions
+from relmine.output import files
+from relmine.output.text import harmless
+from relmine.result import Result
+from relmine.wording import counted
+
+TABLE_ROWS = 30
+
+
+def tell(text: str) -> None:
+    print(harmless(text, keep_lines=True), file=sys.stderr)
+
+
+def check_destination(output: OutputOptions) -> None:
+    chosen = files.format_of(output)
+    if output.output:
+        files.check_target(Path(output.output).expanduser())
+    elif chosen in ("parquet", "xlsx") and sys.stdout.isatty():
+        raise InputError(f"{chosen} is not for a terminal. Name a file with -o.")
+
+
+def deliver(result: Result, output: OutputOptions, rows: int | None = TABLE_ROWS) -> None:
+    """`rows` limits the terminal table alone."""
+    chosen = files.format_of(output)
+    closing = None
+    if output.output:
+        result.write(output.output, chosen)
+        closing = f"Wrote {counted(len(result), result.noun)} to {output.output}."
+    elif chosen != "table":
+        result.dump(sys.stdout.buffer, chosen)
+    else:
+        width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
+        sys.stdout.writelines(f"{line}\n" for line in result.lines(rows, width))
+        if rows is not None and len(result) > rows:
+            print(
+                f"… {rows} of {counted(len(result), result.noun)} shown. --top 0 shows all; -o FILE saves all."
+            )
+    sys.stdout.flush()
+    for note in result.info.notes:
+        tell(f"note: {note}")
+    if closing:
+        tell(closing)

@@ -1,0 +1,75 @@
+"""Bitmaps over only the baskets that hold one first item: a row for each of its partners."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from relmine.arrays import Ints, allocate, offsets_of
+from relmine.mining.bitmap.index import Index
+from relmine.mining.jit import compiled
+from relmine.mining.threads import in_parallel, weighted_ranges
+from relmine.observer import Observer
+
+
+class Projections(NamedTuple):
+    """Row r of first item f is `bits[starts[f] + r * widths[f]:][:widths[f]]`; bit j is f's j-th holder."""
+
+    starts: Ints
+    widths: Ints
+    bits: Ints
+
+
+class Partners(NamedTuple):
+    """First item f is `firsts[f]`, and its partners are `items[starts[f]:stops[f]]`, all after it."""
+
+    firsts: Ints
+    starts: Ints
+    stops: Ints
+    items: Ints
+
+    def widths(self, index: Index) -> Ints:
+        return (index.offsets[self.firsts + 1] - index.offsets[self.firsts] + 63) >> 6
+
+    def words(self, index: Index) -> Ints:
+        return self.widths(index) * (self.stops - self.starts)
+
+    def batches(self, index: Index, most_bytes: int) -> list[tuple[int, int]]:
+        """Ranges of first items whose projections fit in memory together."""
+        words = self.words(index)
+        return weighted_ranges(words, 1 + int(8 * words.sum()) // most_bytes)
+
+
+def project(index: Index, partners: Partners, start: int, stop: int, observer: Observer) -> Projections:
+    """The projections of the first items `start:stop`."""
+    words, widths = partners.words(index), partners.widths(index)
+    words[:start] = words[stop:] = 0
+    starts = offsets_of(words)
+    projections = Projections(starts, widths, allocate(starts[-1], np.uint64))
+    steps = np.where(words > 0, widths * 64 * 20, 0)
+    in_parallel(lambda piece: _fill(index, partners, projections, *piece), weighted_ranges(steps), observer)
+    return projections
+
+
+@compiled
+def _fill(index: Index, partners: Partners, projections: Projections, start: int, stop: int) -> None:
+    _, ends, items, offsets, holders = index
+    # One word for every item spares the inner loop a test; only the partners' words are read and cleared.
+    word_of = np.zeros(len(offsets), np.uint64)
+    for f in range(start, stop):
+        if projections.starts[f] == projections.starts[f + 1]:
+            continue
+        first, width = partners.firsts[f], projections.widths[f]
+        wanted = partners.items[partners.starts[f] : partners.stops[f]]
+        for item in wanted:
+            word_of[item] = 0
+        for word in range(width):
+            base = offsets[first] + 64 * word
+            for bit in range(min(64, offsets[first + 1] - base)):
+                mask = np.uint64(1) << np.uint64(bit)
+                at = np.uint64(ends[np.uint32(holders[base + bit])] - 1)
+                while items[at] != first:
+                    word_of[np.uint32(items[at])] |= mask
+                    at -= np.uint64(1)
+            for row in range(len(wanted)):
+                projections.bits[projections.starts[f] + row * width + word] = word_of[wanted[row]]
+                word_of[wanted[row]] = 0

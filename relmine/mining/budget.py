@@ -1,0 +1,129 @@
+"""How many itemsets and rules fit in memory, and which limits would make a search fit."""
+
+import math
+import os
+from bisect import bisect_left
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from relmine.arrays import Ints
+from relmine.errors import BudgetError
+from relmine.mining.lattice import Lattice
+from relmine.wording import byte_size, counted, listed, share_at_least
+
+_MOST_NODES = 2**31 - 2**24
+_LONGEST = 64
+
+
+def default_memory() -> int:
+    """Half of what the machine, or the container, allows."""
+    limits = []
+    with suppress(AttributeError, ValueError, OSError):
+        limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
+    for name in ("memory.max", "memory/memory.limit_in_bytes"):
+        with suppress(ValueError, OSError):
+            limits.append(int(Path("/sys/fs/cgroup", name).read_text()))
+    with suppress(ImportError):
+        import resource
+
+        limits += [limit for limit in resource.getrlimit(resource.RLIMIT_AS)[:1] if limit > 0]
+    return min(limits, default=8 * 2**30) // 2
+
+
+def itemset_bytes(length: int) -> int:
+    """The lattice, the links, the result's row, and that row again while it is sorted and written."""
+    return 96 + 16 * length
+
+
+def rule_bytes(length: int) -> int:
+    return 200 + 12 * length
+
+
+@dataclass(frozen=True)
+class Budget:
+    memory: int
+    for_rules: bool = False
+
+    def room(self, lattice: Lattice) -> int:
+        """How many itemsets the next level may have."""
+        return max(
+            0, min(self._free(lattice) // itemset_bytes(lattice.depth + 1), _MOST_NODES - len(lattice))
+        )
+
+    def is_hopeless(self, lattice: Lattice, min_count: int, max_length: int | None) -> bool:
+        """Whether the top level already proves that the deeper ones cannot fit.
+
+        Siblings that each miss very few of their parent's baskets are frequent in every combination.
+        """
+        room = self.room(lattice)
+        needed = room.bit_length()
+        if lattice.family_sizes().max(initial=0) < needed:
+            return False
+        top = lattice.level(lattice.depth)
+        parents = lattice.parent[top]
+        whole = lattice.count[parents].astype(np.int64)
+        nearly_whole = (whole - lattice.count[top]) * needed <= whole - min_count
+        widest = int(np.bincount(parents[nearly_whole] - parents[0]).max(initial=0))
+        longest = min(needed, (max_length or _LONGEST) - lattice.depth + 1)
+        return sum(math.comb(widest, chosen) for chosen in range(2, longest + 1)) > room
+
+    def refuse_itemsets(self, lattice: Lattice, min_count: int, max_length: int | None) -> BudgetError:
+        """The remedies are worked out from upper bounds, so each of them does fit."""
+
+        def overflows(count: int, length: int) -> bool:
+            return self._most_bytes(lattice, count, length) > self.memory
+
+        counts = range(min_count + 1, lattice.total + 1)
+        count = counts.start + bisect_left(
+            counts, True, key=lambda n: not overflows(n, max_length or _LONGEST)
+        )
+        length = bisect_left(range(1, _LONGEST), True, key=lambda n: overflows(min_count, n))
+        return self._refusal("frequent itemsets", lattice, min_count, count, length)
+
+    def check_rules(self, lattice: Lattice, rules: int, length: int, min_count: int) -> None:
+        """`rules` have been found so far, none longer than `length`."""
+        if rules * rule_bytes(length) > self._free(lattice):
+            raise self.refuse_itemsets(lattice, min_count, lattice.depth)
+
+    def _refusal(self, what: str, lattice: Lattice, min_count: int, count: int, length: int) -> BudgetError:
+        remedies = []
+        if count <= lattice.total:
+            remedies.append(
+                f"--min-support {share_at_least(count, lattice.total)} ({counted(count, 'basket')})"
+            )
+        if length > self.for_rules:
+            remedies.append(f"--max-length {length}")
+        way_out = (
+            f"{listed(remedies, 'or')} would fit" if remedies else "Raise --min-support or lower --max-length"
+        )
+        return BudgetError(
+            f"at a minimum of {counted(min_count, 'basket')}, the {'rules' if self.for_rules else what} would "
+            f"outgrow {byte_size(self.memory)} of memory.\n{way_out}; --memory-limit allows more."
+        )
+
+    def _free(self, lattice: Lattice) -> int:
+        return self.memory - sum(lattice.width(n) * itemset_bytes(n) for n in range(1, lattice.depth + 1))
+
+    def _most_bytes(self, lattice: Lattice, min_count: int, max_length: int) -> float:
+        """The known levels at this count, and every combination of siblings beyond them."""
+
+        def cost(length: int) -> int:
+            return itemset_bytes(length) + self.for_rules * (length > 1) * length * rule_bytes(length)
+
+        known = range(1, min(lattice.depth, max_length) + 1)
+        total = float(
+            sum(np.count_nonzero(lattice.count[lattice.level(n)] >= min_count) * cost(n) for n in known)
+        )
+        top = lattice.level(lattice.depth)
+        families: Ints = np.bincount(np.bincount(lattice.parent[top][lattice.count[top] >= min_count]))
+        for size in np.flatnonzero(families).tolist():
+            for chosen in range(2, min(size, max_length - lattice.depth + 1) + 1):
+                total += (
+                    min(math.comb(size, chosen), 2**70)
+                    * float(families[size])
+                    * cost(lattice.depth - 1 + chosen)
+                )
+        return total

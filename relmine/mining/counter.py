@@ -1,0 +1,105 @@
+"""What the Apriori driver asks of whoever counts."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Protocol
+
+import numpy as np
+import sqlalchemy as sa
+
+from relmine.arrays import Floats, Ints, offsets_of
+from relmine.mining.lattice import Lattice, Nodes
+
+
+@dataclass(frozen=True)
+class Census:
+    """Level 1. Everywhere else in mining, an item is its rank here: rarest first, ties by code."""
+
+    by_code: Ints
+    """The number of baskets that hold each code of the vocabulary."""
+    sizes: Ints
+    """The number of baskets with 0, 1, 2 … products."""
+
+    @property
+    def total(self) -> int:
+        return int(self.sizes.sum())
+
+    @cached_property
+    def code(self) -> Ints:
+        # Rarest first keeps each projection short.
+        return np.argsort(self.by_code, kind="stable").astype(np.int32)
+
+    @cached_property
+    def rank(self) -> Ints:
+        rank = np.empty_like(self.code)
+        rank[self.code] = np.arange(len(rank))
+        return rank
+
+    @cached_property
+    def counts(self) -> Ints:
+        return self.by_code[self.code]
+
+
+class Extension(NamedTuple):
+    frequent: list[Nodes]
+    pruned: int
+    """Candidates that were not counted, because a subset is infrequent."""
+
+
+@dataclass(frozen=True, eq=False)
+class Groups:
+    """Baskets in numbered groups. A basket that has no row here is not counted."""
+
+    rows: sa.FromClause
+    """With the columns `basket` and `number`."""
+    size: int
+
+
+class Tally(NamedTuple):
+    """Itemset i has the entries `offsets[i]:offsets[i + 1]`: one for each group that holds it, in no order."""
+
+    offsets: Ints
+    group: Ints
+    baskets: Ints
+    amount: Floats | None = None
+
+    @classmethod
+    def of_entries(
+        cls, size: int, itemset: Ints, group: Ints, baskets: Ints, amount: Floats | None
+    ) -> "Tally":
+        order = np.argsort(itemset, kind="stable")
+        offsets = offsets_of(np.bincount(itemset, minlength=size))
+        return cls(offsets, group[order], baskets[order], None if amount is None else amount[order])
+
+    @property
+    def itemset(self) -> Ints:
+        return np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+
+    def totals(self) -> Ints:
+        return np.diff(offsets_of(self.baskets)[self.offsets])
+
+    def amounts(self) -> Floats:
+        return np.bincount(self.itemset, self.amount, len(self.offsets) - 1).astype(np.float64)
+
+    def dense(self, groups: int) -> Ints:
+        table = np.zeros((len(self.offsets) - 1, groups), np.int64)
+        table[self.itemset, self.group] = self.baskets
+        return table
+
+
+class TooMany(Exception):
+    """A level has more frequent itemsets than there is room for."""
+
+
+class Counter(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    @property
+    def census(self) -> Census: ...
+
+    def extend(self, lattice: Lattice, min_count: int, room: int) -> Extension:
+        """The frequent joins of two siblings on the top level. Raises TooMany beyond `room` of them."""
+
+    def count(self, itemsets: Ints, by: Groups | None = None, weight: bool = False) -> Tally:
+        """Count the padded rows, with no threshold; `weight` also sums their items' amounts in those baskets."""

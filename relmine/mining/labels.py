@@ -1,0 +1,102 @@
+"""Nodes as Arrow lists of names. The names are stored once, and no Python object is made for a row."""
+
+import numpy as np
+import pyarrow as pa
+
+from relmine.arrays import Ints, allocate, offsets_of, text_to_arrow, to_arrow
+from relmine.mining.jit import Loop
+from relmine.mining.lattice import Lattice
+from relmine.mining.search import Search
+from relmine.mining.threads import even_ranges, in_parallel
+
+
+class Labels:
+    """Within a list, attributes come first and products follow by name."""
+
+    def __init__(self, search: Search, lattice: Lattice) -> None:
+        items = lattice.item[lattice.level(1)]
+        codes = np.sort(search.census.code[items])
+        self._names = text_to_arrow([search.vocabulary.labels[code] for code in codes])
+        self._first_product = int(np.searchsorted(codes, search.vocabulary.products.start))
+        name_of = np.zeros(lattice.item_count, np.int16 if len(codes) < 2**15 else np.int32)
+        name_of[search.census.rank[codes]] = np.arange(len(codes))
+        size = sum(length * lattice.width(length) for length in range(1, lattice.depth + 1))
+        self._values = allocate(size, name_of.dtype)
+        self._offsets = allocate(len(lattice) + 1, np.int32 if size < 2**31 else np.int64)
+        self._offsets[:2] = 0
+        for length in range(1, lattice.depth + 1):
+            self._spell_level(lattice, length, name_of)
+
+    def every_itemset(self) -> pa.Array:
+        return self._lists(self._offsets[1:], self._values)
+
+    def of(self, nodes: Ints) -> pa.Array:
+        return self._slices(self._offsets.take(nodes), self._offsets.take(nodes + 1))
+
+    def split(self, nodes: Ints) -> tuple[pa.Array, pa.Array]:
+        """The nodes' attributes, and their products."""
+        starts, stops = self._offsets.take(nodes), self._offsets.take(nodes + 1)
+        cuts = starts.copy()
+        while (
+            self._first_product
+            and (moves := (cuts < stops) & (self._values.take(cuts, mode="clip") < self._first_product)).any()
+        ):
+            cuts += moves
+        return self._slices(starts, cuts), self._slices(cuts, stops)
+
+    def _spell_level(self, lattice: Lattice, length: int, name_of: Ints) -> None:
+        level = lattice.level(length)
+        steps = lattice.width(length) * length
+        spell, base = _spell.sized(3 * steps), int(self._offsets[level.start]) - level.start * length
+        in_parallel(
+            lambda piece: spell(
+                lattice.parent, lattice.item, name_of, self._offsets, self._values, length, base, *piece
+            ),
+            even_ranges(level.start, level.stop, steps),
+        )
+
+    def _slices(self, starts: Ints, stops: Ints) -> pa.Array:
+        offsets = offsets_of(stops - starts).astype(np.int32)
+        values = allocate(offsets[-1], self._values.dtype)
+        if len(values):
+            _copy_slices.sized(2 * len(values))(self._values, starts, offsets, values)
+        return self._lists(offsets, values)
+
+    def _lists(self, offsets: Ints, values: Ints) -> pa.Array:
+        names = pa.DictionaryArray.from_arrays(to_arrow(values), self._names, safe=False)
+        list_type = pa.list_ if offsets.dtype == np.int32 else pa.large_list
+        return pa.Array.from_buffers(
+            list_type(names.type), len(offsets) - 1, [None, pa.py_buffer(offsets)], children=[names]
+        )
+
+
+@Loop
+def _spell(
+    parent: Ints,
+    item: Ints,
+    name_of: Ints,
+    offsets: Ints,
+    values: Ints,
+    length: int,
+    base: int,
+    start: int,
+    stop: int,
+) -> None:
+    """A node's list is its parent's with one more name put in its place, without a branch."""
+    for node in range(start, stop):
+        source, target = np.uint64(offsets[parent[node]]), np.uint64(base + node * length)
+        carried = name_of[item[node]]
+        for position in range(np.uint64(length - 1)):
+            name = values[source + np.uint64(position)]
+            values[target + np.uint64(position)] = min(name, carried)
+            carried = max(name, carried)
+        values[target + np.uint64(length - 1)] = carried
+        offsets[node + 1] = base + (node + 1) * length
+
+
+@Loop
+def _copy_slices(source: Ints, starts: Ints, offsets: Ints, target: Ints) -> None:
+    for row in range(len(starts)):
+        shift = starts[row] - offsets[row]
+        for at in range(offsets[row], offsets[row + 1]):
+            target[np.uint32(at)] = source[np.uint64(at + shift)]

@@ -1,0 +1,87 @@
+"""A model's baskets, ready to be counted."""
+
+import math
+from functools import cached_property
+
+import numpy as np
+
+from relmine.arrays import Flags, Ints
+from relmine.mining.apriori import Limits, apriori
+from relmine.mining.budget import Budget
+from relmine.mining.engines import make_counter
+from relmine.mining.lattice import Lattice
+from relmine.mining.measures import fraction
+from relmine.mining.trace import Trace
+from relmine.model.baskets import Baskets
+from relmine.options.mining import DEFAULT_SUPPORT, SearchOptions
+
+NO_ATTRIBUTE = -1
+
+
+class Search:
+    def __init__(self, baskets: Baskets, engine: str, memory: int) -> None:
+        self.baskets = baskets
+        self.engine = engine
+        self.memory = memory
+        self.observer = baskets.database.observer
+        self.vocabulary = baskets.vocabulary
+        self.counter = make_counter(engine, baskets, memory)
+        self.census = self.counter.census
+        self.total = self.census.total
+        self.levels: list[dict[str, int]] = []
+        """The trace of the latest search."""
+
+    @cached_property
+    def is_named(self) -> Flags:
+        """For each item, whether it is a product or an attribute value, rather than a mark that one is known."""
+        return self.census.code < len(self.vocabulary.labels)
+
+    @cached_property
+    def attribute_of(self) -> Ints:
+        """For each item, the attribute of which it is a value."""
+        by_code = np.full(self.vocabulary.size, NO_ATTRIBUTE, np.int32)
+        by_code[: len(self.vocabulary.attribute_of)] = self.vocabulary.attribute_of
+        return by_code[self.census.code]
+
+    @cached_property
+    def is_product(self) -> Flags:
+        is_product: Flags = self.is_named & (self.attribute_of == NO_ATTRIBUTE)
+        return is_product
+
+    @cached_property
+    def known(self) -> Ints:
+        """For each attribute, the item that the baskets hold in which it is known."""
+        return self.census.rank[len(self.vocabulary.labels) :]
+
+    def label(self, item: int) -> str:
+        return self.vocabulary.labels[self.census.code[item]]
+
+    def min_count(self, options: SearchOptions) -> int:
+        """Where both a share and a count are given, both hold."""
+        share = options.min_support or (0 if options.min_count else DEFAULT_SUPPORT)
+        return max(1, options.min_count or 1, math.ceil(fraction(float(share)) * self.total))
+
+    def lattice(
+        self,
+        min_count: int,
+        max_length: int | None,
+        *,
+        wanted: Flags | None = None,
+        for_rules: bool = False,
+        show_trace: bool = False,
+    ) -> Lattice:
+        trace = Trace(self.counter, self.vocabulary.labels, min_count, self.observer, show_trace)
+        limits = Limits(min(min_count, self.total + 1), max_length, Budget(self.memory, for_rules))
+        self.levels = trace.levels
+        return apriori(self.counter, self.is_named if wanted is None else wanted, limits, trace)
+
+    def notes(self) -> list[str]:
+        notes = self.baskets.notes
+        for attribute, known in zip(
+            self.baskets.model.attributes, self.census.counts[self.known], strict=True
+        ):
+            if known < self.total:
+                notes.append(
+                    f"{attribute.name} is known for {known:,} of {self.total:,} baskets ({known / self.total:.1%})."
+                )
+        return notes

@@ -1,0 +1,69 @@
+"""Running pieces of work on all cores, so that Ctrl-C still gets through."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from itertools import pairwise
+from typing import TypeVar
+
+import numpy as np
+
+from relmine.arrays import Ints
+from relmine.observer import Observer
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+# One piece is long enough to be worth a thread, and a thread gets several so that they end together.
+_SMALLEST_PIECE = 200_000
+_PIECES_PER_CORE = 4
+# A piece cannot be interrupted, so none is much longer than this many steps.
+_LARGEST_PIECE = 100_000_000
+
+
+def in_parallel(
+    work: Callable[[T], R],
+    pieces: Sequence[T],
+    observer: Observer | None = None,
+    on_failure: Callable[[], None] = lambda: None,
+) -> list[R]:
+    """The results in order. `on_failure` can tell running pieces to give up."""
+    if len(pieces) == 1:
+        return [work(pieces[0])]
+    pool = ThreadPoolExecutor(CORES, "relmine")
+    futures = [pool.submit(work, piece) for piece in pieces]
+    try:
+        while True:
+            done, pending = wait(futures, 0.1, FIRST_EXCEPTION)
+            for future in done:
+                future.result()
+            if not pending:
+                return [future.result() for future in futures]
+            if observer:
+                observer.advance(len(done) / len(futures))
+    except BaseException:
+        on_failure()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def even_ranges(start: int, stop: int, steps: float) -> list[tuple[int, int]]:
+    """The range in pieces, for work of about this many steps in all."""
+    pieces = max(1, min(_piece_count(steps), stop - start))
+    return list(pairwise(start + (stop - start) * index // pieces for index in range(pieces + 1)))
+
+
+def weighted_ranges(steps: Ints, pieces: int | None = None) -> list[tuple[int, int]]:
+    """Ranges of indexes with about equal sums of steps."""
+    if len(steps) == 0:
+        return []
+    running = np.cumsum(steps, dtype=np.float64)
+    pieces = pieces or _piece_count(running[-1])
+    cuts = np.searchsorted(running, running[-1] * np.arange(1, pieces) / pieces, "right")
+    return list(pairwise(sorted({0, *cuts.tolist(), len(steps)})))
+
+
+def _piece_count(steps: float) -> int:
+    return max(1, int(min(steps / _SMALLEST_PIECE, CORES * _PIECES_PER_CORE)), int(steps / _LARGEST_PIECE))

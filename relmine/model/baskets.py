@@ -1,0 +1,124 @@
+"""What each basket holds, as SQL over integer codes, with the names of those codes."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import sqlalchemy as sa
+
+from relmine.arrays import Ints
+from relmine.model import products
+from relmine.model.lines import Lines
+from relmine.model.model import Model
+from relmine.model.segments import Segments
+from relmine.sources import functions as fn
+from relmine.sources.database import Query
+
+NO_ITEM = -1
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """Codes run through the attribute values, then the products, each in the order they are shown in.
+
+    After them comes one code per attribute, held by the baskets in which that attribute is known.
+    """
+
+    labels: list[str]
+    keys: list[object]
+    """A product's key, or an attribute's value."""
+    attribute_of: Ints
+    """For each attribute value, the index of its attribute."""
+    attribute_count: int
+
+    @property
+    def products(self) -> range:
+        return range(len(self.attribute_of), len(self.labels))
+
+    @property
+    def size(self) -> int:
+        return len(self.labels) + self.attribute_count
+
+    def known(self, attribute: int) -> int:
+        return len(self.labels) + attribute
+
+
+class Baskets:
+    def __init__(self, model: Model) -> None:
+        self.database = model.scope.database
+        self.lines = Lines(model)
+        self.lines.account()
+        self.segments = Segments(self.lines) if model.attributes else None
+        self.model = replace(model, attributes=self.segments.attributes) if self.segments else model
+        values = self._number_values()
+        items = self._number_items(first_code=len(values))
+        value_labels = [f"{self.model.attributes[index].name}={value}" for index, value in values]
+        keys = [key for key, _ in items]
+        self.vocabulary = Vocabulary(
+            value_labels + products.unique_labels(keys, [name for _, name in items], value_labels),
+            [value for _, value in values] + keys,
+            np.array([index for index, _ in values], np.int32),
+            len(model.attributes),
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.model.notes, *self.lines.notes]
+
+    def held(self) -> Query:
+        """(basket, item) for every line and attribute. An item can repeat; every basket appears."""
+        lines = self.lines.step("lines", basket=self.model.basket, item=self.model.item)
+        code = sa.func.coalesce(self._items.c.code, NO_ITEM)
+        bought = sa.select(lines.c.basket, code.label("item")).select_from(
+            lines.outerjoin(self._items, self._items.c.item == lines.c.item)
+        )
+        if self.segments is None:
+            return bought
+        segments, values = self.segments.table, self._values
+        parts = [bought]
+        for index in range(len(self.model.attributes)):
+            label = self.segments.label(index)
+            matched = segments.join(values, sa.and_(values.c.attribute == index, values.c.value == label))
+            parts.append(sa.select(segments.c.basket, values.c.code).select_from(matched))
+            parts.append(
+                sa.select(segments.c.basket, sa.literal(self.vocabulary.known(index))).where(
+                    label.is_not(None)
+                )
+            )
+        return sa.union_all(*parts)
+
+    def amounts(self) -> Query:
+        """(basket, item, amount) for every line with an item and an amount."""
+        model = self.model
+        assert model.amount is not None
+        lines = self.lines.step("priced_lines", basket=model.basket, item=model.item, amount=model.amount)
+        priced = lines.join(self._items, self._items.c.item == lines.c.item)
+        query = sa.select(lines.c.basket, self._items.c.code.label("item"), lines.c.amount).select_from(
+            priced
+        )
+        return query.where(lines.c.amount.is_not(None))
+
+    def _number_items(self, first_code: int) -> list[tuple[object, str]]:
+        named = self.lines.named_items().subquery("named")
+        code = fn.numbered(named.c.name, fn.as_text(named.c.item), first=first_code)
+        query = sa.select(named.c.item, named.c.name, code.label("code"))
+        self._items = self.database.keep(query, "items", "Number the items", index=["item"])
+        listing = sa.select(self._items.c.item, self._items.c.name).order_by(self._items.c.code)
+        return self.database.rows(listing, "List the items")
+
+    def _number_values(self) -> list[tuple[int, str]]:
+        if self.segments is None:
+            return []
+        labels = map(self.segments.label, range(len(self.model.attributes)))
+        found = sa.union_all(
+            *(
+                sa.select(sa.literal(index).label("attribute"), label.label("value"))
+                .where(label.is_not(None))
+                .distinct()
+                for index, label in enumerate(labels)
+            )
+        ).subquery("found")
+        code = fn.numbered(found.c.attribute, found.c.value)
+        query = sa.select(found.c.attribute, found.c.value, code.label("code"))
+        self._values = self.database.keep(query, "attribute_values", "Number the attribute values")
+        listing = sa.select(self._values.c.attribute, self._values.c.value).order_by(self._values.c.code)
+        return self.database.rows(listing, "List the attribute values")

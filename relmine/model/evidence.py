@@ -1,0 +1,83 @@
+"""Questions that inference puts to the data, each answered from a sample where that settles it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import sqlalchemy as sa
+
+from relmine.sources import functions as fn
+from relmine.sources.catalog import Table
+from relmine.sources.database import Database, Query
+
+SAMPLE_ROWS = 10_000
+# A key with a few duplicates is still a key; the join then names them.
+NEARLY_UNIQUE = 0.9
+
+
+class Evidence:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self._distinct: dict[tuple[Table, tuple[str, ...], int | None], tuple[int, int]] = {}
+
+    def distinct(
+        self, table: Table, columns: Sequence[str], limit: int | None = SAMPLE_ROWS
+    ) -> tuple[int, int]:
+        """The number of different values, and of rows that have one."""
+        question = table, tuple(columns), limit
+        if question not in self._distinct:
+            sample = self._known(table, columns).limit(limit).subquery("sample")
+            groups = (
+                sa.select(sa.func.count().label("n")).select_from(sample).group_by(*sample.c).subquery("g")
+            )
+            query = sa.select(sa.func.count(), fn.as_integer(sa.func.coalesce(sa.func.sum(groups.c.n), 0)))
+            [(values, rows)] = self.look(query, table)
+            self._distinct[question] = values, rows
+        return self._distinct[question]
+
+    def distinct_days(self, table: Table, columns: Sequence[str], time: str) -> int:
+        """The number of different combinations of these columns and the day."""
+        days = self._known(table, columns).add_columns(fn.date(table.sql.c[time]).label("on_day")).distinct()
+        query = sa.select(sa.func.count()).select_from(days.subquery("days"))
+        return int(self.look(query, table)[0][0])
+
+    def is_key(self, table: Table, columns: Sequence[str], share: float = NEARLY_UNIQUE) -> bool:
+        """Whether at least this share of the rows have values of their own."""
+        if declares_key(table, columns):
+            return True
+        values, rows = self.distinct(table, columns)
+        if rows == SAMPLE_ROWS and values >= share * rows:
+            values, rows = self.distinct(table, columns, limit=None)
+        return values >= share * rows
+
+    def agree(self, table: Table, first: Sequence[str], second: Sequence[str]) -> bool:
+        """Whether two keys put the rows into nearly the same groups."""
+        both = list(dict.fromkeys([*first, *second]))
+        counts = [self.distinct(table, columns)[0] for columns in (first, second, both)]
+        return min(counts) >= 0.98 * max(counts)
+
+    def contained(self, table: Table, column: str, parent: Table, key: str) -> float:
+        """The share of the column's values that the parent's key has."""
+        sample = self._known(table, [column]).limit(SAMPLE_ROWS).subquery("sample")
+        values = sa.select(fn.as_text(sample.c[0]).label("value")).distinct().subquery("found")
+        matched = values.c.value.in_(sa.select(fn.as_text(parent.sql.c[key])))
+        query = sa.select(fn.count_if(matched), sa.func.count()).select_from(values)
+        [(found, tried)] = self.look(query, table)
+        return float(found / tried) if tried else 0.0
+
+    def values(self, table: Table, column: str, limit: int = 200) -> list[Any]:
+        """The first values that are not NULL."""
+        query = self._known(table, [column]).limit(limit)
+        return [value for (value,) in self.look(query, table)]
+
+    def look(self, query: Query, table: Table) -> list[tuple[Any, ...]]:
+        with self.database.observer.aside():
+            return self.database.rows(query, f"Look at {table.name}")
+
+    @staticmethod
+    def _known(table: Table, columns: Sequence[str]) -> "sa.Select[*tuple[Any, ...]]":
+        selected = [table.sql.c[name] for name in columns]
+        return sa.select(*selected).where(*(column.is_not(None) for column in selected))
+
+
+def declares_key(table: Table, columns: Sequence[str]) -> bool:
+    return any(set(key) <= set(columns) for key in table.keys)

@@ -1,0 +1,85 @@
+"""A column or expression of the joined tables, and its reading as a key, a number or a time."""
+
+from dataclasses import dataclass, replace
+
+import sqlalchemy as sa
+
+from relmine.errors import InputError
+from relmine.sources import functions as fn
+from relmine.sources.catalog import Column, Kind, Table
+from relmine.sources.functions import Expression
+
+_LARGEST_EXACT_FLOAT = 2**53
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    text: str
+    """How an option spells it."""
+    name: str
+    sql: Expression
+    kind: Kind
+    tables: frozenset[Table]
+    doubt: str | None = None
+    """Why it must not be used as it stands. Inferred roles carry this, so that unused ones stop nothing."""
+    parsed: tuple[tuple["Field", Expression, str], ...] = ()
+    """Text that is read as something else: the field, the reading, and what it should hold."""
+
+    @classmethod
+    def of(cls, table: Table, column: Column, text: str) -> "Field":
+        sql: Expression = table.sql.c[column.name]
+        sql = fn.without_nan(sql) if column.kind is Kind.FLOAT else sql
+        return cls(text, column.name, sql, column.kind, frozenset({table}), column.doubt)
+
+    @property
+    def table(self) -> Table | None:
+        """The table of which this is a plain column."""
+        return next((table for table in self.tables if table.column(self.name)), None)
+
+    def joined_with(self, other: "Field", operator: str, sql: Expression, kind: Kind) -> "Field":
+        text = f"{self.text} {operator} {other.text}"
+        doubt = self.doubt or other.doubt
+        return Field(text, text, sql, kind, self.tables | other.tables, doubt, self.parsed + other.parsed)
+
+
+def as_text(field: Field) -> Field:
+    """The same spelling in every database: `7`, not `7.0`, and `true`, not `1`."""
+    sql = field.sql
+    if field.kind is Kind.LIST:
+        raise InputError(f"{field.text} holds lists. If they are baskets, use --layout baskets.")
+    if field.kind is Kind.BOOLEAN:
+        sql = sa.case((sql, "true"), (sa.not_(sql), "false"))
+    if field.kind in (Kind.FLOAT, Kind.DECIMAL):
+        is_whole = sa.and_(sql == sa.func.round(sql), sa.func.abs(sql) < _LARGEST_EXACT_FLOAT)
+        sql = sa.case((is_whole, fn.as_text(fn.as_integer(sql))), else_=fn.as_text(sql))
+    return replace(field, sql=fn.as_text(sql), kind=Kind.TEXT)
+
+
+def as_key(field: Field, mixes_types: bool) -> Field:
+    """Integers as they are, since they group fastest; anything else as exact text."""
+    return field if field.kind is Kind.INTEGER and not mixes_types else as_text(field)
+
+
+def as_composite_key(parts: list[Field]) -> Field:
+    """One text key that is NULL where any part is. Doubling each part's bars keeps the parts apart."""
+    texts = [sa.func.replace(as_text(part).sql, "|", "||", type_=sa.String) for part in parts]
+    sql: Expression = texts[0]
+    for following in texts[1:]:
+        sql = sql + " | " + following
+    text = ", ".join(part.text for part in parts)
+    tables = frozenset().union(*(part.tables for part in parts))
+    return Field(text, text, sql, Kind.TEXT, tables, next(filter(None, (p.doubt for p in parts)), None))
+
+
+def as_number(field: Field, mixes_types: bool) -> Field:
+    if field.kind in (Kind.TEXT, Kind.OTHER) or mixes_types:
+        return parsed(field, fn.parse_number(field.sql), Kind.FLOAT, "a number")
+    if field.kind is Kind.BOOLEAN:
+        return replace(field, sql=sa.case((field.sql, 1), (sa.not_(field.sql), 0)), kind=Kind.INTEGER)
+    if field.kind not in (Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT):
+        raise InputError(f"{field.text} holds {field.kind.value}, where numbers are needed.")
+    return field
+
+
+def parsed(field: Field, reading: Expression, kind: Kind, expected: str) -> Field:
+    return replace(field, sql=reading, kind=kind, parsed=(*field.parsed, (field, reading, expected)))

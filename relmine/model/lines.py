@@ -1,0 +1,152 @@
+"""The lines that count, as SQL, and an account of those that do not."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import sqlalchemy as sa
+
+from relmine.model import products
+from relmine.model.fields import Field
+from relmine.model.model import Model
+from relmine.model.times import boundary
+from relmine.sources import functions as fn
+from relmine.sources.database import Query
+from relmine.sources.functions import Expression
+from relmine.wording import counted, listed
+
+
+@dataclass(frozen=True)
+class Filter:
+    keeps: Expression
+    fields: tuple[Field, ...]
+    reason: str
+    """Completes `Left out 12 lines …`."""
+
+
+class Lines:
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.database = model.scope.database
+        self.notes: list[str] = []
+        self.filters = _row_filters(model)
+        self.count = 0
+        """The lines that count; known after `account`."""
+        given = model.given
+        if given.exclude or given.exclude_baskets_with or given.max_basket_size:
+            self._leave_out_items_and_baskets()
+
+    def select(self, **columns: Field) -> "sa.Select[*tuple[Any, ...]]":
+        """These fields of each line that counts, joining only the tables that they need."""
+        source = self.model.scope.joined([*columns.values(), *self._filter_fields])
+        query = sa.select(*(field.sql.label(name) for name, field in columns.items()))
+        return query.select_from(source).where(*(each.keeps for each in self.filters))
+
+    def step(self, name: str, **columns: Field) -> sa.CTE:
+        return self.database.step(self.select(**columns), name)
+
+    def named_items(self) -> Query:
+        """Each item with its commonest name."""
+        model = self.model
+        named = {"label": model.label} if model.label else {}
+        return products.with_names(self.database, self.step("named_lines", item=model.item, **named))
+
+    def account(self) -> None:
+        """Count, in one pass, the lines that each filter leaves out and the links that lead nowhere."""
+        model, scope = self.model, self.model.scope
+        shown = [model.item, model.label, *(attribute.source for attribute in model.attributes)]
+        fields = [*filter(None, shown), *self._filter_fields]
+        links = scope.links_for(fields)
+        gaps = [model.item.sql.is_(None)] + [
+            sa.and_(
+                link.table.sql.c[link.columns[-1]].is_not(None), link.parent.sql.c[link.keys[-1]].is_(None)
+            )
+            for link in links
+        ]
+        dropped = (
+            (sa.not_(sa.func.coalesce(each.keeps, sa.false())), index)
+            for index, each in enumerate(self.filters)
+        )
+        fate = sa.case(*dropped, else_=len(self.filters))
+        flags = (sa.case((gap, 1)).label(f"gap_{index}") for index, gap in enumerate(gaps))
+        fates = self.database.step(
+            sa.select(fate.label("fate"), *flags).select_from(scope.joined(fields)), "fates"
+        )
+        query = sa.select(fates.c.fate, sa.func.count(), *map(sa.func.count, fates.c[1:])).group_by(
+            fates.c.fate
+        )
+        with self.database.observer.aside():
+            found = sorted(self.database.rows(query, "Account for every line"))
+        for index, lines, nameless, *orphans in found:
+            if index < len(self.filters):
+                self.notes.append(f"Left out {counted(lines, 'line')} {self.filters[index].reason}.")
+                continue
+            self.count = lines
+            self.notes += [
+                f"{link.parent.full_name} has no row for the {listed(link.columns)} of {counted(missing, 'line')}."
+                for link, missing in zip(links, orphans, strict=True)
+                if missing
+            ]
+            if nameless:
+                noun = "line" if model.given.layout == "lines" else "row"
+                self.notes.append(f"No item on {counted(nameless, noun)}; such a basket still counts.")
+
+    @property
+    def _filter_fields(self) -> list[Field]:
+        return [field for each in self.filters for field in each.fields]
+
+    def _leave_out_items_and_baskets(self) -> None:
+        model, given = self.model, self.model.given
+        catalogue = (
+            self.database.rows(self.named_items(), "List the items")
+            if given.exclude or given.exclude_baskets_with
+            else []
+        )
+
+        def keys(flag: str, patterns: Sequence[str]) -> list[Any]:
+            return products.matching(catalogue, patterns, flag, self.notes)
+
+        if given.exclude_baskets_with and (
+            unwanted := keys("--exclude-baskets-with", given.exclude_baskets_with)
+        ):
+            lines = self.step("marked_lines", basket=model.basket, item=model.item)
+            self._keep_baskets(
+                lines,
+                fn.count_if(lines.c.item.in_(unwanted)) == 0,
+                "with " + listed(given.exclude_baskets_with, "or"),
+            )
+        if given.exclude and (unwanted := keys("--exclude", given.exclude)):
+            keeps = sa.or_(model.item.sql.is_(None), model.item.sql.not_in(unwanted))
+            self.filters.append(Filter(keeps, (model.item,), f"of {listed(given.exclude, 'or')}"))
+        if size := given.max_basket_size:
+            lines = self.step("sized_lines", basket=model.basket, item=model.item)
+            self._keep_baskets(
+                lines, fn.count_distinct(lines.c.item) <= size, f"of more than {counted(size, 'item')}"
+            )
+
+    def _keep_baskets(self, lines: sa.CTE, keeps: Expression, which: str) -> None:
+        query = sa.select(lines.c.basket).group_by(lines.c.basket).having(sa.not_(keeps))
+        unwanted = self.database.keep(
+            query, "unwanted_baskets", f"Find the baskets {which}", index=["basket"]
+        )
+        [(baskets,)] = self.database.rows(sa.select(sa.func.count()).select_from(unwanted), "Count them")
+        basket = self.model.basket
+        reason = f"in {counted(baskets, 'basket')} {which}"
+        self.filters.append(Filter(basket.sql.not_in(sa.select(unwanted.c.basket)), (basket,), reason))
+
+
+def _row_filters(model: Model) -> list[Filter]:
+    given = model.given
+    filters = [Filter(model.basket.sql.is_not(None), (model.basket,), "without a basket key")]
+    if model.where:
+        filters.append(Filter(model.where.sql, (model.where,), "by --where"))
+    if model.time and given.since:
+        keeps = model.time.sql >= boundary(str(given.since), given)
+        filters.append(Filter(keeps, (model.time,), f"not dated {given.since} or later"))
+    if model.time and given.until:
+        keeps = model.time.sql < boundary(str(given.until), given)
+        filters.append(Filter(keeps, (model.time,), f"not dated before {given.until}"))
+    if model.quantity:
+        keeps = sa.func.coalesce(model.quantity.sql, 1) > 0
+        filters.append(Filter(keeps, (model.quantity,), "with a quantity of zero or less (returns)"))
+    return filters

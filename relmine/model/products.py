@@ -1,0 +1,69 @@
+"""What items are called, and finding them by name."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from fnmatch import translate
+from typing import Any
+
+import sqlalchemy as sa
+
+from relmine.model.spelling import fold
+from relmine.sources import functions as fn
+from relmine.sources.database import Database, Query
+from relmine.wording import suggestion
+
+
+def with_names(database: Database, lines: sa.CTE) -> Query:
+    """Each item of the lines with its commonest label, or with its key where it has none."""
+    item = lines.c.item
+    if "label" not in lines.c:
+        return sa.select(item, fn.as_text(item).label("name")).where(item.is_not(None)).group_by(item)
+    label = lines.c.label
+    is_blank = sa.case((sa.func.trim(label) != "", 0), else_=1)
+    place = sa.func.row_number().over(partition_by=item, order_by=(is_blank, sa.func.count().desc(), label))
+    name = sa.case((sa.func.trim(label) != "", label), else_=fn.as_text(item))
+    ranked = sa.select(item, name.label("name"), place.label("place")).where(item.is_not(None))
+    names = database.step(ranked.group_by(item, label), "names")
+    return sa.select(names.c.item, names.c.name).where(names.c.place == 1)
+
+
+def unique_labels(keys: Sequence[Any], names: list[str], taken: Sequence[str] = ()) -> list[str]:
+    """The names, with ` [key]` added where two would clash."""
+    labels = names
+    while len({*labels, *taken}) < len(labels) + len(set(taken)):
+        uses = Counter([*labels, *taken])
+        labels = [
+            f"{label} [{key}]" if uses[label] > 1 else label for key, label in zip(keys, labels, strict=True)
+        ]
+    return labels
+
+
+def find(pattern: str, spellings: Sequence[Sequence[str]]) -> list[int]:
+    """The items with a spelling that is the pattern; else that is it but for case; else that fits it as a glob."""
+    folded = fold(pattern)
+    glob = re.compile(translate(folded.replace("[", "[[]")))
+    tests = [pattern.__eq__, lambda text: fold(text) == folded]
+    if "*" in pattern or "?" in pattern:
+        tests.append(lambda text: bool(glob.match(fold(text))))
+    for test in tests:
+        if found := sorted(
+            {index for column in spellings for index, text in enumerate(column) if test(text)}
+        ):
+            return found
+    return []
+
+
+def matching(
+    catalogue: Sequence[tuple[Any, ...]], patterns: Sequence[str], flag: str, notes: list[str]
+) -> list[Any]:
+    """The keys of the (key, name) pairs that any pattern means. A period may well lack an item, so that is only noted."""
+    keys, names = [key for key, _ in catalogue], [name for _, name in catalogue]
+    spellings = unique_labels(keys, names), names, [str(key) for key in keys]
+    found: set[Any] = set()
+    for pattern in patterns:
+        indexes = find(pattern, spellings)
+        if not indexes:
+            notes.append(f"{flag} {pattern!r} matches no item.{suggestion(pattern, names)}")
+        found.update(keys[index] for index in indexes)
+    return sorted(found)

@@ -1,0 +1,41 @@
+"""In files that people typed, `Milk`, `milk` and `MILK ` are one name."""
+
+import unicodedata
+from dataclasses import replace
+
+import sqlalchemy as sa
+
+from relmine.model import names
+from relmine.model.fields import Field
+from relmine.model.scope import Scope
+from relmine.sources.catalog import Kind
+from relmine.wording import counted
+
+
+def fold(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).lower().split())
+
+
+def one_spelling(scope: Scope, field: Field, notes: list[str]) -> Field:
+    """The field with each name in its commonest spelling. Keys and a database's values stay as they are."""
+    table = field.table
+    if table is None or not table.typed_by_people or field.kind is not Kind.TEXT or names.is_key(field.name):
+        return field
+    database = scope.database
+    query = sa.select(field.sql).where(field.sql.is_not(None)).group_by(field.sql)
+    commonest: dict[str, str] = {}
+    changes = [
+        (spelling, name)
+        for (spelling,) in scope.evidence.look(query.order_by(sa.func.count().desc(), field.sql), table)
+        if (name := commonest.setdefault(fold(spelling), spelling)) != spelling
+    ]
+    if not changes:
+        return field
+    notes.append(
+        f"{field.name}: merged {counted(len(changes), 'spelling')} with a name that differs only in case or "
+        f"spacing, such as {changes[0][0]!r} with {changes[0][1]!r}. --keep-case keeps them apart."
+    )
+    listed = sa.values(sa.column("spelling", sa.String), sa.column("name", sa.String), name="listed")
+    spellings = database.keep(sa.select(listed.data(changes)), "spellings", "List the spellings")
+    lookup = sa.select(spellings.c.name).where(spellings.c.spelling == field.sql).correlate_except(spellings)
+    return replace(field, sql=sa.func.coalesce(lookup.scalar_subquery(), field.sql))

@@ -1,0 +1,46 @@
+"""Moving timestamps between zones with plain arithmetic, since not every database knows the zones."""
+
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+import sqlalchemy as sa
+
+from relmine.sources import functions as fn
+from relmine.sources.functions import Expression
+
+_STEP = timedelta(minutes=15)
+_DAY = timedelta(days=1)
+
+
+def timestamp(moment: datetime) -> Expression:
+    return fn.as_timestamp(sa.literal(moment.isoformat(" ")))
+
+
+def shifted(time: Expression, stored: str, shop: str, years: tuple[int, int]) -> Expression:
+    """The shop's wall-clock time for one in the stored zone, right within these years."""
+    first, last = (min(max(year, 1970), 2100) for year in years)
+    spans = _spans(ZoneInfo(stored), ZoneInfo(shop), datetime(first, 1, 1), datetime(last + 1, 1, 1))
+    *earlier, (_, latest) = spans
+    whens = [(time < timestamp(end), seconds) for end, seconds in earlier]
+    return fn.plus_seconds(time, sa.case(*whens, else_=latest) if whens else sa.literal(latest))
+
+
+def _spans(stored: ZoneInfo, shop: ZoneInfo, start: datetime, end: datetime) -> list[tuple[datetime, int]]:
+    """When each difference between the zones ends, and its size in seconds."""
+
+    def offsets(moment: datetime) -> tuple[timedelta, timedelta]:
+        aware = moment.replace(tzinfo=stored)
+        return aware.utcoffset() or timedelta(), aware.astimezone(shop).utcoffset() or timedelta()
+
+    def difference(moment: datetime) -> int:
+        here, there = offsets(moment)
+        return int((there - here).total_seconds())
+
+    spans = []
+    moment = start
+    while moment < end:
+        step = _DAY if offsets(moment) == offsets(moment + _DAY) else _STEP
+        if difference(moment) != difference(moment + step):
+            spans.append((moment + step, difference(moment)))
+        moment += step
+    return [*spans, (end, difference(end))]

@@ -1,0 +1,104 @@
+"""What goes to stderr while a command runs: notes, SQL, the trace and a progress bar."""
+
+import re
+import sys
+import threading
+from collections.abc import Sequence
+from typing import Any, Self
+
+from relmine.observer import Observer
+from relmine.output.text import harmless
+
+# A quick command shows no bar, and does not pay for importing one.
+_BAR_DELAY_SECONDS = 0.5
+_LONG_LIST = re.compile(r"((?:-?\d+, ?){12})(?:-?\d+, ?){20,}")
+
+
+class Console(Observer):
+    def __init__(self, verbose: bool = False, show_sql: bool = False) -> None:
+        self._verbose = verbose
+        self._show_sql = show_sql
+        self._stage = ""
+        self._bar: Any = None
+        self._lock = threading.RLock()
+        self._timer = threading.Timer(_BAR_DELAY_SECONDS, self._show_bar)
+        self._timer.daemon = True
+
+    def __enter__(self) -> Self:
+        if sys.stderr is not None and sys.stderr.isatty():
+            self._timer.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._timer.cancel()
+        if self._timer.is_alive():
+            self._timer.join()
+        if self._bar:
+            self._bar.stop()
+
+    def say(self, text: str) -> None:
+        if self._verbose:
+            self._print(text)
+
+    def stage(self, name: str) -> None:
+        with self._lock:
+            self._stage = harmless(name)
+            if self._bar:
+                self._bar.remove_task(self._bar.task_ids[0])
+                self._bar.add_task(self._stage, total=None)
+
+    def advance(self, share: float | None) -> None:
+        with self._lock:
+            if self._bar and share is not None:
+                self._bar.update(self._bar.task_ids[0], total=1, completed=share)
+
+    def sql(self, text: str, dialect: str, purpose: str) -> None:
+        if self._show_sql and not self.is_aside:
+            statement = _LONG_LIST.sub(r"\1… ", pretty_sql(text, dialect))
+            self._print(f"-- {harmless(purpose)}\n{statement};\n")
+
+    def trace(self, lines: Sequence[str]) -> None:
+        self._print("\n".join(map(harmless, lines)))
+
+    def _print(self, text: str) -> None:
+        with self._lock:
+            text = harmless(text, keep_lines=True)
+            if self._bar:
+                self._bar.console.out(text, highlight=False)
+            else:
+                print(text, file=sys.stderr, flush=True)
+
+    def _show_bar(self) -> None:
+        from rich import console, progress
+
+        bar = progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(),
+            progress.TaskProgressColumn(),
+            progress.TimeElapsedColumn(),
+            console=console.Console(stderr=True),
+            transient=True,
+            redirect_stdout=False,
+            redirect_stderr=False,
+        )
+        with self._lock:
+            bar.add_task(self._stage, total=None)
+            bar.start()
+            self._bar = bar
+
+
+def pretty_sql(text: str, dialect: str) -> str:
+    import sqlglot
+    from sqlglot import exp
+
+    try:
+        tree = sqlglot.parse_one(text, read=dialect)
+        for node in list(tree.find_all(exp.Not, exp.Paren)):
+            if isinstance(node, exp.Paren) and isinstance(node.parent, exp.If):
+                node.replace(node.this)
+            elif isinstance(node, exp.Not) and isinstance(node.this, exp.Is):
+                # People write `x IS NOT NULL`; SQLGlot would write `NOT x IS NULL`.
+                node.replace(exp.Is(this=node.this.this, expression=exp.Not(this=node.this.expression)))
+        return tree.sql(dialect, pretty=True, max_text_width=100)
+    except (sqlglot.errors.SqlglotError, RecursionError):
+        return text

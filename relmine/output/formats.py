@@ -1,0 +1,164 @@
+"""A result's rows and info as bytes, in each format. None of them shortens anything."""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import closing
+from itertools import pairwise
+from typing import Any, BinaryIO
+
+import numpy as np
+import pyarrow as pa
+
+from relmine.arrays import to_numpy
+from relmine.errors import InputError
+from relmine.output.text import cell, harmless
+from relmine.sources.duckdb_file import open_duckdb
+
+INFO_KEY = "relmine.info"
+_BATCH_ROWS = 1 << 17
+_FORMULA = r"^\s*[=+@-]|^[\t\r]"
+_MARKUP = re.compile(r"[\\`*\[\]|&~$]|<(?=[A-Za-z/!?])|(?<![^\W_])_|_(?![^\W_])")
+_SHEET_ROWS, _CELL_CHARACTERS = 1_048_576, 32_767
+
+Info = Mapping[str, Any]
+
+
+def info_json(info: Info) -> str:
+    return json.dumps(info, ensure_ascii=False, allow_nan=False, default=str)
+
+
+def write_json(table: pa.Table, info: Info, file: BinaryIO) -> None:
+    file.write(f'{{"info": {info_json(info)},\n"rows": ['.encode())
+    skipped = 1
+    pairs = ", ".join(f"{_quoted(name)} := c{index}" for index, name in enumerate(table.column_names))
+    for batch in _selected(table, f"',' || chr(10) || to_json(struct_pack({pairs}))"):
+        lines = batch.column(0)
+        offsets = np.frombuffer(lines.buffers()[1], np.int32)[lines.offset :]
+        file.write(lines.buffers()[2][offsets[0] + skipped : offsets[len(lines)]])
+        skipped = 0
+    file.write(b"\n]}\n")
+
+
+def write_csv(table: pa.Table, info: Info, file: BinaryIO) -> None:
+    from pyarrow import csv
+
+    def column(index: int, type_: pa.DataType) -> str:
+        if _is_list(type_):
+            return f"to_json(c{index})::VARCHAR"
+        if not (
+            pa.types.is_string(type_) or pa.types.is_large_string(type_) or pa.types.is_dictionary(type_)
+        ):
+            return f"c{index}"
+        runs = f"regexp_matches(c{index}, '{_FORMULA}') AND try_cast(c{index} AS DOUBLE) IS NULL"
+        return f"CASE WHEN {runs} THEN '''' || c{index} ELSE c{index} END"
+
+    guarded = ("'" + name if re.match(_FORMULA, name) else name for name in table.column_names)
+    file.write((",".join(name if name.isidentifier() else _quoted(name) for name in guarded) + "\n").encode())
+    for batch in _selected(
+        table, ", ".join(column(index, field.type) for index, field in enumerate(table.schema))
+    ):
+        csv.write_csv(batch, file, csv.WriteOptions(include_header=False, batch_size=_BATCH_ROWS))
+
+
+def write_parquet(table: pa.Table, info: Info, file: BinaryIO) -> None:
+    from pyarrow import parquet
+
+    # Without the Arrow schema, every reader sees plain lists of strings.
+    with parquet.ParquetWriter(file, table.schema, store_schema=False, write_statistics=False) as writer:
+        writer.write_table(table)
+        writer.add_key_value_metadata({INFO_KEY: info_json(info)})
+
+
+def write_markdown(table: pa.Table, info: Info, file: BinaryIO) -> None:
+    def line(cells: list[Any]) -> str:
+        texts = (_MARKUP.sub(r"\\\g<0>", harmless(c)) if isinstance(c, str) else cell(c) for c in cells)
+        return f"| {' | '.join(texts)} |\n"
+
+    alignments = ("---:" if pa.types.is_primitive(field.type) else "---" for field in table.schema)
+    file.write(f"{line(table.column_names)}|{'|'.join(alignments)}|\n".encode())
+    for row in _rows(table):
+        file.write(line([cell(value) if isinstance(value, list) else value for value in row]).encode())
+
+
+def write_xlsx(table: pa.Table, info: Info, file: BinaryIO) -> None:
+    import xlsxwriter
+
+    if table.num_rows >= _SHEET_ROWS:
+        raise InputError(
+            f"{table.num_rows:,} rows do not fit on a sheet. Use --top, or write CSV or Parquet."
+        )
+
+    def put(sheet: Any, row: int, values: Any) -> None:
+        for column, value in enumerate(values):
+            text = (
+                json.dumps(value, ensure_ascii=False, default=str)
+                if isinstance(value, list | dict)
+                else value
+            )
+            if isinstance(text, str) and len(text) > _CELL_CHARACTERS:
+                raise InputError(f"row {row} has a cell that is too long for a sheet. Write CSV or Parquet.")
+            # `write` would take some text for a formula or a link.
+            (sheet.write_string if isinstance(text, str) else sheet.write)(row, column, text)
+
+    options = {"constant_memory": True, "default_date_format": "yyyy-mm-dd hh:mm", "remove_timezone": True}
+    with xlsxwriter.Workbook(file, options) as book:
+        sheet = book.add_worksheet("rows")
+        sheet.freeze_panes(1, 0)
+        sheet.autofilter(0, 0, table.num_rows, table.num_columns - 1)
+        for index, field in enumerate(table.schema):
+            sheet.set_column(
+                index, index, max(len(field.name) + 4, 12 if pa.types.is_primitive(field.type) else 32)
+            )
+        put(sheet, 0, table.column_names)
+        for number, row in enumerate(_rows(table), start=1):
+            put(sheet, number, row)
+        about = book.add_worksheet("info")
+        for number, (key, value) in enumerate(info.items()):
+            if len(info_json({key: value})) < _CELL_CHARACTERS:
+                put(about, number, (key, value))
+
+
+WRITERS: dict[str, Callable[[pa.Table, Info, BinaryIO], None]] = {
+    "json": write_json,
+    "csv": write_csv,
+    "parquet": write_parquet,
+    "markdown": write_markdown,
+    "xlsx": write_xlsx,
+}
+
+
+def python_values(column: pa.ChunkedArray) -> list[Any]:
+    """Like `to_pylist`, but lists of coded names share their strings."""
+    if not (_is_list(column.type) and pa.types.is_dictionary(column.type.value_type)):
+        return list(column.to_pylist())
+    rows: list[Any] = []
+    for chunk in column.chunks:
+        flat = chunk.flatten()
+        names = np.array(flat.dictionary.to_pylist(), object)[to_numpy(flat.indices)].tolist()
+        offsets = to_numpy(chunk.offsets) if len(chunk) else np.zeros(1, int)
+        rows += [names[start:stop] for start, stop in pairwise((offsets - offsets[0]).tolist())]
+    return rows
+
+
+def _rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:
+    for start in range(0, table.num_rows, _BATCH_ROWS):
+        yield from zip(*map(python_values, table.slice(start, _BATCH_ROWS).columns), strict=True)
+
+
+def _selected(table: pa.Table, expressions: str) -> Iterator[pa.RecordBatch]:
+    """DuckDB spells the values, in parallel and in order; the columns are `c0`, `c1` …"""
+    with closing(open_duckdb()) as connection:
+        connection.register(
+            "result", table.rename_columns([f"c{index}" for index in range(table.num_columns)])
+        )
+        with connection.sql(f"SELECT {expressions} FROM result").to_arrow_reader(_BATCH_ROWS) as reader:
+            yield from (batch for batch in reader if batch.num_rows)
+
+
+def _is_list(type_: pa.DataType) -> bool:
+    return bool(pa.types.is_list(type_) or pa.types.is_large_list(type_))
+
+
+def _quoted(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'

@@ -1,0 +1,57 @@
+"""Ordering a result's rows. Ties keep the mining order, which is the same on every run."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from relmine.arrays import Floats, to_arrow, to_numpy
+from relmine.errors import InputError
+from relmine.wording import listed, suggestion
+
+
+class SortKey(NamedTuple):
+    field: str
+    rising: bool = False
+
+
+def parse_order(text: str, fields: Sequence[str]) -> tuple[SortKey, ...]:
+    keys = []
+    for part in text.split(","):
+        field, _, direction = (word.strip() for word in part.partition(":"))
+        if field not in fields or direction not in ("", "asc", "desc"):
+            hint = suggestion(field, fields) if field not in fields else " Add :asc or :desc, or nothing."
+            raise InputError(
+                f"--sort cannot be {part!r}.{hint or ' Choose ' + listed(fields, 'or', 30) + '.'}"
+            )
+        keys.append(SortKey(field, direction == "asc"))
+    return tuple(keys)
+
+
+def sortable(table: pa.Table) -> list[str]:
+    return [
+        field.name
+        for field in table.schema
+        if pa.types.is_integer(field.type) or pa.types.is_floating(field.type)
+    ]
+
+
+def ordered(table: pa.Table, order: Sequence[SortKey], limit: int | None = None) -> pa.Table:
+    """The first rows in this order; nulls come last."""
+    if not order or table.num_rows == 0:
+        return table.slice(0, limit)
+    keys = [_rising(table, key) for key in order]
+    rows = np.arange(table.num_rows)
+    if limit is not None and limit < table.num_rows:
+        rows = np.flatnonzero(keys[0] <= np.partition(keys[0], limit)[limit])
+        keys = [key[rows] for key in keys]
+    return table.take(to_arrow(rows[np.lexsort(keys[::-1])][:limit]))
+
+
+def _rising(table: pa.Table, key: SortKey) -> Floats:
+    column = table[key.field]
+    values = to_numpy(column, np.float64) * (1 if key.rising else -1)
+    if column.null_count:
+        values[to_numpy(column.is_null(), np.uint8).view(bool)] = np.inf
+    return values

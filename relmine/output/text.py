@@ -1,0 +1,32 @@
+"""Values as text for people. Names from the data are shown, never interpreted."""
+
+import json
+import re
+from collections.abc import Sequence
+
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def harmless(text: str, keep_lines: bool = False) -> str:
+    """With the characters that a terminal would obey spelled out."""
+    if keep_lines:
+        return "\n".join(map(harmless, text.split("\n")))
+    return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def name_list(names: Sequence[str]) -> str:
+    """Names with commas between them; one that could be misread there is quoted."""
+    return ", ".join(
+        json.dumps(name, ensure_ascii=False)
+        if "," in name or name[:1] in '"' or name != name.strip()
+        else name
+        for name in names
+    )
+
+
+def cell(value: object) -> str:
+    if isinstance(value, list):
+        return name_list([str(each) for each in value])
+    if isinstance(value, float):
+        return f"{value:.6g}"
+    return "" if value is None else str(value)

@@ -1,0 +1,147 @@
+"""What a command returns: a table of rows, and what is needed to repeat the run."""
+
+import html
+from collections.abc import Iterator, Sequence
+from copy import copy
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, BinaryIO, Self
+
+import pyarrow as pa
+
+from relmine.options.output import OutputOptions
+from relmine.output import files, formats, terminal
+from relmine.output.order import SortKey, ordered, parse_order, sortable
+from relmine.wording import counted
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_REPR_ROWS, _REPR_WIDTH = 10, 100
+
+
+class Info(dict[str, Any]):
+    """`info.baskets` is `info["baskets"]`."""
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in self:
+            raise AttributeError(f"info has no {name!r}; it has {', '.join(self)}")
+        return self[name]
+
+
+class Result:
+    noun = "row"
+    best_first: tuple[SortKey, ...] = ()
+    """The order for people. The rows themselves stay as they were mined until they are sorted."""
+
+    def __init__(self, table: pa.Table, info: Info, sources: Sequence[Path] = ()) -> None:
+        self.info = info
+        self._table = table
+        self._sources = sources
+        self._unapplied = self.best_first
+        self._sorted_by: Sequence[str] = ()
+
+    def __len__(self) -> int:
+        return int(self._table.num_rows)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        for batch in self._table.to_batches(1 << 14):
+            yield from batch.to_pylist()
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        return self._table.__arrow_c_stream__(requested_schema)
+
+    def to_arrow(self) -> pa.Table:
+        return self._table
+
+    def to_pandas(self) -> "pd.DataFrame":
+        """Lists of names become Python lists."""
+        import pandas as pd
+
+        columns = {
+            name: pd.Series(formats.python_values(column), dtype=object)
+            if pa.types.is_nested(column.type)
+            else column.to_pandas()
+            for name, column in zip(self._table.column_names, self._table.columns, strict=True)
+        }
+        return pd.DataFrame(columns, copy=False)
+
+    def sort(self, by: str | None = None, top: int | None = None) -> Self:
+        """By falling fields, as in `"confidence,count"` or `"lift:asc"`; by default best first. `top` keeps so many."""
+        order = parse_order(by, sortable(self._table)) if by else ()
+        result = self._with(ordered(self._table, (*order, *self._unapplied), top or None))
+        result._unapplied, result._sorted_by = (), [key.field for key in order] or self._sorted_by
+        if len(result) < len(self):
+            result.info = Info(
+                self.info,
+                notes=[
+                    *self.info.notes,
+                    f"Kept the first {len(result):,} of {counted(len(self), self.noun)}.",
+                ],
+            )
+        return result
+
+    def write(self, path: str | PathLike[str], format: str | None = None) -> None:
+        """Every row, best first, in the format that the suffix names."""
+        chosen = files.format_of(OutputOptions(output=path, format=format))
+        files.check_target(target := Path(path).expanduser(), self._sources)
+        with files.replacing(target) as file:
+            self.dump(file, chosen)
+
+    def dump(self, file: BinaryIO, format: str) -> None:
+        if format == "table":
+            file.writelines(f"{line}\n".encode() for line in self.lines())
+        else:
+            formats.WRITERS[format](self._best(), self.info, file)
+
+    def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
+        """The result for a terminal, shortened to so many rows."""
+        yield from terminal.table_lines(self._best(rows), width, self._sorted_by)
+
+    def __repr__(self) -> str:
+        return "\n".join(
+            [self._heading(), *(self.lines(_REPR_ROWS, _REPR_WIDTH) if len(self) else ()), *self.info.notes]
+        )
+
+    def _repr_html_(self) -> str:
+        columns = terminal.display_columns(self._best(_REPR_ROWS), self._sorted_by)
+
+        def row(tag: str, texts: Sequence[str]) -> str:
+            sides = ("right" if is_figure else "left" for _, _, is_figure in columns)
+            cells = (
+                f'<{tag} style="text-align:{side}">{html.escape(text)}</{tag}>'
+                for text, side in zip(texts, sides, strict=True)
+            )
+            return f"<tr>{''.join(cells)}</tr>"
+
+        head = row("th", [heading for heading, _, _ in columns])
+        body = "".join(row("td", texts) for texts in zip(*(cells for _, cells, _ in columns), strict=True))
+        notes = "".join(f"<div><small>{html.escape(note)}</small></div>" for note in self.info.notes)
+        table = f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
+        return f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(self._heading())}</p>{table}{notes}</div>'
+
+    def _heading(self) -> str:
+        source = f" from {counted(self.info['baskets'], 'basket')}" if "baskets" in self.info else ""
+        return (
+            counted(len(self), self.noun)
+            + source
+            + (f"; the first {_REPR_ROWS}:" if len(self) > _REPR_ROWS else "")
+        )
+
+    def _best(self, rows: int | None = None) -> pa.Table:
+        return ordered(self._table, self._unapplied, rows)
+
+    def _with(self, table: pa.Table) -> Self:
+        result = copy(self)
+        result._table = table
+        return result
+
+
+class Itemsets(Result):
+    noun = "itemset"
+    best_first = (SortKey("count"),)
+
+
+class Rules(Result):
+    noun = "rule"
+    best_first = (SortKey("lift"), SortKey("count"))

@@ -1,0 +1,108 @@
+"""What a source says about its tables."""
+
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import cached_property
+
+import pyarrow as pa
+import sqlalchemy as sa
+
+from relmine.sources.functions import ExactText
+
+
+class Kind(Enum):
+    INTEGER = "whole numbers"
+    DECIMAL = "decimal numbers"
+    FLOAT = "numbers"
+    BOOLEAN = "true or false"
+    TEXT = "text"
+    DATE = "dates"
+    TIMESTAMP = "timestamps"
+    ZONED = "timestamps with a zone"
+    CLOCK = "times of day"
+    LIST = "lists"
+    OTHER = "other values"
+
+
+NUMBERS = frozenset({Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT})
+MOMENTS = frozenset({Kind.DATE, Kind.TIMESTAMP, Kind.ZONED})
+
+
+@dataclass(frozen=True)
+class Column:
+    name: str
+    kind: Kind
+    doubt: str | None = None
+    """Why the values cannot be trusted as read; an error if the column is used."""
+    is_exact_text: bool = False
+
+
+@dataclass(frozen=True)
+class ForeignKey:
+    columns: tuple[str, ...]
+    table: str
+    schema: str | None
+    keys: tuple[str, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    name: str
+    columns: tuple[Column, ...]
+    schema: str | None = None
+    """None in the default schema."""
+    keys: tuple[tuple[str, ...], ...] = ()
+    """Declared unique keys, the primary one first."""
+    foreign_keys: tuple[ForeignKey, ...] = ()
+    is_view: bool = False
+    typed_by_people: bool = False
+    derived: sa.FromClause | None = field(default=None, repr=False)
+    """The rows, where they come from a query."""
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.schema}.{self.name}" if self.schema else self.name
+
+    @property
+    def alias(self) -> str:
+        """What statements call the table."""
+        return self.full_name.replace(".", "_") if self.schema else self.name
+
+    @cached_property
+    def sql(self) -> sa.FromClause:
+        if self.derived is not None:
+            return self.derived
+        columns = (sa.column(c.name, ExactText() if c.is_exact_text else None) for c in self.columns)
+        if not self.schema:
+            return sa.table(self.name, *columns)
+        # DuckDB's schemas can have two parts, `catalog.schema`, which are quoted one by one.
+        schema = self.schema
+        if "." in schema:
+            parts = ('"' + part.replace('"', '""') + '"' for part in schema.split(".", 1))
+            schema = sa.quoted_name(".".join(parts), quote=False)
+        return sa.table(self.name, *columns, schema=schema).alias(self.alias)
+
+    def column(self, name: str) -> Column | None:
+        """The column of this name; letter case matters only where it tells two apart."""
+        alike = [column for column in self.columns if column.name.casefold() == name.casefold()]
+        return next((column for column in alike if column.name == name), alike[0] if alike else None)
+
+
+def kind_of_arrow(type_: pa.DataType) -> Kind:
+    types = pa.types
+    if types.is_dictionary(type_):
+        return kind_of_arrow(type_.value_type)
+    if types.is_timestamp(type_):
+        return Kind.ZONED if type_.tz else Kind.TIMESTAMP
+    if types.is_decimal(type_):
+        return Kind.DECIMAL if type_.scale else Kind.INTEGER
+    tests = {
+        Kind.INTEGER: [types.is_integer],
+        Kind.FLOAT: [types.is_floating],
+        Kind.BOOLEAN: [types.is_boolean],
+        Kind.TEXT: [types.is_string, types.is_large_string, types.is_string_view],
+        Kind.DATE: [types.is_date],
+        Kind.CLOCK: [types.is_time, types.is_duration],
+        Kind.LIST: [types.is_list, types.is_large_list, types.is_fixed_size_list],
+    }
+    return next((kind for kind, tried in tests.items() if any(test(type_) for test in tried)), Kind.OTHER)

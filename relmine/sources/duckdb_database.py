@@ -1,0 +1,152 @@
+"""DuckDB as a source: its own files, and everything that is read into it."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+import sqlalchemy as sa
+
+from relmine.arrays import Ints, to_arrow
+from relmine.errors import InputError, RelmineError
+from relmine.observer import Observer
+from relmine.options.source import FileOptions
+from relmine.sources import files
+from relmine.sources.catalog import Column, ForeignKey, Kind, Table
+from relmine.sources.database import BATCH_ROWS, Database, Query, first_line, table_like
+from relmine.sources.duckdb_dialect import DuckDBDialect
+
+_CATALOG = """
+SELECT database_name, schema_name, table_name, column_name, data_type, table_oid
+FROM duckdb_columns() WHERE NOT internal AND database_name <> 'system' AND schema_name <> 'relmine_meta'
+"""
+_CONSTRAINTS = """
+SELECT table_oid, constraint_type, constraint_column_names, referenced_table, referenced_column_names
+FROM duckdb_constraints() WHERE constraint_type IN ('PRIMARY KEY', 'UNIQUE', 'FOREIGN KEY')
+"""
+_KINDS = {
+    "VARCHAR": Kind.TEXT,
+    "ENUM": Kind.TEXT,
+    "BOOLEAN": Kind.BOOLEAN,
+    "DOUBLE": Kind.FLOAT,
+    "FLOAT": Kind.FLOAT,
+    "DECIMAL": Kind.DECIMAL,
+    "DATE": Kind.DATE,
+    "TIME": Kind.CLOCK,
+}
+
+
+class DuckDBDatabase(Database):
+    dialect = DuckDBDialect(paramstyle="named")
+    sqlglot_dialect = "duckdb"
+
+    def __init__(
+        self, connection: duckdb.DuckDBPyConnection, observer: Observer, release: Callable[[], None]
+    ) -> None:
+        super().__init__(observer)
+        self._connection = connection
+        self._hand_back = release
+        self._files: dict[str, files.FileTable] = {}
+        connection.begin()
+
+    def add_files(self, path: Path, options: FileOptions) -> None:
+        """Read a file, folder or workbook as temporary tables."""
+        self.observer.stage(f"Read {path.name}")
+        for table in self._cancellable(lambda: files.read_tables(self._connection, path, options)):
+            self._files[table.name] = table
+            self.notes.extend(table.notes)
+
+    def add_frame(self, name: str, frame: Any) -> None:
+        self._cancellable(lambda: self._connection.register(name, frame))
+
+    def keep(self, query: Query, name: str, purpose: str, index: Sequence[str] = ()) -> sa.FromClause:
+        table = table_like(self.free_name(name), query)
+        sql = self._announce(f"CREATE TEMPORARY TABLE {table.name} AS {self.compile(query)}", purpose)
+        self._cancellable(lambda: self._connection.execute(sql).fetchall())
+        return table
+
+    def relation(self, name: str, columns: Mapping[str, Ints]) -> sa.FromClause:
+        name = self.free_name(name)
+        self.add_frame(name, pa.table({key: to_arrow(values) for key, values in columns.items()}))
+        return sa.table(name, *(sa.column(key, sa.Integer) for key in columns))
+
+    def _read_catalog(self) -> list[Table]:
+        run = self._connection.execute
+        [(home, home_schema)] = run("SELECT current_database(), current_schema()").fetchall()
+        views = {oid for (oid,) in run("SELECT view_oid FROM duckdb_views() WHERE NOT internal").fetchall()}
+        columns: dict[tuple[str | None, str, int], list[Column]] = {}
+        for database, schema, name, column, type_name, oid in run(_CATALOG).fetchall():
+            if database not in (home, "temp"):
+                schema = f"{database}.{schema}"
+            elif database == "temp" or schema == home_schema:
+                schema = None
+            file = self._files.get(name) if database == "temp" else None
+            doubt = file.doubts.get(column) if file else None
+            described = Column(column, _kind(type_name), doubt, is_exact_text=type_name == "VARCHAR")
+            columns.setdefault((schema, name, oid), []).append(described)
+        tables = {
+            oid: Table(
+                name,
+                tuple(found),
+                schema,
+                is_view=oid in views and name not in self._files,
+                typed_by_people=name in self._files and self._files[name].typed_by_people,
+            )
+            for (schema, name, oid), found in columns.items()
+        }
+        for oid, kind, names, parent, keys in run(_CONSTRAINTS).fetchall():
+            if oid in tables:
+                tables[oid] = _with_constraint(tables[oid], kind, tuple(names), parent, tuple(keys or ()))
+        return list(tables.values())
+
+    def _table(self, sql: str) -> pa.Table:
+        return self._connection.sql(sql).to_arrow_table()
+
+    def _batches(self, sql: str) -> Iterator[pa.RecordBatch]:
+        with self._connection.sql(sql).to_arrow_reader(BATCH_ROWS) as reader:
+            yield from reader
+
+    def _progress(self) -> float | None:
+        percent = self._connection.query_progress()
+        return percent / 100 if percent > 0 else None
+
+    def _interrupt(self) -> None:
+        self._connection.interrupt()
+
+    def _explain(self, error: Exception) -> RelmineError | None:
+        if isinstance(error, duckdb.ProgrammingError | duckdb.DataError):
+            return InputError(f"DuckDB says: {first_line(error)}")
+        # An error in the middle of a stream comes through Arrow.
+        if isinstance(error, duckdb.Error | OSError | pa.ArrowException):
+            return RelmineError(f"DuckDB failed: {first_line(error)}")
+        return None
+
+    def _release(self) -> None:
+        # Rolling back also drops every temporary table and view.
+        with suppress(duckdb.Error):
+            self._connection.rollback()
+        self._hand_back()
+
+
+def _kind(type_name: str) -> Kind:
+    base = type_name.partition("(")[0]
+    if type_name.endswith("]"):
+        return Kind.LIST
+    if base.startswith("TIMESTAMP"):
+        return Kind.ZONED if "TZ" in base or "ZONE" in base else Kind.TIMESTAMP
+    if base.endswith(("INT", "INTEGER")) or (base == "DECIMAL" and type_name.endswith(",0)")):
+        return Kind.INTEGER
+    return _KINDS.get(base, Kind.OTHER)
+
+
+def _with_constraint(
+    table: Table, kind: str, names: tuple[str, ...], parent: str, keys: tuple[str, ...]
+) -> Table:
+    if kind == "FOREIGN KEY":
+        return replace(
+            table, foreign_keys=(*table.foreign_keys, ForeignKey(names, parent, table.schema, keys))
+        )
+    return replace(table, keys=(names, *table.keys) if kind == "PRIMARY KEY" else (*table.keys, names))

@@ -1,0 +1,123 @@
+"""SQL functions that databases spell differently. Each has one meaning everywhere."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import sqlalchemy as sa
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
+
+Expression: TypeAlias = sa.ColumnElement[Any]
+
+_NUMBER = "'^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$'"
+_ISO_DATE = "'^ *[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}'"
+
+
+def _function(returns: Any, default: str, **by_dialect: str) -> Callable[..., Expression]:
+    class Function(FunctionElement[Any]):
+        type = returns()
+        inherit_cache = False
+
+    @compiles(Function)
+    def spell(call: Function, compiler: SQLCompiler, **kw: Any) -> str:
+        name = compiler.dialect.name
+        template = by_dialect.get(name) or (by_dialect.get("mysql") if name == "mariadb" else None) or default
+        return template.format(*(compiler.process(argument, **kw) for argument in call.clauses))
+
+    return Function
+
+
+class ExactText(sa.String):
+    """The type of text that compares and sorts by code point."""
+
+
+_cast_to_text = _function(
+    ExactText,
+    "CAST({0} AS VARCHAR)",
+    postgresql='(CAST({0} AS TEXT) COLLATE "C")',
+    sqlite="(CAST({0} AS TEXT) COLLATE BINARY)",
+    mysql="(CONVERT({0} USING utf8mb4) COLLATE utf8mb4_0900_bin)",
+    mariadb="(CONVERT({0} USING utf8mb4) COLLATE utf8mb4_nopad_bin)",
+)
+
+
+def as_text(value: Expression) -> Expression:
+    """Exact text, whatever the column's type and collation."""
+    return value if isinstance(value.type, ExactText) else _cast_to_text(value)
+
+
+as_integer = _function(sa.BigInteger, "CAST({0} AS BIGINT)", mysql="CAST({0} AS SIGNED)")
+as_code = _function(sa.Integer, "CAST({0} AS INTEGER)", mysql="CAST({0} AS SIGNED)")
+as_float = _function(sa.Double, "CAST({0} AS DOUBLE)", postgresql="CAST({0} AS DOUBLE PRECISION)")
+without_nan = _function(sa.Double, "nullif({0}, 'NaN')", sqlite="{0}", mysql="{0}")
+
+parse_number = _function(
+    sa.Double,
+    "nullif(TRY_CAST({0} AS DOUBLE), 'NaN')",
+    postgresql=f"CASE WHEN CAST({{0}} AS TEXT) ~ {_NUMBER} THEN CAST({{0}} AS DOUBLE PRECISION) END",
+    sqlite="CASE WHEN CAST({0} AS NUMERIC) = {0} THEN CAST({0} AS REAL) END",
+    mysql=f"CASE WHEN {{0}} REGEXP {_NUMBER} THEN CAST({{0}} AS DOUBLE) END",
+)
+"""NULL where the text is no number."""
+
+parse_timestamp = _function(
+    sa.DateTime,
+    f"CASE WHEN regexp_matches(CAST({{0}} AS VARCHAR), {_ISO_DATE}) THEN TRY_CAST({{0}} AS TIMESTAMP) END",
+    postgresql=f"CASE WHEN {{0}} ~ {_ISO_DATE} THEN timezone('UTC', CAST({{0}} AS TIMESTAMPTZ)) END",
+    sqlite="CASE WHEN {0} GLOB '[0-9][0-9][0-9][0-9]-*' THEN datetime({0}) END",
+    mysql=f"CASE WHEN {{0}} REGEXP {_ISO_DATE} THEN CAST({{0}} AS DATETIME) END",
+)
+"""NULL where the text is no ISO date or time."""
+
+as_timestamp = _function(
+    sa.DateTime, "CAST({0} AS TIMESTAMP)", sqlite="datetime({0})", mysql="CAST({0} AS DATETIME)"
+)
+date = _function(sa.Date, "CAST({0} AS DATE)", sqlite="date({0})")
+in_utc = _function(sa.DateTime, "timezone('UTC', {0})", sqlite="{0}", mysql="CAST({0} AS DATETIME)")
+plus_seconds = _function(
+    sa.DateTime,
+    "({0} + ({1}) * INTERVAL '1 second')",
+    sqlite="datetime({0}, ({1}) || ' seconds')",
+    mysql="({0} + INTERVAL ({1}) SECOND)",
+)
+at_clock = _function(
+    sa.DateTime,
+    "(CAST({0} AS DATE) + coalesce(CAST({1} AS TIME), TIME '00:00'))",
+    sqlite="datetime(date({0}) || ' ' || coalesce({1}, '00:00'))",
+    mysql="TIMESTAMP(DATE({0}), coalesce({1}, '00:00'))",
+)
+weekday = _function(
+    sa.Integer,
+    "EXTRACT(ISODOW FROM {0})",
+    sqlite="((CAST(strftime('%w', {0}) AS INTEGER) + 6) % 7 + 1)",
+    mysql="(WEEKDAY({0}) + 1)",
+)
+"""Monday is 1."""
+
+
+def _part(unit: str, code: str) -> Callable[..., Expression]:
+    return _function(
+        sa.Integer,
+        f"EXTRACT({unit} FROM {{0}})",
+        postgresql=f"CAST(EXTRACT({unit} FROM {{0}}) AS INTEGER)",
+        sqlite=f"CAST(strftime('%{code}', {{0}}) AS INTEGER)",
+    )
+
+
+year, month, day = _part("YEAR", "Y"), _part("MONTH", "m"), _part("DAY", "d")
+hour, minute = _part("HOUR", "H"), _part("MINUTE", "M")
+
+
+def count_if(condition: Expression) -> Expression:
+    return sa.func.count(sa.case((condition, 1)))
+
+
+def count_distinct(value: Expression) -> Expression:
+    return sa.func.count(value.distinct())
+
+
+def numbered(*order: Expression, first: int = 0) -> Expression:
+    """Consecutive numbers in this order."""
+    position = sa.func.row_number().over(order_by=order)
+    return as_code(position + (first - 1) if first else position - 1)

@@ -1,0 +1,130 @@
+"""Tell what kind of source the user gave, and open it."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from relmine.errors import InputError
+from relmine.observer import Observer
+from relmine.options.source import FileOptions, ModelOptions
+from relmine.sources import files
+from relmine.sources.database import Database
+from relmine.sources.duckdb_database import DuckDBDatabase
+from relmine.sources.duckdb_file import open_duckdb
+from relmine.sources.frames import frames_of
+from relmine.wording import suggestion
+
+# A DuckDB connection runs one transaction at a time, so commands take turns on a borrowed one.
+_BORROWING = threading.RLock()
+
+
+@dataclass(frozen=True)
+class Source:
+    """Holds nothing open between commands, so that it locks no one out."""
+
+    location: str | None
+    """The path or URL, without a password; None for a Python object."""
+    _connect: Callable[[ModelOptions, Observer], Database] = field(repr=False)
+
+    @contextmanager
+    def snapshot(self, options: ModelOptions, observer: Observer) -> Iterator[Database]:
+        with closing(self._connect(options, observer)) as database:
+            for extra in options.with_files:
+                if not isinstance(database, DuckDBDatabase):
+                    raise InputError("--with needs a DuckDB or file source. Add the table to your database.")
+                database.add_files(_existing(extra), FileOptions(**_reading(options)))
+            yield database
+
+    def files(self, tables: Sequence[str], options: ModelOptions) -> list[Path]:
+        """The files behind these tables, which no output may replace."""
+        paths = [Path(path).expanduser().absolute() for path in (self.location, *options.with_files) if path]
+        inside = (entry for path in paths if path.is_dir() for entry in path.iterdir())
+        return paths + [
+            entry for entry in inside if entry.name.startswith(tuple(f"{name}." for name in tables))
+        ]
+
+
+def locate(source: Any) -> Source:
+    if isinstance(source, duckdb.DuckDBPyConnection):
+        return Source(None, lambda _, observer: _borrow(source, observer))
+    if isinstance(source, str | os.PathLike):
+        return _at_path(_existing(source))
+    frames = frames_of(source)
+    return Source(None, lambda _, observer: in_memory(frames, observer))
+
+
+def in_memory(frames: Mapping[str, Any], observer: Observer) -> DuckDBDatabase:
+    database = _own(open_duckdb(), observer)
+    for name, frame in frames.items():
+        database.add_frame(name, frame)
+    return database
+
+
+def _at_path(path: Path) -> Source:
+    if files.is_data_path(path):
+        return Source(str(path), lambda options, observer: _read_files(path, options, observer))
+    if path.suffix.lower() in (".duckdb", ".ddb") or _header(path)[8:12] == b"DUCK":
+        return Source(str(path), lambda _, observer: _own(open_duckdb(path, read_only=True), observer))
+    raise InputError(
+        f"{path} is neither a DuckDB or SQLite database nor a data file that ends in "
+        ".csv, .tsv, .txt, .dat, .parquet, .jsonl, .xlsx or .xls."
+    )
+
+
+def _header(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            return file.read(16)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from None
+
+
+def _read_files(path: Path, options: ModelOptions, observer: Observer) -> Database:
+    database = in_memory({}, observer)
+    try:
+        database.add_files(path, options)
+    except BaseException:
+        database.close()
+        raise
+    return database
+
+
+def _own(connection: duckdb.DuckDBPyConnection, observer: Observer) -> DuckDBDatabase:
+    connection.execute("SET enable_progress_bar_print = false; SET enable_progress_bar = true")
+    connection.execute("SET SESSION TimeZone = 'UTC'")
+    return DuckDBDatabase(connection, observer, connection.close)
+
+
+def _borrow(connection: duckdb.DuckDBPyConnection, observer: Observer) -> Database:
+    """The user's own connection, since a second one would not see their temporary tables and frames."""
+    _BORROWING.acquire()
+    try:
+        first, second = (connection.execute("SELECT txid_current()").fetchall() for _ in range(2))
+        if first == second:
+            # A statement that fails would abort the user's transaction and lose its changes.
+            raise InputError("the DuckDB connection is inside a transaction. Commit or roll back first.")
+        return DuckDBDatabase(connection, observer, _BORROWING.release)
+    except BaseException as error:
+        _BORROWING.release()
+        if isinstance(error, duckdb.Error):
+            raise InputError(f"cannot use the DuckDB connection: {error}") from None
+        raise
+
+
+def _reading(options: ModelOptions) -> dict[str, Any]:
+    """How files are spelled; the layout belongs to the mined table alone."""
+    return {name: getattr(options, name) for name in ("encoding", "date_order", "decimal")}
+
+
+def _existing(location: str | os.PathLike[str]) -> Path:
+    path = Path(location).expanduser()
+    if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
+        neighbours = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
+        raise InputError(f"there is no file or folder {path}.{suggestion(path.name, neighbours)}")
+    return path
