@@ -83,9 +83,8 @@ class Budget:
         length = bisect_left(range(1, _LONGEST), True, key=lambda n: overflows(min_count, n))
         return self._refusal("frequent itemsets", lattice, min_count, count, length)
 
-    def check_rules(self, lattice: Lattice, rules: int, length: int, min_count: int) -> None:
-        """`rules` have been found so far, none longer than `length`."""
-        if rules * rule_bytes(length) > self._free(lattice):
+    def check_rules(self, lattice: Lattice, needed_bytes: int, min_count: int) -> None:
+        if needed_bytes > self._free(lattice):
             raise self.refuse_itemsets(lattice, min_count, lattice.depth)
 
     def _refusal(self, what: str, lattice: Lattice, min_count: int, count: int, length: int) -> BudgetError:

@@ -7,7 +7,7 @@ from relmine.mining.candidates import join_count
 from relmine.mining.counter import Counter, Extension, Groups, Tally
 from relmine.mining.jit import numba_is_loaded
 from relmine.mining.lattice import Lattice
-from relmine.mining.sql_counter import SqlCounter
+from relmine.mining.sql.counter import SqlCounter
 from relmine.model.baskets import Baskets
 
 # Loading the kernels takes about as long as DuckDB needs for this many joined rows.

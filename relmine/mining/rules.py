@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relmine.arrays import Flags, Ints
-from relmine.mining.budget import Budget
+from relmine.mining.budget import Budget, rule_bytes
 from relmine.mining.lattice import Lattice
 from relmine.mining.measures import Contingency, at_least, fraction
 from relmine.mining.search import Search
@@ -36,7 +36,7 @@ def derive_rules(search: Search, lattice: Lattice, options: RuleOptions) -> Rule
     floors = {"lift": options.min_lift, "correlation": options.min_correlation}
     may_follow = _may_follow(search, lattice)
     single_sums = _single_sums(lattice)
-    budget, found = Budget(search.memory, for_rules=True), [0]
+    budget, needed = Budget(search.memory, for_rules=True), [0]
 
     def derive(piece: tuple[int, int, int]) -> Rules:
         length, start, stop = piece
@@ -57,8 +57,8 @@ def derive_rules(search: Search, lattice: Lattice, options: RuleOptions) -> Rule
         for name, floor in floors.items():
             if floor is not None:
                 rules = rules.where(at_least(name, rules.contingency(lattice), floor))
-        found.append(len(rules.both))
-        budget.check_rules(lattice, sum(found), length, search.min_count(options))
+        needed.append(len(rules.both) * rule_bytes(length))
+        budget.check_rules(lattice, sum(needed), search.min_count(options))
         return rules
 
     lattice.links(lattice.depth)

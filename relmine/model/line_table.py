@@ -160,7 +160,8 @@ def _check_not_reused(links: Links, table: Table, key: Key) -> None:
     spanned = [
         name for name in places if evidence.distinct(table, [*key, name], limit=None)[0] > 1.2 * baskets
     ]
-    if (time := _time_column(table)) and evidence.distinct_days(table, key, time) > 1.2 * baskets:
+    # An order can run past midnight; a number that starts again each day is on most days.
+    if (time := _time_column(table)) and evidence.distinct_days(table, key, time) > 1.5 * baskets + 3:
         spanned.append(_day_of(time))
     if spanned:
         raise ask(

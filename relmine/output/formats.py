@@ -30,35 +30,27 @@ def info_json(info: Info) -> str:
 
 def write_json(table: pa.Table, info: Info, file: BinaryIO) -> None:
     file.write(f'{{"info": {info_json(info)},\n"rows": ['.encode())
-    skipped = 1
     pairs = ", ".join(f"{_quoted(name)} := c{index}" for index, name in enumerate(table.column_names))
-    for batch in _selected(table, f"',' || chr(10) || to_json(struct_pack({pairs}))"):
-        lines = batch.column(0)
-        offsets = np.frombuffer(lines.buffers()[1], np.int32)[lines.offset :]
-        file.write(lines.buffers()[2][offsets[0] + skipped : offsets[len(lines)]])
-        skipped = 0
+    for number, text in enumerate(_spelled(table, f"',' || chr(10) || to_json(struct_pack({pairs}))")):
+        file.write(text if number else text[1:])
     file.write(b"\n]}\n")
 
 
 def write_csv(table: pa.Table, info: Info, file: BinaryIO) -> None:
-    from pyarrow import csv
-
-    def column(index: int, type_: pa.DataType) -> str:
-        if _is_list(type_):
-            return f"to_json(c{index})::VARCHAR"
-        if not (
-            pa.types.is_string(type_) or pa.types.is_large_string(type_) or pa.types.is_dictionary(type_)
-        ):
-            return f"c{index}"
-        runs = f"regexp_matches(c{index}, '{_FORMULA}') AND try_cast(c{index} AS DOUBLE) IS NULL"
-        return f"CASE WHEN {runs} THEN '''' || c{index} ELSE c{index} END"
+    def field(value: str, type_: pa.DataType) -> str:
+        if pa.types.is_nested(type_):
+            value = f"to_json({value})"
+        elif pa.types.is_string(type_) or pa.types.is_large_string(type_) or pa.types.is_dictionary(type_):
+            runs = f"regexp_matches({value}, '{_FORMULA}') AND try_cast({value} AS DOUBLE) IS NULL"
+            value = f"CASE WHEN {runs} THEN '''' || {value} ELSE {value} END"
+        else:
+            return value
+        return f"""'"' || replace({value}, '"', '""') || '"' """
 
     guarded = ("'" + name if re.match(_FORMULA, name) else name for name in table.column_names)
     file.write((",".join(name if name.isidentifier() else _quoted(name) for name in guarded) + "\n").encode())
-    for batch in _selected(
-        table, ", ".join(column(index, field.type) for index, field in enumerate(table.schema))
-    ):
-        csv.write_csv(batch, file, csv.WriteOptions(include_header=False, batch_size=_BATCH_ROWS))
+    fields = ", ',', ".join(field(f"c{index}", type_) for index, type_ in enumerate(table.schema.types))
+    file.writelines(_spelled(table, f"concat({fields}, chr(10))"))
 
 
 def write_parquet(table: pa.Table, info: Info, file: BinaryIO) -> None:
@@ -146,14 +138,14 @@ def _rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:
         yield from zip(*map(python_values, table.slice(start, _BATCH_ROWS).columns), strict=True)
 
 
-def _selected(table: pa.Table, expressions: str) -> Iterator[pa.RecordBatch]:
-    """DuckDB spells the values, in parallel and in order; the columns are `c0`, `c1` …"""
+def _spelled(table: pa.Table, line: str) -> Iterator[pa.Buffer]:
+    """DuckDB spells each row as the `line` of its columns `c0`, `c1` …, in parallel and in order."""
     with closing(open_duckdb()) as connection:
-        connection.register(
-            "result", table.rename_columns([f"c{index}" for index in range(table.num_columns)])
-        )
-        with connection.sql(f"SELECT {expressions} FROM result").to_arrow_reader(_BATCH_ROWS) as reader:
-            yield from (batch for batch in reader if batch.num_rows)
+        connection.register("result", table.rename_columns([f"c{n}" for n in range(table.num_columns)]))
+        with connection.sql(f"SELECT {line} FROM result").to_arrow_reader(_BATCH_ROWS) as reader:
+            for lines in (batch.column(0) for batch in reader if batch.num_rows):
+                offsets = np.frombuffer(lines.buffers()[1], np.int32)[lines.offset :]
+                yield lines.buffers()[2][offsets[0] : offsets[len(lines)]]
 
 
 def _is_list(type_: pa.DataType) -> bool:

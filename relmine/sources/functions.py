@@ -109,6 +109,13 @@ year, month, day = _part("YEAR", "Y"), _part("MONTH", "m"), _part("DAY", "d")
 hour, minute = _part("HOUR", "H"), _part("MINUTE", "M")
 
 
+quotient = _function(sa.BigInteger, "({0} / {1})", duckdb="({0} // {1})", mysql="({0} DIV {1})")
+bit = _function(sa.BigInteger, "(CAST(1 AS BIGINT) << {0})", mysql="(1 << {0})")
+all_bits = _function(sa.BigInteger, "bit_or({0})", sqlite="sum({0})")
+"""The aggregate of words that share no bit."""
+bit_count = _function(sa.Integer, "bit_count({0})", postgresql="bit_count(CAST({0} AS BIT(64)))")
+
+
 def count_if(condition: Expression) -> Expression:
     return sa.func.count(sa.case((condition, 1)))
 

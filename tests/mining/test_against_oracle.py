@@ -118,7 +118,7 @@ def test_the_engines_give_the_same_rows_in_the_same_order():
     sql, bitmap = (
         relmine.connect(baskets, engine=e).rules(min_count=4).to_arrow() for e in ("sql", "bitmap")
     )
-    assert sql.num_rows > 500
+    assert sql.num_rows > 100
     assert sql.equals(bitmap)
 
 

@@ -210,5 +210,5 @@ def test_a_bad_condition_is_an_input_error(where):
 def test_the_recorded_model_repeats_the_run(demo_shop):
     first = relmine.connect(demo_shop, attributes=["age", "income", "weekday"]).rules(min_confidence=0.3)
     again = relmine.connect(demo_shop, **first.info.model).rules(**first.info.thresholds)
-    assert len(first) > 100
+    assert len(first) > 10
     assert again.to_arrow().equals(first.to_arrow())

@@ -1,6 +1,5 @@
 """Counting with GROUP BY in the source database. Only counts leave it."""
 
-from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +9,7 @@ from relmine.arrays import Ints, to_numpy
 from relmine.mining.candidates import extend_by_counting
 from relmine.mining.counter import Census, Extension, Groups, Tally, TooMany
 from relmine.mining.lattice import PAD, Lattice, Nodes
+from relmine.mining.sql.words import Words
 from relmine.model.baskets import NO_ITEM, Baskets
 from relmine.sources import functions as fn
 
@@ -31,41 +31,43 @@ class SqlCounter:
             index=["basket", "item"],
         )
         self.census = Census(self._count_items(), self._count_sizes())
+        self._words = Words(self._database, self._held, self.census.code)
 
     def extend(self, lattice: Lattice, min_count: int, room: int) -> Extension:
         if lattice.depth > 1:
             return extend_by_counting(self, lattice, min_count, room)
         # Every pair of frequent items is a candidate, so the database finds the pairs itself.
-        singles = lattice.level(1)
-        nodes = {
-            "item": self.census.code[lattice.item[singles]],
-            "node": np.arange(singles.start, singles.stop),
-        }
-        wanted = self._database.relation("frequent_items", nodes)
-        rows = sa.select(self._held.c.basket, wanted.c.node).join_from(
-            self._held, wanted, wanted.c.item == self._held.c.item
-        )
-        held = self._database.keep(rows, "frequent_held", "Keep the frequent items", index=["basket", "node"])
-        a, b = held.alias("a"), held.alias("b")
+        singles = lattice.item[lattice.level(1)]
+        rows = self._words.rows(singles)
+        a, b = rows.alias("a"), rows.alias("b")
         count = sa.func.count()
         query = (
-            sa.select(a.c.node.label("first_item"), b.c.node.label("second_item"), count.label("baskets"))
-            .join_from(a, b, sa.and_(a.c.basket == b.c.basket, a.c.node < b.c.node))
-            .group_by(a.c.node, b.c.node)
+            sa.select(a.c.item.label("first_item"), b.c.item.label("second_item"), count.label("baskets"))
+            .join_from(a, b, sa.and_(a.c.basket == b.c.basket, a.c.item < b.c.item))
+            .group_by(a.c.item, b.c.item)
             .having(count >= min_count)
         )
         found = self._database.fetch(query.limit(room + 1), "Level 2: count the pairs")
         if found.num_rows > room:
             raise TooMany
         first, second, counts = map(to_numpy, found.columns)
-        return Extension([Nodes(first, lattice.item[second], counts).where(np.lexsort([second, first]))], 0)
+        # Items that an earlier search needed may be there too.
+        order = np.lexsort([second, first])
+        order = order[np.isin(first[order], singles) & np.isin(second[order], singles)]
+        return Extension([Nodes(1 + np.searchsorted(singles, first), second, counts).where(order)], 0)
 
     def count(self, itemsets: Ints, by: Groups | None = None, weight: bool = False) -> Tally:
         itemsets = np.sort(itemsets, axis=1)
+        lengths = (itemsets != PAD).sum(axis=1)
         entries: list[tuple[Ints, ...]] = [(np.empty(0, np.int64),) * 3 + (np.empty(0),)]
-        for chosen, length in _by_length(itemsets):
-            rows = itemsets[chosen, itemsets.shape[1] - length :]
-            entries.append(self._count_equally_long(rows, chosen, by, weight))
+        for length in np.flatnonzero(np.bincount(lengths))[::-1]:
+            numbers = np.flatnonzero(lengths == length)
+            rows = itemsets[numbers, itemsets.shape[1] - length :]
+            if length > 1:
+                self._words.prepare(rows)
+            for start in range(0, len(rows), _ITEMSETS_PER_STATEMENT):
+                some = slice(start, start + _ITEMSETS_PER_STATEMENT)
+                entries.append(self._count_equally_long(rows[some], numbers[some], by, weight))
         itemset, group, baskets, amount = map(np.concatenate, zip(*entries, strict=True))
         return Tally.of_entries(len(itemsets), itemset, group, baskets, amount if weight else None)
 
@@ -88,10 +90,11 @@ class SqlCounter:
     def _count_equally_long(
         self, rows: Ints, numbers: Ints, by: Groups | None, weight: bool
     ) -> tuple[Ints, ...]:
-        holders = self._holders(self.census.code[rows], numbers)
+        is_packed = rows.shape[1] > 1 and not (by or weight)
+        holders = (self._words.of if is_packed else self._holders)(rows, numbers)
         source: sa.FromClause = holders
         keys = [holders.c.itemset]
-        count: fn.Expression = sa.func.count()
+        count = fn.as_integer(sa.func.sum(fn.bit_count(holders.c.bits))) if is_packed else sa.func.count()
         amount: sa.ColumnElement[float] = sa.literal(0.0)
         if by:
             source = source.join(by.rows, by.rows.c.basket == holders.c.basket)
@@ -107,7 +110,7 @@ class SqlCounter:
                 sa.func.coalesce(sa.func.sum(amounts.c.amount), 0),
             )
         figures = [count.label("baskets"), *([fn.as_float(amount).label("amount")] if weight else [])]
-        query = sa.select(*keys, *figures).select_from(source).group_by(*keys)
+        query = sa.select(*keys, *figures).select_from(source).group_by(*keys).having(count > 0)
         found = self._database.fetch(query, f"Level {rows.shape[1]}: count the candidates")
         nothing = np.zeros(found.num_rows, np.int64)
         return (
@@ -117,47 +120,25 @@ class SqlCounter:
             to_numpy(found["amount"], np.float64) if weight else nothing,
         )
 
-    def _holders(self, codes: Ints, numbers: Ints) -> sa.CTE:
-        """(basket, itemset), found one item at a time so that itemsets share the work on their prefixes."""
-        database, length = self._database, codes.shape[1]
-        if length == 0:
-            empty = database.relation("itemsets", {"itemset": numbers})
-            every = sa.select(self._held.c.basket, empty.c.itemset).join_from(self._held, empty, sa.true())
-            return database.step(every.distinct(), "holders")
-        prefix = np.zeros(len(codes), np.int64)
-        holders = None
-        for depth, items in enumerate(codes.T, start=1):
-            shorter, chosen, own = prefix, np.arange(len(codes)), numbers
-            if depth < length:
-                _, chosen, prefix = np.unique(prefix << 32 | items, return_index=True, return_inverse=True)
-                own = prefix[chosen]
-            columns = {"prefix": shorter[chosen]} if depth > 1 else {}
-            steps = database.relation(
-                f"candidates_{depth}", columns | {"item": items[chosen], "itemset": own}
+    def _holders(self, rows: Ints, numbers: Ints) -> sa.CTE:
+        """(basket, itemset)"""
+        if rows.shape[1] > 1:
+            return self._words.holders(rows, numbers)
+        held = self._held
+        if rows.size:
+            wanted = self._database.relation(
+                "itemsets", {"item": self.census.code[rows[:, 0]], "itemset": numbers}
             )
-            held = self._held.alias(f"item_{depth}")
-            query = sa.select(held.c.basket, steps.c.itemset)
-            if holders is None:
-                query = query.join_from(steps, held, held.c.item == steps.c.item)
-            else:
-                query = query.join_from(holders, steps, steps.c.prefix == holders.c.itemset)
-                query = query.join(
-                    held, sa.and_(held.c.basket == holders.c.basket, held.c.item == steps.c.item)
-                )
-            holders = database.step(query, f"holders_{depth}")
-        assert holders is not None
-        return holders
+            query = sa.select(held.c.basket, wanted.c.itemset).join_from(
+                held, wanted, wanted.c.item == held.c.item
+            )
+        else:
+            wanted = self._database.relation("itemsets", {"itemset": numbers})
+            query = sa.select(held.c.basket, wanted.c.itemset).join_from(held, wanted, sa.true()).distinct()
+        return self._database.step(query, "holders")
 
     @cached_property
     def _amounts(self) -> sa.FromClause:
         return self._database.keep(
             self._baskets.amounts(), "amounts", "List the amounts", index=["basket", "item"]
         )
-
-
-def _by_length(itemsets: Ints) -> Iterator[tuple[Ints, int]]:
-    lengths = (itemsets != PAD).sum(axis=1)
-    for length in np.flatnonzero(np.bincount(lengths)):
-        chosen = np.flatnonzero(lengths == length)
-        for start in range(0, len(chosen), _ITEMSETS_PER_STATEMENT):
-            yield chosen[start : start + _ITEMSETS_PER_STATEMENT], int(length)

@@ -1,0 +1,1 @@
+"""Timings beside other tools. `python -m benchmarks --help` lists the suites."""
