@@ -1,22 +1,28 @@
 """The object that `connect` returns. Each command that reads a source is one of its methods."""
 
-import inspect
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
+from inspect import signature
+from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from relmine.mining.budget import default_memory
-from relmine.mining.rules import derive_rules
+from relmine.advice import inspection
+from relmine.advice.empty import no_itemsets, no_rules
+from relmine.advice.outsized import outsized_note
+from relmine.mining.rules import mine_rules
 from relmine.mining.search import Search
 from relmine.mining.tables import itemset_table, rule_table
-from relmine.model.baskets import Baskets
 from relmine.model.build import build_model
 from relmine.options.declare import Options
-from relmine.options.mining import CommandOptions, ItemsetOptions, RuleOptions, SearchOptions
+from relmine.options.invocation import Invocation
+from relmine.options.mining import CommandOptions, InspectOptions, ItemsetOptions, RuleOptions, SearchOptions
 from relmine.options.source import ConnectOptions
+from relmine.options.toml import model_toml, with_saved_model
+from relmine.output import files
 from relmine.output.console import Console
-from relmine.result import Info, Itemsets, Result, Rules
+from relmine.result import Info, Inspection, Itemsets, Result, Rules
+from relmine.sources.database import Database
 from relmine.sources.locate import locate
 from relmine.version import __version__
 
@@ -39,8 +45,8 @@ def takes(
         def call(first: First, /, **keywords: Any) -> Returned:
             return function(first, declared.of(keywords))  # type: ignore[attr-defined]
 
-        own = inspect.signature(function)
-        parameters = [next(iter(own.parameters.values())), *inspect.signature(declared).parameters.values()]
+        own = signature(function)
+        parameters = [next(iter(own.parameters.values())), *signature(declared).parameters.values()]
         call.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
         call.__doc__ = function.__doc__ or declared.__doc__
         return call  # type: ignore[return-value]
@@ -51,54 +57,86 @@ def takes(
 class Dataset:
     def __init__(self, source: Any, options: ConnectOptions, verbose: bool = False) -> None:
         self._source = locate(source)
-        self._options = options
+        self._options = with_saved_model(options)
+        self._call = Invocation(self._source.location, options)
         self._verbose = verbose
 
     def __repr__(self) -> str:
         return f"<relmine dataset {self._source.location or 'in memory'}>"
 
+    @takes(InspectOptions)
+    def inspect(self, options: InspectOptions) -> Inspection:
+        with self._snapshot(options) as database:
+            search, found = inspection.inspect(database, self._options, self._call)
+            info, sources = self._info(search, **found, notes=[]), self._files(search)
+        if options.save:
+            files.check_target(path := Path(options.save).expanduser(), sources)
+            with files.replacing(path) as file:
+                file.write(model_toml(info.model, path, [each["option"] for each in info.attributes]))
+            info.notes.append(f"Saved the model to {path}.")
+        return Inspection.of(info, sources)
+
     @takes(ItemsetOptions)
     def itemsets(self, options: ItemsetOptions) -> Itemsets:
         with self._search(options) as search:
             lattice = search.lattice(search.min_count(options), options.max_length, show_trace=options.trace)
-            return self._mined(Itemsets, itemset_table(search, lattice), search, options)
+            return self._mined(Itemsets, itemset_table(search, lattice), search, options, no_itemsets)
 
     @takes(RuleOptions)
     def rules(self, options: RuleOptions) -> Rules:
         with self._search(options) as search:
-            lattice = search.lattice(
-                search.min_count(options), options.max_length, for_rules=True, show_trace=options.trace
+            return self._mined(
+                Rules, rule_table(search, *mine_rules(search, options)), search, options, no_rules
             )
-            rules = derive_rules(search, lattice, options)
-            return self._mined(Rules, rule_table(search, lattice, rules), search, options)
+
+    @contextmanager
+    def _snapshot(self, options: CommandOptions) -> Iterator[Database]:
+        with (
+            Console(self._verbose, options.show_sql) as console,
+            self._source.snapshot(self._options, console) as database,
+        ):
+            yield database
 
     @contextmanager
     def _search(self, options: CommandOptions) -> Iterator[Search]:
-        given = self._options
-        with (
-            Console(self._verbose, options.show_sql) as console,
-            self._source.snapshot(given, console) as database,
-        ):
-            model = build_model(database, given)
-            console.say(model.summary())
-            yield Search(Baskets(model), given.engine, int(given.memory_limit or default_memory()))
+        with self._snapshot(options) as database:
+            model = build_model(database, self._options)
+            database.observer.say(model.summary())
+            yield Search.of(model, self._options)
 
-    def _mined(self, kind: type[AnyResult], table: Any, search: Search, options: SearchOptions) -> AnyResult:
+    def _mined(
+        self,
+        kind: type[AnyResult],
+        table: Any,
+        search: Search,
+        options: SearchOptions,
+        why_empty: Callable[[Search, Any, Invocation], list[str]],
+    ) -> AnyResult:
+        thresholds = options.thresholds() | {"min_count": search.min_count(options)}
+        info = self._info(search, thresholds=thresholds, levels=search.levels)
+        if table.num_rows == 0:
+            info.notes.extend(why_empty(search, options, self._call))
+        elif options.max_length != 1:
+            info.notes.extend(filter(None, [outsized_note(search)]))
+        result = kind(table, info, self._files(search))
+        return result.sort(options.sort, options.top) if options.sort or options.top else result
+
+    def _info(self, search: Search, **own: Any) -> Info:
         model = search.baskets.model
-        info = Info(
+        common = Info(
             baskets=search.total,
             notes=search.notes(),
             source=self._source.location,
             model=model.options().given(),
             bins={name: list(bins.edges) for name, bins in model.bins.items() if bins},
-            thresholds=options.thresholds() | {"min_count": search.min_count(options)},
             engine=search.counter.name,
-            levels=search.levels,
             version=__version__,
         )
-        used = [model.scope.lines, *model.scope.used]
-        result = kind(table, info, self._source.files([table.name for table in used], self._options))
-        return result.sort(options.sort, options.top) if options.sort or options.top else result
+        return Info(common, **own)
+
+    def _files(self, search: Search) -> list[Path]:
+        scope = search.baskets.model.scope
+        return self._source.files([table.name for table in (scope.lines, *scope.used)], self._options)
 
 
 @takes(ConnectOptions)

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 import pyarrow as pa
 
+from relmine.arrays import text_to_arrow
 from relmine.options.output import OutputOptions
 from relmine.output import files, formats, terminal
+from relmine.output.inspection import inspection_lines, inspection_rows
 from relmine.output.order import SortKey, ordered, parse_order, sortable
 from relmine.wording import counted
 
@@ -97,11 +99,12 @@ class Result:
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
         """The result for a terminal, shortened to so many rows."""
         yield from terminal.table_lines(self._best(rows), width, self._sorted_by)
+        if rows is not None and len(self) > rows:
+            yield f"… {rows} of {counted(len(self), self.noun)} shown. --top 0 shows all; -o FILE saves all."
 
     def __repr__(self) -> str:
-        return "\n".join(
-            [self._heading(), *(self.lines(_REPR_ROWS, _REPR_WIDTH) if len(self) else ()), *self.info.notes]
-        )
+        table = terminal.table_lines(self._best(_REPR_ROWS), _REPR_WIDTH, self._sorted_by)
+        return "\n".join([self._heading(), *(table if len(self) else ()), *self.info.notes])
 
     def _repr_html_(self) -> str:
         columns = terminal.display_columns(self._best(_REPR_ROWS), self._sorted_by)
@@ -145,3 +148,21 @@ class Itemsets(Result):
 class Rules(Result):
     noun = "rule"
     best_first = (SortKey("lift"), SortKey("count"))
+
+
+class Inspection(Result):
+    """The findings are in `info`; the rows give them in words."""
+
+    @classmethod
+    def of(cls, info: Info, sources: Sequence[Path]) -> Self:
+        columns = map(text_to_arrow, zip(*inspection_rows(info), strict=True))
+        return cls(pa.table(list(columns), names=["section", "name", "value"]), info, sources)
+
+    def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
+        return inspection_lines(self.info, width)
+
+    def __repr__(self) -> str:
+        return "\n".join(self.lines(width=_REPR_WIDTH))
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(repr(self))}</pre>"

@@ -1,12 +1,15 @@
 import os
 from pathlib import Path
 
+import duckdb
 import pytest
 from hypothesis import HealthCheck, settings
 
 from relmine.observer import Observer
 from relmine.options.shop import DemoOptions
 from relmine.shop.demo import build_demo
+from tests import servers
+from tests.databases import KINDS, Databases
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -37,3 +40,33 @@ def demo_shop(tmp_path_factory):
     path = tmp_path_factory.mktemp("demo") / "shop.duckdb"
     build_demo(path, DemoOptions(), Observer())
     return path
+
+
+@pytest.fixture(scope="session")
+def small_shop(tmp_path_factory):
+    """The tables of a demo shop that every database can mine quickly."""
+    path = tmp_path_factory.mktemp("small") / "shop.duckdb"
+    build_demo(path, DemoOptions(orders=800), Observer())
+    with duckdb.connect(path) as shop:
+        return {
+            name: shop.table(name).to_arrow_table()
+            for name in ("customers", "orders", "order_items", "products")
+        }
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    with servers.postgresql() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def mariadb():
+    with servers.mariadb() as server:
+        yield server
+
+
+@pytest.fixture(params=KINDS)
+def databases(request, tmp_path):
+    has_server = request.param in ("postgresql", "mariadb")
+    return Databases(request.param, tmp_path, request.getfixturevalue(request.param) if has_server else None)

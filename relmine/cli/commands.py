@@ -9,7 +9,7 @@ import typer
 
 from relmine.cli.signature import with_options
 from relmine.options.declare import Options
-from relmine.options.mining import ItemsetOptions, RuleOptions
+from relmine.options.mining import InspectOptions, ItemsetOptions, RuleOptions
 from relmine.options.output import OutputOptions
 from relmine.options.shop import DemoOptions, LoadOptions
 from relmine.options.source import ConnectOptions
@@ -117,5 +117,6 @@ def load(
             console.say(f"Loaded {counted(rows, 'row')} into {table}.")
 
 
+_analysis("inspect", InspectOptions)
 _analysis("itemsets", ItemsetOptions)
 _analysis("rules", RuleOptions)

@@ -38,10 +38,6 @@ def deliver(result: Result, output: OutputOptions, rows: int | None = TABLE_ROWS
     else:
         width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
         sys.stdout.writelines(f"{line}\n" for line in result.lines(rows, width))
-        if rows is not None and len(result) > rows:
-            print(
-                f"… {rows} of {counted(len(result), result.noun)} shown. --top 0 shows all; -o FILE saves all."
-            )
     sys.stdout.flush()
     for note in result.info.notes:
         tell(f"note: {note}")

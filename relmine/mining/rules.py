@@ -29,6 +29,13 @@ class Rules(NamedTuple):
         return Contingency(both, left, right, float(lattice.total))
 
 
+def mine_rules(search: Search, options: RuleOptions) -> tuple[Lattice, Rules]:
+    lattice = search.lattice(
+        search.min_count(options), options.max_length, for_rules=True, show_trace=options.trace
+    )
+    return lattice, derive_rules(search, lattice, options)
+
+
 def derive_rules(search: Search, lattice: Lattice, options: RuleOptions) -> Rules:
     """Each itemset gives a rule for each of its items, if that may stand on the right and the thresholds are met."""
     search.observer.stage("Derive the rules")

@@ -1,19 +1,24 @@
 """A model's baskets, ready to be counted."""
 
 import math
+from dataclasses import replace
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
 from relmine.arrays import Flags, Ints
 from relmine.mining.apriori import Limits, apriori
-from relmine.mining.budget import Budget
+from relmine.mining.budget import Budget, default_memory
 from relmine.mining.engines import make_counter
 from relmine.mining.lattice import Lattice
 from relmine.mining.measures import fraction
 from relmine.mining.trace import Trace
 from relmine.model.baskets import Baskets
+from relmine.model.build import build_model
+from relmine.model.model import Model
 from relmine.options.mining import DEFAULT_SUPPORT, SearchOptions
+from relmine.options.source import ConnectOptions
 
 NO_ATTRIBUTE = -1
 
@@ -30,6 +35,15 @@ class Search:
         self.total = self.census.total
         self.levels: list[dict[str, int]] = []
         """The trace of the latest search."""
+
+    @classmethod
+    def of(cls, model: Model, options: ConnectOptions) -> Self:
+        return cls(Baskets(model), options.engine, int(options.memory_limit or default_memory()))
+
+    def changed(self, **options: Any) -> Self:
+        """The same snapshot under other model options."""
+        model = build_model(self.baskets.model.source, replace(self.baskets.model.asked, **options))
+        return type(self)(Baskets(model), self.engine, self.memory)
 
     @cached_property
     def is_named(self) -> Flags:

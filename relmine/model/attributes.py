@@ -64,6 +64,17 @@ class Attribute:
     def is_number(self) -> bool:
         return self.name == "hour" if self.source is None else self.source.kind in NUMBERS | MOMENTS
 
+    @property
+    def natural_order(self) -> list[str]:
+        """Its values from first to last; empty where they have no order."""
+        calendar = {
+            "weekday": WEEKDAYS,
+            "month": MONTHS,
+            "daypart": DAYPART_STARTS,
+            "hour": map(str, range(24)),
+        }
+        return self.bins.labels if self.bins else [] if self.source else list(calendar[self.name])
+
     def value(self, own: Expression, time: Expression) -> Expression:
         """From a basket's value of the source, and its time."""
         if self.source is None:

@@ -11,7 +11,7 @@ from relmine.model.lines import Lines
 from relmine.model.model import Model
 from relmine.model.segments import Segments
 from relmine.sources import functions as fn
-from relmine.sources.database import Query
+from relmine.sources.database import Query, numbers
 
 NO_ITEM = -1
 
@@ -67,24 +67,24 @@ class Baskets:
     def held(self) -> Query:
         """(basket, item) for every line and attribute. An item can repeat; every basket appears."""
         lines = self.lines.step("lines", basket=self.model.basket, item=self.model.item)
-        code = sa.func.coalesce(self._items.c.code, NO_ITEM)
+        code: fn.Expression = sa.func.coalesce(self._items.c.code, NO_ITEM)
         bought = sa.select(lines.c.basket, code.label("item")).select_from(
             lines.outerjoin(self._items, self._items.c.item == lines.c.item)
         )
         if self.segments is None:
             return bought
-        segments, values = self.segments.table, self._values
-        parts = [bought]
-        for index in range(len(self.model.attributes)):
-            label = self.segments.label(index)
-            matched = segments.join(values, sa.and_(values.c.attribute == index, values.c.value == label))
-            parts.append(sa.select(segments.c.basket, values.c.code).select_from(matched))
-            parts.append(
-                sa.select(segments.c.basket, sa.literal(self.vocabulary.known(index))).where(
-                    label.is_not(None)
-                )
-            )
-        return sa.union_all(*parts)
+        pairs, values = self.segments.pairs, self._values
+        matched = pairs.join(
+            values, sa.and_(values.c.attribute == pairs.c.attribute, values.c.value == pairs.c.value)
+        )
+        codes = self.database.step(
+            sa.select(pairs.c.basket, values.c.attribute, values.c.code).select_from(matched), "coded"
+        )
+        twice = numbers(2, "is_mark")
+        code = sa.case(
+            (twice.c.is_mark == 1, codes.c.attribute + self.vocabulary.known(0)), else_=codes.c.code
+        )
+        return sa.union_all(bought, sa.select(codes.c.basket, code).join_from(codes, twice, sa.true()))
 
     def amounts(self) -> Query:
         """(basket, item, amount) for every line with an item and an amount."""
@@ -98,7 +98,7 @@ class Baskets:
         return query.where(lines.c.amount.is_not(None))
 
     def _number_items(self, first_code: int) -> list[tuple[object, str]]:
-        named = self.lines.named_items().subquery("named")
+        named = self.lines.named_items(self.model.item, self.model.label).subquery("named")
         code = fn.numbered(named.c.name, fn.as_text(named.c.item), first=first_code)
         query = sa.select(named.c.item, named.c.name, code.label("code"))
         self._items = self.database.keep(query, "items", "Number the items", index=["item"])
@@ -108,15 +108,13 @@ class Baskets:
     def _number_values(self) -> list[tuple[int, str]]:
         if self.segments is None:
             return []
-        labels = map(self.segments.label, range(len(self.model.attributes)))
-        found = sa.union_all(
-            *(
-                sa.select(sa.literal(index).label("attribute"), label.label("value"))
-                .where(label.is_not(None))
-                .distinct()
-                for index, label in enumerate(labels)
-            )
-        ).subquery("found")
+        pairs = self.segments.pairs
+        found = (
+            sa.select(pairs.c.attribute, pairs.c.value)
+            .where(pairs.c.value.is_not(None))
+            .distinct()
+            .subquery("found")
+        )
         code = fn.numbered(found.c.attribute, found.c.value)
         query = sa.select(found.c.attribute, found.c.value, code.label("code"))
         self._values = self.database.keep(query, "attribute_values", "Number the attribute values")

@@ -23,8 +23,8 @@ from relmine.sources.database import Database
 from relmine.wording import listed, suggestion
 
 
-def build_model(database: Database, options: ModelOptions) -> Model:
-    notes = list(database.notes)
+def build_model(database: Database, asked: ModelOptions) -> Model:
+    notes, options = list(database.notes), asked
     links, table = choose_table(database, options)
     options = replace(
         options,
@@ -58,6 +58,8 @@ def build_model(database: Database, options: ModelOptions) -> Model:
     if has_lines:
         options = replace(options, basket=basket_columns, item=item.text)
     return Model(
+        database,
+        asked,
         scope,
         options,
         basket,
@@ -70,6 +72,7 @@ def build_model(database: Database, options: ModelOptions) -> Model:
         expression(scope, options.where, "--where") if options.where else None,
         tuple(replace(each, source=each.source and spelled(each.source)) for each in attributes),
         record_bins,
+        _product(scope, item) if options.exclude or options.exclude_baskets_with else None,
         tuple(notes),
     )
 
@@ -105,6 +108,15 @@ def _reshaped(
     lines, bins = layouts.as_lines(evidence, local, options, notes)
     others = [other for other in database.tables if other is not local]
     return Scope(lines, Links(evidence, [lines, *others], list(options.joins))), bins
+
+
+def _product(scope: Scope, item: Field) -> tuple[Field, Field | None] | None:
+    keys = line_table.item_keys(scope.links, scope.lines)
+    if len(keys) != 1 or list(keys[0]) == [item.text]:
+        return None
+    key = _key(scope, list(keys[0]), "--item")
+    label = roles.label(scope, key)
+    return key, label and as_text(label)
 
 
 def _key(scope: Scope, texts: list[str], flag: str) -> Field:

@@ -11,9 +11,10 @@ from relmine.model.fields import Field
 from relmine.model.model import Model
 from relmine.model.times import boundary
 from relmine.sources import functions as fn
+from relmine.sources.catalog import Kind
 from relmine.sources.database import Query
 from relmine.sources.functions import Expression
-from relmine.wording import counted, listed
+from relmine.wording import counted, listed, suggestion
 
 
 @dataclass(frozen=True)
@@ -45,11 +46,10 @@ class Lines:
     def step(self, name: str, **columns: Field) -> sa.CTE:
         return self.database.step(self.select(**columns), name)
 
-    def named_items(self) -> Query:
+    def named_items(self, item: Field, label: Field | None) -> Query:
         """Each item with its commonest name."""
-        model = self.model
-        named = {"label": model.label} if model.label else {}
-        return products.with_names(self.database, self.step("named_lines", item=model.item, **named))
+        named = {"label": label} if label else {}
+        return products.with_names(self.database, self.step("named_lines", item=item, **named))
 
     def account(self) -> None:
         """Count, in one pass, the lines that each filter leaves out and the links that lead nowhere."""
@@ -97,32 +97,34 @@ class Lines:
 
     def _leave_out_items_and_baskets(self) -> None:
         model, given = self.model, self.model.given
-        catalogue = (
-            self.database.rows(self.named_items(), "List the items")
-            if given.exclude or given.exclude_baskets_with
-            else []
-        )
-
-        def keys(flag: str, patterns: Sequence[str]) -> list[Any]:
-            return products.matching(catalogue, patterns, flag, self.notes)
-
-        if given.exclude_baskets_with and (
-            unwanted := keys("--exclude-baskets-with", given.exclude_baskets_with)
-        ):
-            lines = self.step("marked_lines", basket=model.basket, item=model.item)
-            self._keep_baskets(
-                lines,
-                fn.count_if(lines.c.item.in_(unwanted)) == 0,
-                "with " + listed(given.exclude_baskets_with, "or"),
-            )
-        if given.exclude and (unwanted := keys("--exclude", given.exclude)):
-            keeps = sa.or_(model.item.sql.is_(None), model.item.sql.not_in(unwanted))
-            self.filters.append(Filter(keeps, (model.item,), f"of {listed(given.exclude, 'or')}"))
+        if marks := self._is_one_of(given.exclude_baskets_with, "--exclude-baskets-with"):
+            lines = self.step("marked_lines", basket=model.basket, is_marked=marks)
+            which = "with " + listed(given.exclude_baskets_with, "or")
+            self._keep_baskets(lines, sa.func.max(lines.c.is_marked) == 0, which)
+        if marks := self._is_one_of(given.exclude, "--exclude"):
+            self.filters.append(Filter(marks.sql == 0, (marks,), f"of {listed(given.exclude, 'or')}"))
         if size := given.max_basket_size:
             lines = self.step("sized_lines", basket=model.basket, item=model.item)
             self._keep_baskets(
                 lines, fn.count_distinct(lines.c.item) <= size, f"of more than {counted(size, 'item')}"
             )
+
+    def _is_one_of(self, patterns: Sequence[str], flag: str) -> Field | None:
+        """1 on the lines of these items. A period may well lack an item, so one that is missing is only noted."""
+        model, terms, known = self.model, [], []
+        for item, label in filter(None, [(model.item, model.label), model.product]):
+            if patterns:
+                catalogue = self.database.rows(self.named_items(item, label), "List the items")
+                keys, patterns = products.matching(catalogue, patterns)
+                terms += [(item, keys)] if keys else []
+                known += [name for _, name in catalogue]
+        self.notes += [
+            f"{flag} {pattern!r} matches no item.{suggestion(pattern, known)}" for pattern in patterns
+        ]
+        if not terms:
+            return None
+        marks = sa.case(*((item.sql.in_(keys), 1) for item, keys in terms), else_=0)
+        return Field(flag, flag, marks, Kind.INTEGER, frozenset().union(*(item.tables for item, _ in terms)))
 
     def _keep_baskets(self, lines: sa.CTE, keeps: Expression, which: str) -> None:
         query = sa.select(lines.c.basket).group_by(lines.c.basket).having(sa.not_(keeps))

@@ -78,14 +78,19 @@ class Links:
                     yield Link(table, columns, parent, keys, declared=True)
 
     def _inferred(self, table: Table, column: Column) -> list[Link]:
-        if not names.subject(column.name):
+        is_own = _owns(table, column.name)
+        if not names.subject(column.name) or (is_own and declares_key(table, [column.name])):
             return []
-        others = [other for other in self.tables if other is not table]
+        # Most views are reports, which repeat the names of a table's columns.
+        is_reference = names.is_key(column.name) and not is_own
+        others = [
+            other for other in self.tables if other is not table and (is_reference or not other.is_view)
+        ]
         # A copy of the schema under another name must not capture the links.
         groups = [other for other in others if other.schema == table.schema], others
         rules = [self._to_owner]
         if names.is_key(column.name) or names.role_of_column(column.name):
-            rules += [] if _owns(table, column.name) else [self._to_namesake, self._to_container]
+            rules += [] if is_own else [self._to_namesake, self._to_container]
         for rule in rules:
             for group in groups:
                 if found := [link for other in group if (link := rule(table, column, other))]:

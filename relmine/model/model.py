@@ -7,12 +7,16 @@ from relmine.model.bins import CATEGORY, Bins, spelled
 from relmine.model.fields import Field
 from relmine.model.scope import Scope
 from relmine.options.source import SWITCHED_OFF, ModelOptions
+from relmine.sources.database import Database
 
 ROLES = ("label", "customer", "time", "quantity", "amount")
 
 
 @dataclass(frozen=True)
 class Model:
+    source: Database
+    """The scope's database is another where the table had to be copied into DuckDB."""
+    asked: ModelOptions
     scope: Scope
     given: ModelOptions
     """The user's options, with the layout, table, basket and item filled in."""
@@ -27,6 +31,8 @@ class Model:
     attributes: tuple[Attribute, ...]
     record_bins: dict[str, Bins | None]
     """The bins of the `table` layout's numbers."""
+    product: tuple[Field, Field | None] | None
+    """The key and name of what is bought, where items are coarser and some are to be left out."""
     notes: tuple[str, ...]
 
     @property

@@ -11,7 +11,6 @@ import sqlalchemy as sa
 from relmine.model.spelling import fold
 from relmine.sources import functions as fn
 from relmine.sources.database import Database, Query
-from relmine.wording import suggestion
 
 
 def with_names(database: Database, lines: sa.CTE) -> Query:
@@ -54,16 +53,11 @@ def find(pattern: str, spellings: Sequence[Sequence[str]]) -> list[int]:
     return []
 
 
-def matching(
-    catalogue: Sequence[tuple[Any, ...]], patterns: Sequence[str], flag: str, notes: list[str]
-) -> list[Any]:
-    """The keys of the (key, name) pairs that any pattern means. A period may well lack an item, so that is only noted."""
+def matching(catalogue: Sequence[tuple[Any, ...]], patterns: Sequence[str]) -> tuple[list[Any], list[str]]:
+    """The keys of the (key, name) pairs that any pattern means, and the patterns that mean none."""
     keys, names = [key for key, _ in catalogue], [name for _, name in catalogue]
     spellings = unique_labels(keys, names), names, [str(key) for key in keys]
-    found: set[Any] = set()
-    for pattern in patterns:
-        indexes = find(pattern, spellings)
-        if not indexes:
-            notes.append(f"{flag} {pattern!r} matches no item.{suggestion(pattern, names)}")
-        found.update(keys[index] for index in indexes)
-    return sorted(found)
+    found = {pattern: find(pattern, spellings) for pattern in patterns}
+    return sorted({keys[n] for each in found.values() for n in each}), [
+        text for text in found if not found[text]
+    ]

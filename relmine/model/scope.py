@@ -37,7 +37,6 @@ class Scope:
         self.used: dict[Table, Link] = {}
         """The joins made so far."""
         self._checked: set[Expression] = set()
-        self._looked_backward = False
         self._spread([lines])
 
     @property
@@ -45,11 +44,11 @@ class Scope:
         """The line table and all that it points at, nearest first."""
         return [table for table, route in self.routes.items() if not route.backward]
 
-    def reachable(self) -> list[Table]:
-        if not self._looked_backward:
-            self._looked_backward = True
-            while reached := self._add(self._backward_links(), backward=True):
-                self._spread(reached)
+    def reachable(self, wanted: Iterable[Table] = ()) -> list[Table]:
+        """Also the tables that point back at these. A view can be costly to look at, so it has to be wanted."""
+        tables = [table for table in self.links.tables if not table.is_view or table in wanted]
+        while reached := self._add(self._backward_links(tables), backward=True):
+            self._spread(reached)
         return list(self.routes)
 
     def field(self, table: Table, column: Column | str) -> Field:
@@ -65,10 +64,13 @@ class Scope:
         if column := self.lines.column(text) or self.lines.column(bare):
             return self.field(self.lines, column)
         if qualified := find_qualified(text, self.links.tables):
-            if qualified[0] not in self.routes and qualified[0] not in self.reachable():
+            if qualified[0] not in self.routes and qualified[0] not in self.reachable(qualified[:1]):
                 raise self._unlinked(qualified[0])
             return self.field(*qualified)
         holders = self._holders(bare, self.forward) or self._holders(bare, self.reachable())
+        holders = holders or self._holders(
+            bare, self.reachable([t for t in self.links.tables if t.column(bare)])
+        )
         if len(holders) > 1:
             holders = [table for table in holders if self.is_one_to_one(table)] or holders
         if len(holders) > 1:
@@ -130,8 +132,8 @@ class Scope:
                 [link for table in frontier for link in self.links.of(table)], backward=False
             )
 
-    def _backward_links(self) -> Iterator[Link]:
-        for table in self.links.tables:
+    def _backward_links(self, tables: list[Table]) -> Iterator[Link]:
+        for table in tables:
             if table not in self.routes:
                 yield from (link.reversed() for link in self.links.of(table) if link.parent in self.routes)
 
@@ -200,7 +202,12 @@ class Scope:
             .order_by(*keys)
             .limit(1)
         )
-        for times, *values in self.database.rows(query, f"Check the key of {link.parent.name}"):
+        purpose = f"Check the key of {link.parent.name}"
+        if not self.database.rows(query, purpose):
+            return
+        # A duplicate that nothing points at does no harm.
+        is_used = sa.exists().where(self._condition(link)).correlate(link.parent.sql)
+        for times, *values in self.database.rows(query.where(is_used), purpose):
             key = ", ".join(f"{name} {value}" for name, value in zip(link.keys, values, strict=True))
             raise InputError(
                 f"joining {link.parent.full_name} would count some lines twice: {key} appears {times} times there.\n"
@@ -226,4 +233,4 @@ def _merit(path: Path) -> tuple[bool, ...]:
     last = path[-1]
     plain = names.subject(last.columns[-1]) == names.subject(last.parent.name)
     roles = [link.role for link in path[:-1]]
-    return last.given, names.Role.STAFF not in roles, names.Role.CUSTOMER in roles, plain
+    return last.given, names.Role.STAFF not in roles, names.Role.CUSTOMER in roles, last.declared, plain

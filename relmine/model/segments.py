@@ -6,6 +6,7 @@ from relmine.errors import InputError
 from relmine.model.attributes import NEED_A_CLOCK, Attribute
 from relmine.model.lines import Lines
 from relmine.sources import functions as fn
+from relmine.sources.database import numbers
 from relmine.sources.functions import Expression
 
 
@@ -26,6 +27,10 @@ class Segments:
             for index, (a, value) in enumerate(zip(self.attributes, values, strict=True))
         )
         self.table = self._database.step(sa.select(self._baskets.c.basket, *labels), "segments")
+        each = numbers(len(self.attributes), "attribute")
+        value = sa.case({index: self.label(index) for index in range(len(values))}, value=each.c.attribute)
+        pairs = sa.select(self.table.c.basket, each.c.attribute, value.label("value"))
+        self.pairs = self._database.step(pairs.join_from(self.table, each, sa.true()), "basket_values")
 
     def label(self, index: int) -> Expression:
         return self.table.c[f"value_{index}"]

@@ -1,7 +1,8 @@
 """Options of `itemsets` and `rules`."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from os import PathLike
+from typing import Any, Self
 
 from relmine.options import checks
 from relmine.options.declare import Options, option
@@ -56,4 +57,17 @@ class RuleOptions(SearchOptions):
     min_lift: float | None = option(None, "X", checks.between(0), "The least lift, such as 1.2.")
     min_correlation: float | None = option(
         None, "R", checks.between(-1, 1), "The least correlation between the two sides."
+    )
+
+    def unmeasured(self) -> Self:
+        """Without the filters on a rule's measures."""
+        return replace(self, min_confidence=0, min_lift=None, min_correlation=None, trace=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class InspectOptions(CommandOptions):
+    """Show the model, the data's problems and a sensible threshold."""
+
+    save: str | PathLike[str] | None = option(
+        None, "FILE", checks.path, "Write the model for --model to read."
     )

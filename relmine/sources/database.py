@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 
@@ -39,6 +39,8 @@ class Database(ABC):
         self.observer = observer
         self.notes: list[str] = []
         self._names: set[str] = set()
+        self._may_keep = True
+        self._cleanups = ExitStack()
         self._worker = ThreadPoolExecutor(1, "relmine-sql")
 
     @cached_property
@@ -71,7 +73,17 @@ class Database(ABC):
 
     def keep(self, query: Query, name: str, purpose: str, index: Sequence[str] = ()) -> sa.FromClause:
         """Rows that several statements read: a temporary table where the database allows one."""
-        return self.step(query, name)
+        return self._materialize(query, name, purpose, index) if self._may_keep else self.step(query, name)
+
+    @contextmanager
+    def self_contained(self) -> Iterator[None]:
+        """Statements that are built within need no temporary table, so a user can run them."""
+        names, self._names, self._may_keep = self._names, set(), False
+        try:
+            with self.observer.aside():
+                yield
+        finally:
+            self._names, self._may_keep = names, True
 
     @abstractmethod
     def relation(self, name: str, columns: Mapping[str, Ints]) -> sa.FromClause:
@@ -94,7 +106,10 @@ class Database(ABC):
 
     def close(self) -> None:
         self._worker.shutdown()
-        self._release()
+        self._cleanups.close()
+
+    def _materialize(self, query: Query, name: str, purpose: str, index: Sequence[str]) -> sa.FromClause:
+        return self.step(query, name)
 
     def _announce(self, sql: str, purpose: str) -> str:
         self.observer.stage(purpose)
@@ -140,9 +155,6 @@ class Database(ABC):
     def _explain(self, error: Exception) -> RelmineError | None:
         """Our error for one of the driver's; None for anything else."""
 
-    @abstractmethod
-    def _release(self) -> None: ...
-
 
 def table_like(name: str, query: Query) -> sa.TableClause:
     """The table `name`, which holds the rows of `query`."""
@@ -151,3 +163,10 @@ def table_like(name: str, query: Query) -> sa.TableClause:
 
 def first_line(error: BaseException) -> str:
     return (str(error).strip().splitlines() or [type(error).__name__])[0][:400]
+
+
+def numbers(count: int, name: str) -> sa.Subquery:
+    """Rows 0, 1, 2 … A cross join with them reads a step once, where a union would have some databases repeat it."""
+    return sa.union_all(*(sa.select(sa.literal(number).label(name)) for number in range(count))).subquery(
+        f"each_{name}"
+    )

@@ -18,6 +18,7 @@ from relmine.sources import files
 from relmine.sources.catalog import Column, ForeignKey, Kind, Table
 from relmine.sources.database import BATCH_ROWS, Database, Query, first_line, table_like
 from relmine.sources.duckdb_dialect import DuckDBDialect
+from relmine.sources.duckdb_file import open_duckdb
 
 _CATALOG = """
 SELECT database_name, schema_name, table_name, column_name, data_type, table_oid
@@ -48,9 +49,10 @@ class DuckDBDatabase(Database):
     ) -> None:
         super().__init__(observer)
         self._connection = connection
-        self._hand_back = release
         self._files: dict[str, files.FileTable] = {}
         connection.begin()
+        self._cleanups.callback(release)
+        self._cleanups.callback(self._roll_back)
 
     def add_files(self, path: Path, options: FileOptions) -> None:
         """Read a file, folder or workbook as temporary tables."""
@@ -62,7 +64,7 @@ class DuckDBDatabase(Database):
     def add_frame(self, name: str, frame: Any) -> None:
         self._cancellable(lambda: self._connection.register(name, frame))
 
-    def keep(self, query: Query, name: str, purpose: str, index: Sequence[str] = ()) -> sa.FromClause:
+    def _materialize(self, query: Query, name: str, purpose: str, index: Sequence[str]) -> sa.FromClause:
         table = table_like(self.free_name(name), query)
         sql = self._announce(f"CREATE TEMPORARY TABLE {table.name} AS {self.compile(query)}", purpose)
         self._cancellable(lambda: self._connection.execute(sql).fetchall())
@@ -124,11 +126,23 @@ class DuckDBDatabase(Database):
             return RelmineError(f"DuckDB failed: {first_line(error)}")
         return None
 
-    def _release(self) -> None:
+    def _roll_back(self) -> None:
         # Rolling back also drops every temporary table and view.
         with suppress(duckdb.Error):
             self._connection.rollback()
-        self._hand_back()
+
+
+def in_memory(frames: Mapping[str, Any], observer: Observer) -> DuckDBDatabase:
+    database = owning(open_duckdb(), observer)
+    for name, frame in frames.items():
+        database.add_frame(name, frame)
+    return database
+
+
+def owning(connection: duckdb.DuckDBPyConnection, observer: Observer) -> DuckDBDatabase:
+    connection.execute("SET enable_progress_bar_print = false; SET enable_progress_bar = true")
+    connection.execute("SET SESSION TimeZone = 'UTC'")
+    return DuckDBDatabase(connection, observer, connection.close)
 
 
 def _kind(type_name: str) -> Kind:

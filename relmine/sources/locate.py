@@ -1,25 +1,29 @@
 """Tell what kind of source the user gave, and open it."""
 
 import os
+import re
 import threading
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import duckdb
+import sqlalchemy as sa
 
 from relmine.errors import InputError
 from relmine.observer import Observer
 from relmine.options.source import FileOptions, ModelOptions
 from relmine.sources import files
 from relmine.sources.database import Database
-from relmine.sources.duckdb_database import DuckDBDatabase
+from relmine.sources.duckdb_database import DuckDBDatabase, in_memory, owning
 from relmine.sources.duckdb_file import open_duckdb
 from relmine.sources.frames import frames_of
+from relmine.sources.passwords import masked, parse_url, shown
 from relmine.wording import suggestion
 
+_URL = re.compile(r"[\w+]{2,}://")
 # A DuckDB connection runs one transaction at a time, so commands take turns on a borrowed one.
 _BORROWING = threading.RLock()
 
@@ -53,24 +57,50 @@ class Source:
 def locate(source: Any) -> Source:
     if isinstance(source, duckdb.DuckDBPyConnection):
         return Source(None, lambda _, observer: _borrow(source, observer))
+    if isinstance(source, sa.Engine | sa.Connection):
+        return _on_engine(source.engine, is_ours=False)
+    if type(source).__module__ == "sqlite3":
+        return Source(None, lambda _, observer: _sqlite(source, observer))
+    if isinstance(source, sa.URL) or (isinstance(source, str) and _URL.match(source)):
+        return _at_url(source if isinstance(source, sa.URL) else parse_url(source))
     if isinstance(source, str | os.PathLike):
         return _at_path(_existing(source))
     frames = frames_of(source)
     return Source(None, lambda _, observer: in_memory(frames, observer))
 
 
-def in_memory(frames: Mapping[str, Any], observer: Observer) -> DuckDBDatabase:
-    database = _own(open_duckdb(), observer)
-    for name, frame in frames.items():
-        database.add_frame(name, frame)
-    return database
+def _at_url(url: sa.URL) -> Source:
+    if url.get_backend_name() in ("sqlite", "duckdb"):
+        return _at_path(_existing((url.database or ":memory:").removeprefix("file:")))
+    from relmine.sources.servers.connecting import engine_for
+
+    return _on_engine(engine_for(url), is_ours=True)
+
+
+def _on_engine(engine: sa.Engine, is_ours: bool) -> Source:
+    if engine.dialect.name in ("sqlite", "duckdb"):
+        if Path(engine.url.database or "").is_file():
+            return _at_url(engine.url)
+        with engine.connect() as connection:
+            return locate(connection.connection.driver_connection)
+    from relmine.sources.servers.connecting import connect
+
+    return Source(shown(engine.url), lambda _, observer: connect(engine, observer, is_ours))
+
+
+def _sqlite(source: Any, observer: Observer) -> Database:
+    from relmine.sources.servers.sqlite import SQLiteDatabase
+
+    return SQLiteDatabase(source, observer)
 
 
 def _at_path(path: Path) -> Source:
     if files.is_data_path(path):
         return Source(str(path), lambda options, observer: _read_files(path, options, observer))
+    if _header(path).startswith(b"SQLite format 3"):
+        return Source(str(path), lambda _, observer: _sqlite(path, observer))
     if path.suffix.lower() in (".duckdb", ".ddb") or _header(path)[8:12] == b"DUCK":
-        return Source(str(path), lambda _, observer: _own(open_duckdb(path, read_only=True), observer))
+        return Source(str(path), lambda _, observer: owning(open_duckdb(path, read_only=True), observer))
     raise InputError(
         f"{path} is neither a DuckDB or SQLite database nor a data file that ends in "
         ".csv, .tsv, .txt, .dat, .parquet, .jsonl, .xlsx or .xls."
@@ -93,12 +123,6 @@ def _read_files(path: Path, options: ModelOptions, observer: Observer) -> Databa
         database.close()
         raise
     return database
-
-
-def _own(connection: duckdb.DuckDBPyConnection, observer: Observer) -> DuckDBDatabase:
-    connection.execute("SET enable_progress_bar_print = false; SET enable_progress_bar = true")
-    connection.execute("SET SESSION TimeZone = 'UTC'")
-    return DuckDBDatabase(connection, observer, connection.close)
 
 
 def _borrow(connection: duckdb.DuckDBPyConnection, observer: Observer) -> Database:
@@ -126,5 +150,7 @@ def _existing(location: str | os.PathLike[str]) -> Path:
     path = Path(location).expanduser()
     if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
         neighbours = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
-        raise InputError(f"there is no file or folder {path}.{suggestion(path.name, neighbours)}")
+        raise InputError(
+            f"there is no file or folder {masked(str(path))}.{suggestion(path.name, neighbours)}"
+        )
     return path

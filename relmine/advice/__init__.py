@@ -1,0 +1,1 @@
+"""What to tell a user about their data and their result."""

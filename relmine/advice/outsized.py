@@ -1,0 +1,60 @@
+"""Saying so when a few huge baskets drive a result."""
+
+import numpy as np
+import sqlalchemy as sa
+
+from relmine.arrays import Ints
+from relmine.mining.counter import Groups
+from relmine.mining.search import Search
+from relmine.sources import functions as fn
+from relmine.wording import counted, pasteable, percent
+
+_FEW, _MOST_PAIRS = 0.03, 0.6
+# Fewer items than this is no wholesale invoice, however small the other baskets are.
+_LARGE = 30
+
+
+def outsized_note(search: Search) -> str | None:
+    sizes = search.census.sizes
+    pairs = sizes * _pairs_of(len(sizes))
+    larger, their_pairs = (np.cumsum(column[::-1])[::-1] for column in (sizes, pairs))
+    few = np.flatnonzero(larger <= max(1, _FEW * search.total))
+    least = max(int(few[0]), _LARGE + 1) if len(few) else len(sizes)
+    if least >= len(sizes) or search.total < 10 or their_pairs[least] < _MOST_PAIRS * pairs.sum():
+        return None
+    by_size = f"--max-basket-size {least - 1}"
+    if marker := _marker(search, float(pairs.sum())):
+        item, share = marker
+        baskets, name = int(search.census.counts[item]), search.label(item)
+        way_out = f"{pasteable('--exclude-baskets-with', name)} leaves them out; {by_size} leaves out all large ones"
+        which = f"with {name}"
+    else:
+        baskets, share = int(larger[least]), their_pairs[least] / pairs.sum()
+        which, way_out = f"of more than {least - 1} items", f"{by_size} leaves them out"
+    return (
+        f"The {counted(baskets, 'basket')} {which} ({percent(baskets / search.total)} of all) "
+        f"supply {percent(share)} of all pairs, and drive the result. {way_out}."
+    )
+
+
+def _marker(search: Search, all_pairs: float) -> tuple[int, float] | None:
+    """An item, such as a kind of postage, that the huge baskets share and few others hold."""
+    counts, baskets = search.census.counts, search.baskets
+    items = np.flatnonzero(search.is_product & (counts >= 10) & (counts <= 2 * _FEW * search.total))[-2000:]
+    if not len(items):
+        return None
+    lines = baskets.lines.step("measured_lines", basket=baskets.model.basket, item=baskets.model.item)
+    sized = sa.select(lines.c.basket, fn.count_distinct(lines.c.item).label("number")).group_by(
+        lines.c.basket
+    )
+    groups = Groups(baskets.database.step(sized, "basket_sizes"), len(search.census.sizes))
+    with search.observer.aside():
+        tally = search.counter.count(items[:, None], by=groups)
+    shares = np.bincount(tally.itemset, tally.baskets * _pairs_of(groups.size)[tally.group]) / all_pairs
+    best = int(np.argmax(shares))
+    return (int(items[best]), float(shares[best])) if shares[best] >= _MOST_PAIRS else None
+
+
+def _pairs_of(size_count: int) -> Ints:
+    size = np.arange(size_count, dtype=np.float64)
+    return size * (size - 1) / 2
