@@ -1,6 +1,6 @@
 """NumPy to Arrow and back, through buffers: PyArrow's own converters import pandas, which is slow."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -62,3 +62,35 @@ def concatenated_ranges(starts: Ints, lengths: Ints) -> Ints:
     """`range(start, start + length)` for each pair, end to end."""
     offsets = offsets_of(lengths)
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
+
+
+def distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
+    """Like `np.unique` along axis 0, for values from -1 up, but sorting integers instead of records."""
+    base = int(rows.max(initial=0)) + 2
+    keys, bound = np.zeros(len(rows), np.int64), 1
+    for column in rows.T:
+        if bound * base >= 2**63:
+            keys, bound = np.unique(keys, return_inverse=True)[1], len(rows)
+        keys, bound = keys * base + column + 1, bound * base
+    distinct, place = np.unique(keys, return_inverse=True)
+    chosen = np.empty(len(distinct), np.int64)
+    chosen[place] = np.arange(len(rows))
+    return rows[chosen], place
+
+
+def table_of(columns: Mapping[str, Any]) -> pa.Table:
+    """From Arrow or NumPy arrays and lists of text. Numbers that are not finite become null."""
+
+    def column(values: Any) -> pa.Array:
+        if isinstance(values, np.ndarray):
+            return finite_to_arrow(values) if values.dtype.kind == "f" else to_arrow(values)
+        return text_to_arrow(values) if isinstance(values, list) else values
+
+    return pa.table({name: column(values) for name, values in columns.items()})
+
+
+def lists_to_arrow(lists: Sequence[Sequence[str]]) -> pa.Array:
+    offsets = offsets_of(np.fromiter(map(len, lists), np.int64, len(lists))).astype(np.int32)
+    return pa.ListArray.from_arrays(
+        to_arrow(offsets), text_to_arrow([text for texts in lists for text in texts])
+    )

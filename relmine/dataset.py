@@ -10,18 +10,26 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from relmine.advice import inspection
 from relmine.advice.empty import no_itemsets, no_rules
 from relmine.advice.outsized import outsized_note
+from relmine.errors import InputError
+from relmine.findings import discovery, explanation
+from relmine.findings.naming import with_attributes_of
 from relmine.mining.rules import mine_rules
 from relmine.mining.search import Search
 from relmine.mining.tables import itemset_table, rule_table
 from relmine.model.build import build_model
+from relmine.model.lines import Lines
+from relmine.model.model import Model
+from relmine.model.usable import usable_attributes
 from relmine.options.declare import Options
+from relmine.options.findings import DiscoverOptions, ExplainOptions
 from relmine.options.invocation import Invocation
 from relmine.options.mining import CommandOptions, InspectOptions, ItemsetOptions, RuleOptions, SearchOptions
 from relmine.options.source import ConnectOptions
 from relmine.options.toml import model_toml, with_saved_model
 from relmine.output import files
 from relmine.output.console import Console
-from relmine.result import Info, Inspection, Itemsets, Result, Rules
+from relmine.output.sql import pretty_sql
+from relmine.result import Explanation, Findings, Info, Inspection, Itemsets, Result, Rules
 from relmine.sources.database import Database
 from relmine.sources.locate import locate
 from relmine.version import __version__
@@ -89,6 +97,28 @@ class Dataset:
                 Rules, rule_table(search, *mine_rules(search, options)), search, options, no_rules
             )
 
+    @takes(DiscoverOptions)
+    def discover(self, options: DiscoverOptions) -> Findings:
+        with self._search(options, lambda model: discovery.chosen_model(model, options.about)) as search:
+            table, own, notes = discovery.discover(search, options)
+            info = self._info(search, **own)
+            info.notes.extend([*filter(None, [outsized_note(search)]), *notes])
+            return Findings(table, info, self._files(search))
+
+    @takes(ExplainOptions)
+    def explain(self, options: ExplainOptions) -> Explanation:
+        if not (options.if_ and options.then):
+            raise InputError("a rule needs --if and --then, as in --if pasta --then 'pasta sauce'.")
+
+        def complete(model: Model) -> Model:
+            offered = [] if model.attributes else usable_attributes(Lines(model))
+            return with_attributes_of(model, [*options.if_, *options.then], offered)
+
+        with self._search(options, complete) as search:
+            table, own = explanation.explain(search, options)
+            own["sql"] = pretty_sql(own["sql"], own["dialect"])
+            return Explanation(table, self._info(search, **own), self._files(search))
+
     @contextmanager
     def _snapshot(self, options: CommandOptions) -> Iterator[Database]:
         with (
@@ -98,9 +128,11 @@ class Dataset:
             yield database
 
     @contextmanager
-    def _search(self, options: CommandOptions) -> Iterator[Search]:
+    def _search(
+        self, options: CommandOptions, complete: Callable[[Model], Model] = lambda model: model
+    ) -> Iterator[Search]:
         with self._snapshot(options) as database:
-            model = build_model(database, self._options)
+            model = complete(build_model(database, self._options))
             database.observer.say(model.summary())
             yield Search.of(model, self._options)
 

@@ -12,6 +12,7 @@ import pyarrow as pa
 from relmine.arrays import text_to_arrow
 from relmine.options.output import OutputOptions
 from relmine.output import files, formats, terminal
+from relmine.output.findings import explanation_lines, finding_lines
 from relmine.output.inspection import inspection_lines, inspection_rows
 from relmine.output.order import SortKey, ordered, parse_order, sortable
 from relmine.wording import counted
@@ -150,7 +151,31 @@ class Rules(Result):
     best_first = (SortKey("lift"), SortKey("count"))
 
 
-class Inspection(Result):
+class Prose(Result):
+    """A result that people read as text rather than as a table."""
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.lines(width=_REPR_WIDTH), *self.info.notes])
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(repr(self))}</pre>"
+
+
+class Findings(Prose):
+    noun = "finding"
+
+    def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
+        return finding_lines(self, width)
+
+
+class Explanation(Prose):
+    noun = "rule"
+
+    def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
+        return explanation_lines(next(iter(self)), self.info, width)
+
+
+class Inspection(Prose):
     """The findings are in `info`; the rows give them in words."""
 
     @classmethod
@@ -160,9 +185,3 @@ class Inspection(Result):
 
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
         return inspection_lines(self.info, width)
-
-    def __repr__(self) -> str:
-        return "\n".join(self.lines(width=_REPR_WIDTH))
-
-    def _repr_html_(self) -> str:
-        return f"<pre>{html.escape(repr(self))}</pre>"

@@ -51,6 +51,7 @@ def _marker(search: Search, all_pairs: float) -> tuple[int, float] | None:
     with search.observer.aside():
         tally = search.counter.count(items[:, None], by=groups)
     shares = np.bincount(tally.itemset, tally.baskets * _pairs_of(groups.size)[tally.group]) / all_pairs
+    shares *= np.bincount(tally.itemset, tally.baskets * (tally.group > _LARGE)) >= 0.8 * counts[items]
     best = int(np.argmax(shares))
     return (int(items[best]), float(shares[best])) if shares[best] >= _MOST_PAIRS else None
 

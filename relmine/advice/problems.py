@@ -29,11 +29,9 @@ def problems(baskets: Baskets) -> Iterator[str]:
     """Beyond those in every command's notes."""
     yield from _broken_links(baskets)
     yield from _several_names(baskets)
-    labels = [baskets.vocabulary.labels[code] for code in baskets.vocabulary.products]
-    names = {
-        label.removesuffix(f" [{key}]")
-        for label, key in zip(labels, baskets.vocabulary.keys[-len(labels) :], strict=False)
-    }
+    products = baskets.vocabulary.products
+    labels = baskets.vocabulary.spellings[1][products.start :]
+    names = set(labels)
     if shared := len(labels) - len(names):
         yield f"{counted(shared, 'item')} would share a name with another, and so are shown with their keys."
     uses = Counter(map(fold, names))

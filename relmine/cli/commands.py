@@ -9,6 +9,7 @@ import typer
 
 from relmine.cli.signature import with_options
 from relmine.options.declare import Options
+from relmine.options.findings import DiscoverOptions, ExplainOptions
 from relmine.options.mining import InspectOptions, ItemsetOptions, RuleOptions
 from relmine.options.output import OutputOptions
 from relmine.options.shop import DemoOptions, LoadOptions
@@ -82,12 +83,8 @@ def demo(options: DemoOptions, output: OutputOptions, file: Shop = Path("shop.du
     printing.check_destination(output)
     with Console(verbose=True) as console:
         build_demo(file, options, console)
-    connection = ConnectOptions(attributes=["age", "weekday", "daypart"])
-    mining = RuleOptions(min_support=0.002, min_confidence=0.3, min_lift=1.2, top=15)
-    printing.tell(
-        f"$ {shlex.join(['relmine', 'rules', str(file), *connection.arguments(), *mining.arguments()])}"
-    )
-    _analyse("rules", str(file), mining, output, connection)
+    printing.tell(f"$ {shlex.join(['relmine', 'discover', str(file)])}")
+    _analyse("discover", str(file), DiscoverOptions(), output, ConnectOptions())
 
 
 @app.command()
@@ -117,6 +114,8 @@ def load(
             console.say(f"Loaded {counted(rows, 'row')} into {table}.")
 
 
+_analysis("discover", DiscoverOptions)
+_analysis("explain", ExplainOptions)
 _analysis("inspect", InspectOptions)
 _analysis("itemsets", ItemsetOptions)
 _analysis("rules", RuleOptions)

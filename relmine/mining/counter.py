@@ -19,6 +19,8 @@ class Census:
     """The number of baskets that hold each code of the vocabulary."""
     sizes: Ints
     """The number of baskets with 0, 1, 2 … products."""
+    ranked_by: Ints | None = None
+    """Other counts that settle the ranks, where these are of only some baskets."""
 
     @property
     def total(self) -> int:
@@ -27,7 +29,9 @@ class Census:
     @cached_property
     def code(self) -> Ints:
         # Rarest first keeps each projection short.
-        return np.argsort(self.by_code, kind="stable").astype(np.int32)
+        return np.argsort(self.by_code if self.ranked_by is None else self.ranked_by, kind="stable").astype(
+            np.int32
+        )
 
     @cached_property
     def rank(self) -> Ints:

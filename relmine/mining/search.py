@@ -10,12 +10,14 @@ import numpy as np
 from relmine.arrays import Flags, Ints
 from relmine.mining.apriori import Limits, apriori
 from relmine.mining.budget import Budget, default_memory
+from relmine.mining.conditional import ConditionalCounter
 from relmine.mining.engines import make_counter
 from relmine.mining.lattice import Lattice
 from relmine.mining.measures import fraction
 from relmine.mining.trace import Trace
 from relmine.model.baskets import Baskets
 from relmine.model.build import build_model
+from relmine.model.lines import Lines
 from relmine.model.model import Model
 from relmine.options.mining import DEFAULT_SUPPORT, SearchOptions
 from relmine.options.source import ConnectOptions
@@ -38,12 +40,15 @@ class Search:
 
     @classmethod
     def of(cls, model: Model, options: ConnectOptions) -> Self:
-        return cls(Baskets(model), options.engine, int(options.memory_limit or default_memory()))
+        return cls(Baskets(Lines(model)), options.engine, int(options.memory_limit or default_memory()))
 
     def changed(self, **options: Any) -> Self:
         """The same snapshot under other model options."""
         model = build_model(self.baskets.model.source, replace(self.baskets.model.asked, **options))
-        return type(self)(Baskets(model), self.engine, self.memory)
+        return self.on(Lines(model))
+
+    def on(self, lines: Lines) -> Self:
+        return type(self)(Baskets(lines), self.engine, self.memory)
 
     @cached_property
     def is_named(self) -> Flags:
@@ -81,13 +86,20 @@ class Search:
         max_length: int | None,
         *,
         wanted: Flags | None = None,
+        given: int | None = None,
         for_rules: bool = False,
         show_trace: bool = False,
     ) -> Lattice:
-        trace = Trace(self.counter, self.vocabulary.labels, min_count, self.observer, show_trace)
+        """With a `given` item, of the baskets that hold it."""
+        wanted = self.is_named if wanted is None else wanted
+        counter = self.counter
+        if given is not None:
+            wanted = wanted & (np.arange(len(wanted)) != given)
+            counter = ConditionalCounter(counter, given, wanted & (self.census.counts >= min_count))
+        trace = Trace(counter, self.vocabulary.labels, min_count, self.observer, show_trace)
         limits = Limits(min(min_count, self.total + 1), max_length, Budget(self.memory, for_rules))
         self.levels = trace.levels
-        return apriori(self.counter, self.is_named if wanted is None else wanted, limits, trace)
+        return apriori(counter, wanted, limits, trace)
 
     def notes(self) -> list[str]:
         notes = self.baskets.notes

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from relmine.arrays import allocate, finite_to_arrow, to_arrow
+from relmine.mining.conditions import Conditions
 from relmine.mining.labels import Labels
 from relmine.mining.lattice import Lattice
 from relmine.mining.measures import evaluate
@@ -26,7 +27,10 @@ def itemset_table(search: Search, lattice: Lattice) -> pa.Table:
 
 
 def rule_table(search: Search, lattice: Lattice, rules: Rules) -> pa.Table:
-    by_segment = segment_measures(search, lattice, rules) if search.baskets.model.attributes else {}
+    by_segment = {}
+    if search.baskets.model.attributes:
+        sides = lattice.itemsets(rules.left), lattice.itemsets(rules.right)
+        by_segment = segment_measures(Conditions(search, lattice), *sides, rules.contingency(lattice))
     search.observer.stage("Name the rules")
     labels = Labels(search, lattice)
 

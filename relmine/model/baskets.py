@@ -1,6 +1,7 @@
 """What each basket holds, as SQL over integer codes, with the names of those codes."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import sqlalchemy as sa
@@ -8,7 +9,6 @@ import sqlalchemy as sa
 from relmine.arrays import Ints
 from relmine.model import products
 from relmine.model.lines import Lines
-from relmine.model.model import Model
 from relmine.model.segments import Segments
 from relmine.sources import functions as fn
 from relmine.sources.database import Query, numbers
@@ -38,14 +38,22 @@ class Vocabulary:
     def size(self) -> int:
         return len(self.labels) + self.attribute_count
 
+    @property
+    def spellings(self) -> list[list[str]]:
+        """What a user may call each code: its label, its name without the key, or a product's key."""
+        keys = [str(key) for key in self.keys]
+        names = [label.removesuffix(f" [{key}]") for label, key in zip(self.labels, keys, strict=True)]
+        return [self.labels, names, self.labels[: self.products.start] + keys[self.products.start :]]
+
     def known(self, attribute: int) -> int:
         return len(self.labels) + attribute
 
 
 class Baskets:
-    def __init__(self, model: Model) -> None:
-        self.database = model.scope.database
-        self.lines = Lines(model)
+    def __init__(self, lines: Lines) -> None:
+        model = lines.model
+        self.database = lines.database
+        self.lines = lines
         self.lines.account()
         self.segments = Segments(self.lines) if model.attributes else None
         self.model = replace(model, attributes=self.segments.attributes) if self.segments else model
@@ -73,18 +81,24 @@ class Baskets:
         )
         if self.segments is None:
             return bought
-        pairs, values = self.segments.pairs, self._values
-        matched = pairs.join(
-            values, sa.and_(values.c.attribute == pairs.c.attribute, values.c.value == pairs.c.value)
-        )
-        codes = self.database.step(
-            sa.select(pairs.c.basket, values.c.attribute, values.c.code).select_from(matched), "coded"
-        )
+        codes = self.attribute_codes
         twice = numbers(2, "is_mark")
         code = sa.case(
             (twice.c.is_mark == 1, codes.c.attribute + self.vocabulary.known(0)), else_=codes.c.code
         )
         return sa.union_all(bought, sa.select(codes.c.basket, code).join_from(codes, twice, sa.true()))
+
+    @cached_property
+    def attribute_codes(self) -> sa.CTE:
+        """(basket, attribute, code) for each value that is known."""
+        assert self.segments is not None
+        pairs, values = self.segments.pairs, self._values
+        matched = pairs.join(
+            values, sa.and_(values.c.attribute == pairs.c.attribute, values.c.value == pairs.c.value)
+        )
+        return self.database.step(
+            sa.select(pairs.c.basket, values.c.attribute, values.c.code).select_from(matched), "coded"
+        )
 
     def amounts(self) -> Query:
         """(basket, item, amount) for every line with an item and an amount."""

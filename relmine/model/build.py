@@ -8,7 +8,7 @@ from relmine.model import layouts, line_table, roles
 from relmine.model.attributes import Attribute, attribute
 from relmine.model.bins import CATEGORY, Bins, specs_by_name
 from relmine.model.evidence import Evidence
-from relmine.model.expressions import expression, query_table, resolve
+from relmine.model.expressions import condition, query_table, resolve
 from relmine.model.fields import Field, as_composite_key, as_key, as_number, as_text
 from relmine.model.links import Links, find_qualified, find_table
 from relmine.model.model import Model
@@ -69,7 +69,7 @@ def build_model(database: Database, asked: ModelOptions) -> Model:
         time,
         quantity,
         _amount(scope, options, item, quantity, has_lines),
-        expression(scope, options.where, "--where") if options.where else None,
+        condition(scope, options.where, "--where") if options.where else None,
         tuple(replace(each, source=each.source and spelled(each.source)) for each in attributes),
         record_bins,
         _product(scope, item) if options.exclude or options.exclude_baskets_with else None,

@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from relmine.sources import functions as fn
-from relmine.sources.catalog import Table
+from relmine.sources.catalog import Kind, Table
 from relmine.sources.database import Database, Query
 
 SAMPLE_ROWS = 10_000
@@ -73,10 +73,13 @@ class Evidence:
         with self.database.observer.aside():
             return self.database.rows(query, f"Look at {table.name}")
 
-    @staticmethod
-    def _known(table: Table, columns: Sequence[str]) -> "sa.Select[*tuple[Any, ...]]":
-        selected = [table.sql.c[name] for name in columns]
-        return sa.select(*selected).where(*(column.is_not(None) for column in selected))
+    def _known(self, table: Table, columns: Sequence[str]) -> "sa.Select[*tuple[Any, ...]]":
+        collated = {c.name for c in table.columns if c.kind is Kind.TEXT and self.database.collates}
+        values = {name: table.sql.c[name] for name in columns}
+        selected = (
+            fn.as_text(value).label(name) if name in collated else value for name, value in values.items()
+        )
+        return sa.select(*selected).where(*(value.is_not(None) for value in values.values()))
 
 
 def declares_key(table: Table, columns: Sequence[str]) -> bool:

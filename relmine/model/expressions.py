@@ -9,6 +9,7 @@ import sqlalchemy as sa
 from relmine.errors import InputError
 from relmine.model.fields import Field
 from relmine.model.scope import Scope
+from relmine.sources import functions as fn
 from relmine.sources.catalog import Kind, Table
 from relmine.sources.database import Database, first_line
 
@@ -45,6 +46,27 @@ def expression(scope: Scope, text: str, flag: str) -> Field:
     tables = frozenset().union(*(field.tables for field in fields))
     doubt = next((field.doubt for field in fields if field.doubt), None)
     return Field(text, text, sa.literal_column(f"({_closed(sql)})"), Kind.OTHER, tables, doubt)
+
+
+def condition(scope: Scope, text: str, flag: str) -> Field:
+    field = expression(scope, text, flag)
+    try:
+        scope.evidence.look(
+            sa.select(sa.literal(1)).select_from(scope.joined([field])).where(field.sql).limit(0), scope.lines
+        )
+    except InputError as error:
+        # One stray word makes a file's whole column text.
+        for table, column in (
+            (t, c) for t in field.tables for c in t.columns if c.kind is Kind.TEXT and c.name in text
+        ):
+            value = table.sql.c[column.name]
+            strays = sa.select(value).where(value.is_not(None), fn.parse_number(value).is_(None)).limit(1)
+            for (stray,) in scope.evidence.look(strays, table):
+                raise InputError(
+                    f"{flag}: {error}\n{column.name} holds text, such as {str(stray)[:60]!r}."
+                ) from None
+        raise InputError(f"{flag}: {error}") from None
+    return field
 
 
 def query_table(database: Database, sql: str) -> Table:

@@ -101,9 +101,8 @@ def _looks_like_flags(column: Column, values: Sequence[object]) -> bool:
     spelled = [str(value).strip().lower() for value in values if value is not None]
     is_sparse = 2 * sum(text not in _NO for text in spelled) <= len(values)
     known = (*_YES, *_NO, column.name.lower())
-    return all(
-        text in known or (text.isdecimal() and (is_sparse or len(set(spelled)) <= 3)) for text in spelled
-    )
+    may_count = is_sparse or (len(set(spelled)) <= 3 and ("0" in spelled or None in values))
+    return all(text in known or (text.isdecimal() and may_count) for text in spelled)
 
 
 def _listed_items(evidence: Evidence, table: Table, options: ModelOptions, spare: list[Column]) -> Expression:

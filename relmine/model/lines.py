@@ -127,7 +127,10 @@ class Lines:
         return Field(flag, flag, marks, Kind.INTEGER, frozenset().union(*(item.tables for item, _ in terms)))
 
     def _keep_baskets(self, lines: sa.CTE, keeps: Expression, which: str) -> None:
-        query = sa.select(lines.c.basket).group_by(lines.c.basket).having(sa.not_(keeps))
+        self.leave_out(sa.select(lines.c.basket).group_by(lines.c.basket).having(sa.not_(keeps)), which)
+
+    def leave_out(self, query: Query, which: str) -> None:
+        """The query has one column, `basket`."""
         unwanted = self.database.keep(
             query, "unwanted_baskets", f"Find the baskets {which}", index=["basket"]
         )

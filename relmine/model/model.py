@@ -69,6 +69,8 @@ class Model:
         else:
             source += f" ({self.given.layout} layout)"
         parts += [f"{role} {field.text}" for role, field in self.roles.items() if field and role != "label"]
+        if self.attributes:
+            parts.append(f"attributes {', '.join(attribute.name for attribute in self.attributes)}")
         return f"Reading {source}: {'; '.join(parts)}."
 
 

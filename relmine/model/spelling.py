@@ -13,7 +13,13 @@ from relmine.wording import counted
 
 
 def fold(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).lower().split())
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+
+
+def _preference(counted_spelling: tuple[str, ...]) -> tuple[object, ...]:
+    """The commonest; among equals, one that is tidy and does not shout."""
+    text, count = counted_spelling
+    return -int(count), text != " ".join(unicodedata.normalize("NFKC", text).split()), text.isupper(), text
 
 
 def one_spelling(scope: Scope, field: Field, notes: list[str]) -> Field:
@@ -22,17 +28,17 @@ def one_spelling(scope: Scope, field: Field, notes: list[str]) -> Field:
     if table is None or not table.typed_by_people or field.kind is not Kind.TEXT or names.is_key(field.name):
         return field
     database = scope.database
-    query = sa.select(field.sql).where(field.sql.is_not(None)).group_by(field.sql)
+    query = sa.select(field.sql, sa.func.count()).where(field.sql.is_not(None)).group_by(field.sql)
     commonest: dict[str, str] = {}
     changes = [
         (spelling, name)
-        for (spelling,) in scope.evidence.look(query.order_by(sa.func.count().desc(), field.sql), table)
+        for spelling, _ in sorted(scope.evidence.look(query, table), key=_preference)
         if (name := commonest.setdefault(fold(spelling), spelling)) != spelling
     ]
     if not changes:
         return field
     notes.append(
-        f"{field.name}: merged {counted(len(changes), 'spelling')} with a name that differs only in case or "
+        f"{field.name.removeprefix('row_')}: merged {counted(len(changes), 'spelling')} with a name that differs only in case or "
         f"spacing, such as {changes[0][0]!r} with {changes[0][1]!r}. --keep-case keeps them apart."
     )
     listed = sa.values(sa.column("spelling", sa.String), sa.column("name", sa.String), name="listed")

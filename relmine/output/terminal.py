@@ -1,7 +1,7 @@
 """The table that people read in a terminal."""
 
 import textwrap
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -28,7 +28,7 @@ _FIGURES: dict[str, tuple[str, Callable[[Any], str]]] = {
 _LEFT_OUT = ("baseline_confidence", "segment_lift")
 
 
-def rule_text(row: dict[str, Any]) -> str:
+def rule_text(row: Mapping[str, Any]) -> str:
     return f"{name_list(row['segment'] + row['antecedent'])} → {name_list(row['consequent'])}"
 
 

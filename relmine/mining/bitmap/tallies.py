@@ -179,7 +179,7 @@ def _break_down(
 ) -> int:
     """Writes an entry for each group that holds each itemset, and returns how many there are."""
     scratch = np.empty(len(index.ends) // 64 + 1, np.uint64)
-    entry_of = np.full(breakdown.groups, -1, np.int64)
+    entry_of = np.full(breakdown.groups, -1, np.int32)
     is_member: Flags = np.zeros(len(index.offsets), np.bool_)
     written = 0
     for itemset in range(start, stop):

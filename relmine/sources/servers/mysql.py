@@ -17,7 +17,7 @@ from relmine.sources.servers.reflection import reflect
 
 _SYSTEM_SCHEMAS = ("information_schema", "mysql", "performance_schema", "sys")
 # Unknown column, unknown function, wrong arguments.
-_WRONG_SQL = (1054, 1305, 1582)
+_WRONG_SQL = (1054, 1305, 1370, 1582)
 
 
 class MySQLDatabase(ServerDatabase):

@@ -5,6 +5,9 @@ from datetime import datetime
 
 import pytest
 
+import relmine
+from tests.support import singles
+
 HEADER = "order_id,date,product,quantity,price\n"
 BODY = (
     "1001,2025-01-13 10:30:00,Café au lait,1,3.50\n"
@@ -163,3 +166,15 @@ def test_a_broken_file_is_refused_with_the_cause(refusal, content, words):
 
 def test_a_gzipped_file_that_is_cut_short_is_refused(refusal):
     assert "sales.csv.gz is cut short" in refusal(gzip.compress(LONG.encode())[:-9], "sales.csv.gz")
+
+
+def test_spellings_of_one_name_are_merged_in_the_tidiest(tmp_path):
+    (tmp_path / "t.csv").write_text("order_id,item\n1,TEA\n2,ｔｅａ\n3,tea\n", encoding="utf-8")
+    assert singles(relmine.connect(tmp_path / "t.csv")) == {"tea": 3}
+    assert len(singles(relmine.connect(tmp_path / "t.csv", keep_case=True))) == 3
+
+
+def test_a_condition_on_a_column_with_a_stray_word_names_the_word(tmp_path):
+    (tmp_path / "t.csv").write_text("order_id,item,weight\n1,tea,2\n1,jam,about 1\n")
+    with pytest.raises(relmine.InputError, match="weight holds text, such as 'about 1'"):
+        relmine.connect(tmp_path / "t.csv", where="weight > 1").itemsets()

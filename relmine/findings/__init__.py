@@ -1,0 +1,1 @@
+"""From rules to findings that can be trusted."""

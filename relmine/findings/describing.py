@@ -1,0 +1,54 @@
+"""The fields of rules that are given as rows of conditions."""
+
+from typing import Any
+
+import numpy as np
+
+from relmine.arrays import Ints, lists_to_arrow
+from relmine.findings.cells import Grid
+from relmine.findings.testing import Claims
+from relmine.mining.conditions import Conditions
+from relmine.mining.measures import Contingency, evaluate
+from relmine.mining.segment_measures import segment_measures
+from relmine.mining.tables import STANDARD_MEASURES
+
+
+def contingency(conditions: Conditions, claims: Claims) -> Contingency:
+    left, right = (conditions.totals(side).astype(float) for side in claims[:2])
+    return Contingency(claims.baskets.astype(float), left, right, float(conditions.search.total))
+
+
+def rule_columns(
+    conditions: Conditions, claims: Claims, measures: tuple[str, ...] = STANDARD_MEASURES
+) -> dict[str, Any]:
+    counts = contingency(conditions, claims)
+    sides = {
+        "segment": conditions.segment(claims.left),
+        "antecedent": conditions.products(claims.left),
+        "consequent": claims.right,
+    }
+    columns = {
+        name: lists_to_arrow(list(map(conditions.labels, rows.tolist()))) for name, rows in sides.items()
+    }
+    columns |= {"count": claims.baskets} | {name: evaluate(name, counts) for name in measures}
+    if conditions.search.baskets.model.attributes:
+        columns |= segment_measures(conditions, claims.left, claims.right, counts)
+    return columns
+
+
+def customers(conditions: Conditions, grid: Grid, claims: Claims) -> Ints:
+    """How many different customers are behind each rule; a basket without one is its own."""
+    if not grid.customers:
+        return claims.baskets
+    tally, place = conditions.tally(claims.items, grid.groups(grid.profile.c.buyer, grid.customers + 1))
+    itemset, known = tally.itemset, tally.group > 0
+    pairs = np.unique(itemset[known] * (grid.customers + 1) + tally.group[known])
+    size = len(tally.offsets) - 1
+    anonymous = np.bincount(itemset[~known], tally.baskets[~known], size).astype(np.int64)
+    return (np.bincount(pairs // (grid.customers + 1), minlength=size) + anonymous)[place]
+
+
+def revenue(conditions: Conditions, claims: Claims) -> Any:
+    """Of each rule's products, in the baskets that hold the rule."""
+    tally, place = conditions.tally(claims.items, weight=True)
+    return tally.amounts()[place]

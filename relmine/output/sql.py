@@ -1,0 +1,18 @@
+"""SQL laid out for people."""
+
+
+def pretty_sql(text: str, dialect: str) -> str:
+    import sqlglot
+    from sqlglot import exp
+
+    try:
+        tree = sqlglot.parse_one(text, read=dialect)
+        for node in list(tree.find_all(exp.Not, exp.Paren)):
+            if isinstance(node, exp.Paren) and isinstance(node.parent, exp.If):
+                node.replace(node.this)
+            elif isinstance(node, exp.Not) and isinstance(node.this, exp.Is):
+                # People write `x IS NOT NULL`; SQLGlot would write `NOT x IS NULL`.
+                node.replace(exp.Is(this=node.this.this, expression=exp.Not(this=node.this.expression)))
+        return tree.sql(dialect, pretty=True, max_text_width=100)
+    except (sqlglot.errors.SqlglotError, RecursionError):
+        return text
