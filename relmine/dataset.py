@@ -12,7 +12,11 @@ from relmine.advice.empty import no_itemsets, no_rules
 from relmine.advice.outsized import outsized_note
 from relmine.errors import InputError
 from relmine.findings import discovery, explanation
-from relmine.findings.naming import with_attributes_of
+from relmine.findings.evaluation import evaluate
+from relmine.findings.naming import condition_named, with_attributes_of
+from relmine.findings.recommender import Ranker
+from relmine.findings.significance import significant
+from relmine.mining.conditions import Conditions
 from relmine.mining.rules import mine_rules
 from relmine.mining.search import Search
 from relmine.mining.tables import itemset_table, rule_table
@@ -21,7 +25,7 @@ from relmine.model.lines import Lines
 from relmine.model.model import Model
 from relmine.model.usable import usable_attributes
 from relmine.options.declare import Options
-from relmine.options.findings import DiscoverOptions, ExplainOptions
+from relmine.options.findings import DiscoverOptions, ExplainOptions, RecommendOptions
 from relmine.options.invocation import Invocation
 from relmine.options.mining import CommandOptions, InspectOptions, ItemsetOptions, RuleOptions, SearchOptions
 from relmine.options.source import ConnectOptions
@@ -29,10 +33,12 @@ from relmine.options.toml import model_toml, with_saved_model
 from relmine.output import files
 from relmine.output.console import Console
 from relmine.output.sql import pretty_sql
-from relmine.result import Explanation, Findings, Info, Inspection, Itemsets, Result, Rules
+from relmine.recommending import Recommender
+from relmine.result import Explanation, Findings, Info, Inspection, Itemsets, Recommendations, Result, Rules
 from relmine.sources.database import Database
 from relmine.sources.locate import locate
 from relmine.version import __version__
+from relmine.wording import counted
 
 P = ParamSpec("P")
 First = TypeVar("First")
@@ -93,9 +99,15 @@ class Dataset:
     @takes(RuleOptions)
     def rules(self, options: RuleOptions) -> Rules:
         with self._search(options) as search:
-            return self._mined(
-                Rules, rule_table(search, *mine_rules(search, options)), search, options, no_rules
+            lattice, rules = mine_rules(search, options)
+            if not (options.significant and (tested := len(rules.both))):
+                return self._mined(Rules, rule_table(search, lattice, rules), search, options, no_rules)
+            passed, fields = significant(search, lattice, rules, search.min_count(options))
+            result = self._mined(
+                Rules, rule_table(search, lattice, passed, fields), search, options, lambda *_: []
             )
+            result.info.notes.append(f"{len(passed.both):,} of {counted(tested, 'rule')} pass the test.")
+            return result
 
     @takes(DiscoverOptions)
     def discover(self, options: DiscoverOptions) -> Findings:
@@ -118,6 +130,34 @@ class Dataset:
             table, own = explanation.explain(search, options)
             own["sql"] = pretty_sql(own["sql"], own["dialect"])
             return Explanation(table, self._info(search, **own), self._files(search))
+
+    @takes(RecommendOptions)
+    def recommend(self, options: RecommendOptions) -> Result:
+        names, key = [*options.have, *options.segment], options.for_customer
+        with self._search(options, lambda model: with_attributes_of(model, names)) as search:
+            if options.evaluate:
+                table, notes = evaluate(search)
+                return Result(table, self._info(search, notes=search.notes() + notes), self._files(search))
+            conditions = Conditions(search)
+            items = [conditions.members(condition_named(conditions, name, "--have"))[0] for name in names]
+            ranker = Ranker(search, with_history=key is not None)
+            if key is not None and key not in ranker.customers:
+                raise InputError(
+                    f"--for-customer: there is no customer {key!r}. Leave it out for a new customer."
+                )
+            table = ranker.table(
+                [ranker.translated(search.vocabulary, search.census.code[items])],
+                [ranker.customers.get(str(key), 0)],
+                options.top,
+            )
+            info = self._info(search, notes=search.notes() + ranker.notes)
+            return Recommendations(table.drop_columns("basket"), info, self._files(search))
+
+    def recommender(self) -> Recommender:
+        """Learn once, to score many baskets."""
+        with self._search(CommandOptions()) as search:
+            ranker = Ranker(search, with_history=True)
+            return Recommender(ranker, self._info(search, notes=search.notes() + ranker.notes))
 
     @contextmanager
     def _snapshot(self, options: CommandOptions) -> Iterator[Database]:

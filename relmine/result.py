@@ -151,6 +151,10 @@ class Rules(Result):
     best_first = (SortKey("lift"), SortKey("count"))
 
 
+class Recommendations(Result):
+    noun = "recommendation"
+
+
 class Prose(Result):
     """A result that people read as text rather than as a table."""
 

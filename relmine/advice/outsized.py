@@ -14,23 +14,30 @@ _FEW, _MOST_PAIRS = 0.03, 0.6
 _LARGE = 30
 
 
-def outsized_note(search: Search) -> str | None:
+def usual_size(search: Search) -> int | None:
+    """The size beyond which a few baskets hold most pairs; None where none do."""
     sizes = search.census.sizes
-    pairs = sizes * _pairs_of(len(sizes))
-    larger, their_pairs = (np.cumsum(column[::-1])[::-1] for column in (sizes, pairs))
+    larger, their_pairs = (np.cumsum(column[::-1])[::-1] for column in (sizes, sizes * _pairs_of(len(sizes))))
     few = np.flatnonzero(larger <= max(1, _FEW * search.total))
     least = max(int(few[0]), _LARGE + 1) if len(few) else len(sizes)
-    if least >= len(sizes) or search.total < 10 or their_pairs[least] < _MOST_PAIRS * pairs.sum():
+    drives = least < len(sizes) and search.total >= 10 and their_pairs[least] >= _MOST_PAIRS * their_pairs[0]
+    return least - 1 if drives else None
+
+
+def outsized_note(search: Search) -> str | None:
+    if (usual := usual_size(search)) is None:
         return None
-    by_size = f"--max-basket-size {least - 1}"
+    sizes = search.census.sizes
+    pairs = sizes * _pairs_of(len(sizes))
+    by_size = f"--max-basket-size {usual}"
     if marker := _marker(search, float(pairs.sum())):
         item, share = marker
         baskets, name = int(search.census.counts[item]), search.label(item)
         way_out = f"{pasteable('--exclude-baskets-with', name)} leaves them out; {by_size} leaves out all large ones"
         which = f"with {name}"
     else:
-        baskets, share = int(larger[least]), their_pairs[least] / pairs.sum()
-        which, way_out = f"of more than {least - 1} items", f"{by_size} leaves them out"
+        baskets, share = int(sizes[usual + 1 :].sum()), pairs[usual + 1 :].sum() / pairs.sum()
+        which, way_out = f"of more than {usual} items", f"{by_size} leaves them out"
     return (
         f"The {counted(baskets, 'basket')} {which} ({percent(baskets / search.total)} of all) "
         f"supply {percent(share)} of all pairs, and drive the result. {way_out}."

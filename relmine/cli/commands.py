@@ -9,7 +9,7 @@ import typer
 
 from relmine.cli.signature import with_options
 from relmine.options.declare import Options
-from relmine.options.findings import DiscoverOptions, ExplainOptions
+from relmine.options.findings import DiscoverOptions, ExplainOptions, RecommendOptions
 from relmine.options.mining import InspectOptions, ItemsetOptions, RuleOptions
 from relmine.options.output import OutputOptions
 from relmine.options.shop import DemoOptions, LoadOptions
@@ -116,6 +116,7 @@ def load(
 
 _analysis("discover", DiscoverOptions)
 _analysis("explain", ExplainOptions)
+_analysis("recommend", RecommendOptions)
 _analysis("inspect", InspectOptions)
 _analysis("itemsets", ItemsetOptions)
 _analysis("rules", RuleOptions)

@@ -25,7 +25,9 @@ def commonest_itemsets(
     least = floor or LEAST_FLOOR
     for depth in range(2 - (given is not None), length + 1 - (given is not None)):
         if floor is None and depth > 1:
-            least = _affordable_floor(search, below or search.lattice(least, 1), depth, least)
+            least = affordable_floor(
+                search, below or search.lattice(least, 1), depth, least, _MOST_CANDIDATES
+            )
         below = search.lattice(least, depth, given=given)
         nodes = np.arange(below.level(depth).start, below.level(depth).stop)
         rows, counts = below.itemsets(nodes).reshape(len(nodes), depth), below.count[nodes]
@@ -53,7 +55,8 @@ def claims_of(search: Search, itemsets: list[tuple[Ints, Ints, int]]) -> Claims:
     return Claims(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _affordable_floor(search: Search, below: Lattice, depth: int, least: int) -> int:
+def affordable_floor(search: Search, below: Lattice, depth: int, least: int, budget: int) -> int:
+    """The lowest count from `least` up at which this level has no more candidates than the budget."""
     level = below.level(depth - 1)
     parents, counts = below.parent[level], below.count[level]
     sizes = np.arange(len(search.census.sizes)) + search.vocabulary.attribute_count
@@ -64,6 +67,6 @@ def _affordable_floor(search: Search, below: Lattice, depth: int, least: int) ->
         joins = float(siblings @ (siblings - 1)) / 2
         # Only the pairs that occur are ever counted.
         most = min(joins, occurrences / floor) if depth == 2 else joins
-        return most <= min(_MOST_CANDIDATES, search.memory // 400)
+        return most <= min(budget, search.memory // 400)
 
     return least + bisect_left(range(least, search.total + 2), True, key=fits)

@@ -67,6 +67,8 @@ def discover(search: Search, options: DiscoverOptions) -> tuple[pa.Table, dict[s
     shown = shortlist(lines, options.top)
     reasons = [f"{count:,} {_FATES[fate]}" for fate in _FATES if (count := fates[fate])]
     notes = [f"Examined {counted(len(claims.left), 'rule')} that at least {counted(floor, 'basket')} hold"]
+    if (highest := max(own for _, _, own in itemsets)) > floor:
+        notes[0] += f" (up to {highest:,} for long rules)"
     notes[0] += f": {'; '.join(reasons)}." if reasons else "."
     if len(shown) < len(lines):
         notes.append(f"These are the best {len(shown)} of {len(lines):,} findings; --top 0 gives all.")

@@ -79,4 +79,5 @@ def _words(name: str) -> list[str]:
 
 def _are_variants(first: list[str], second: list[str]) -> bool:
     """`red lunch bag` and `pink lunch bag`, but not `cat food` and `cat litter`."""
-    return len(set(first) & set(second)) > 1 or (min(len(first), len(second)) > 1 and first[-1] == second[-1])
+    shared, shortest = len(set(first) & set(second)), min(len(first), len(second))
+    return shared > (shortest < 3) or (shortest > 1 and first[-1] == second[-1])

@@ -1,6 +1,7 @@
 """A model's baskets, ready to be counted."""
 
 import math
+from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
@@ -21,6 +22,7 @@ from relmine.model.lines import Lines
 from relmine.model.model import Model
 from relmine.options.mining import DEFAULT_SUPPORT, SearchOptions
 from relmine.options.source import ConnectOptions
+from relmine.wording import listed
 
 NO_ATTRIBUTE = -1
 
@@ -102,12 +104,14 @@ class Search:
         return apriori(counter, wanted, limits, trace)
 
     def notes(self) -> list[str]:
-        notes = self.baskets.notes
+        names = defaultdict(list)
         for attribute, known in zip(
-            self.baskets.model.attributes, self.census.counts[self.known], strict=True
+            self.baskets.model.attributes, self.census.counts[self.known].tolist(), strict=True
         ):
-            if known < self.total:
-                notes.append(
-                    f"{attribute.name} is known for {known:,} of {self.total:,} baskets ({known / self.total:.1%})."
-                )
-        return notes
+            names[known].append(attribute.name)
+        return self.baskets.notes + [
+            f"{listed(own, most=20)} {'is' if len(own) == 1 else 'are'} known for {known:,} of {self.total:,} baskets "
+            f"({known / self.total:.1%})."
+            for known, own in names.items()
+            if known < self.total
+        ]

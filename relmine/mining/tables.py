@@ -1,9 +1,11 @@
 """Itemsets and rules as labelled Arrow tables, in mining order."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pyarrow as pa
 
-from relmine.arrays import allocate, finite_to_arrow, to_arrow
+from relmine.arrays import Floats, allocate, finite_to_arrow, to_arrow
 from relmine.mining.conditions import Conditions
 from relmine.mining.labels import Labels
 from relmine.mining.lattice import Lattice
@@ -26,11 +28,15 @@ def itemset_table(search: Search, lattice: Lattice) -> pa.Table:
     return pa.table({"items": items, "count": to_arrow(counts), "support": to_arrow(shares)})
 
 
-def rule_table(search: Search, lattice: Lattice, rules: Rules) -> pa.Table:
-    by_segment = {}
+def rule_table(
+    search: Search, lattice: Lattice, rules: Rules, added: Mapping[str, Floats] | None = None
+) -> pa.Table:
+    by_segment = dict(added or {})
     if search.baskets.model.attributes:
         sides = lattice.itemsets(rules.left), lattice.itemsets(rules.right)
-        by_segment = segment_measures(Conditions(search, lattice), *sides, rules.contingency(lattice))
+        by_segment = (
+            segment_measures(Conditions(search, lattice), *sides, rules.contingency(lattice)) | by_segment
+        )
     search.observer.stage("Name the rules")
     labels = Labels(search, lattice)
 

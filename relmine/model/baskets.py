@@ -45,6 +45,11 @@ class Vocabulary:
         names = [label.removesuffix(f" [{key}]") for label, key in zip(self.labels, keys, strict=True)]
         return [self.labels, names, self.labels[: self.products.start] + keys[self.products.start :]]
 
+    @cached_property
+    def identities(self) -> list[object]:
+        """What stays the same for a code in another part of the data. A product's name may not."""
+        return [*self.labels[: self.products.start], *zip(self.keys[self.products.start :], strict=True)]
+
     def known(self, attribute: int) -> int:
         return len(self.labels) + attribute
 

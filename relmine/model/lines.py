@@ -1,8 +1,9 @@
 """The lines that count, as SQL, and an account of those that do not."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import sqlalchemy as sa
 
@@ -103,11 +104,8 @@ class Lines:
             self._keep_baskets(lines, sa.func.max(lines.c.is_marked) == 0, which)
         if marks := self._is_one_of(given.exclude, "--exclude"):
             self.filters.append(Filter(marks.sql == 0, (marks,), f"of {listed(given.exclude, 'or')}"))
-        if size := given.max_basket_size:
-            lines = self.step("sized_lines", basket=model.basket, item=model.item)
-            self._keep_baskets(
-                lines, fn.count_distinct(lines.c.item) <= size, f"of more than {counted(size, 'item')}"
-            )
+        if given.max_basket_size:
+            self.limit_size(given.max_basket_size)
 
     def _is_one_of(self, patterns: Sequence[str], flag: str) -> Field | None:
         """1 on the lines of these items. A period may well lack an item, so one that is missing is only noted."""
@@ -128,6 +126,18 @@ class Lines:
 
     def _keep_baskets(self, lines: sa.CTE, keeps: Expression, which: str) -> None:
         self.leave_out(sa.select(lines.c.basket).group_by(lines.c.basket).having(sa.not_(keeps)), which)
+
+    def limit_size(self, size: int) -> None:
+        lines = self.step("sized_lines", basket=self.model.basket, item=self.model.item)
+        self._keep_baskets(
+            lines, fn.count_distinct(lines.c.item) <= size, f"of more than {counted(size, 'item')}"
+        )
+
+    def branch(self) -> Self:
+        """A copy that can leave out more."""
+        other = copy(self)
+        other.filters, other.notes = list(self.filters), []
+        return other
 
     def leave_out(self, query: Query, which: str) -> None:
         """The query has one column, `basket`."""

@@ -58,6 +58,7 @@ class RuleOptions(SearchOptions):
     min_correlation: float | None = option(
         None, "R", checks.between(-1, 1), "The least correlation between the two sides."
     )
+    significant: bool = option(False, "", checks.switch, "Keep only the rules that pass discover's test.")
 
     def unmeasured(self) -> Self:
         """Without the filters on a rule's measures."""

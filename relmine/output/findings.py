@@ -12,7 +12,7 @@ from relmine.wording import counted, percent
 SECTION_TITLES = {
     "segments": "Who buys what, and when",
     "products": "What sells together",
-    "sets": "Sets and variants",
+    "sets": "Matching sets and variants",
 }
 _MOST_VALUES = 24
 

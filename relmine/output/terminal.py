@@ -21,6 +21,10 @@ _FIGURES: dict[str, tuple[str, Callable[[Any], str]]] = {
     "support": ("support", _percent),
     "confidence": ("conf.", _percent),
     "others_confidence": ("others", _percent),
+    "hit_rate": ("hit rate", _percent),
+    "adjusted_lift": ("adjusted", "{:.2f}".format),
+    "q_value": ("q", "{:.1g}".format),
+    "score": ("score", "{:.3f}".format),
     "lift": ("lift", "{:.2f}".format),
     "correlation": ("corr.", "{:.2f}".format),
 }

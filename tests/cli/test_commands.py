@@ -31,7 +31,7 @@ def test_the_demo_shops_planted_rules_are_shown(demo_shop):
 def test_the_command_that_demo_prints_repeats_its_result(tmp_path):
     demo = run("demo", "--orders", 20_000, cwd=tmp_path)
     [command] = [line for line in demo.stderr.splitlines() if line.startswith("$ relmine")]
-    assert "→" in demo.stdout
+    assert "bottled water" in demo.stdout
     assert run(*shlex.split(command)[2:], cwd=tmp_path).stdout == demo.stdout
 
 

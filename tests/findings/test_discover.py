@@ -1,0 +1,153 @@
+from datetime import datetime, timedelta
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import relmine
+from relmine.shop.planted import DECOYS, PLANTED
+from tests.findings import shops
+from tests.support import by_rule, run
+
+
+def keys(findings):
+    return {(frozenset(row["segment"]), frozenset(row["antecedent"] + row["consequent"])) for row in findings}
+
+
+def demo_faults(path):
+    """Planted rules that are missing, and decoys and echoes that are shown."""
+    found = keys(relmine.connect(path).discover())
+    planted = {(frozenset(rule.segment), frozenset([*rule.antecedent, rule.consequent])) for rule in PLANTED}
+    suspects = [set(decoy.items) for decoy in DECOYS] + [
+        {"bottled water"},
+        {"protein bars"},
+        {"beer"},
+        {"diapers"},
+    ]
+    return (planted - found) | {key for key in found - planted if any(each <= key[1] for each in suspects)}
+
+
+def test_the_demo_shop_gives_its_planted_rules_and_no_decoy_or_echo(demo_shop):
+    assert demo_faults(demo_shop) == set()
+
+
+def test_a_finding_reads_as_a_sentence(demo_shop):
+    shown = run("discover", demo_shop, "--about", "protein bars")
+    assert (
+        "Customers aged 25-34 who buy protein bars also buy bottled water 65% of the time, against"
+        in shown.stdout
+    )
+    assert "pasta" not in shown.stdout
+    assert "Examined" in shown.stderr
+
+
+@pytest.mark.parametrize(("shop", "floor"), [(shops.northwind, 2), (shops.sakila, 3)])
+def test_nothing_is_found_where_items_were_swapped(data, shop, floor):
+    found = relmine.connect(shops.swapped(shop(data), 0), item="item").discover(min_count=floor)
+    assert (len(found), found.info.examined > 500) == (0, True)
+    assert "could have shown a lift of" in found.info.notes[-1]
+
+
+def test_a_planted_segment_rule_is_found_in_real_baskets_and_nothing_else_once_they_are_shuffled(data):
+    lines, households = shops.journey(data)
+    source = {
+        "lines": shops.with_water(shops.swapped(lines, 0), households, 0.3, 0),
+        "households": households,
+    }
+    found = keys(relmine.connect(source, attributes=["age", "income"]).discover())
+    assert found == {(frozenset(["age=25-34"]), frozenset(["YOGURT", "WATER"]))}
+
+
+def test_complete_journey(data):
+    found = relmine.connect(data / "completejourney").discover()
+    assert found.info.model["item"] == "products.product_category"
+    assert (frozenset(), frozenset(["DRY NOODLES/PASTA", "PASTA SAUCE"])) in keys(found)
+    toys = [row["segment"] for row in found if row["consequent"] == ["TOYS AND GAMES"]]
+    assert any("kids" in name.lower() and "No Kids" not in name for segment in toys for name in segment)
+
+
+def test_groceries(data):
+    assert (frozenset(), frozenset(["flour", "sugar"])) in keys(
+        relmine.connect(data / "groceries").discover()
+    )
+
+
+def test_matching_sets_do_not_fill_the_list(data):
+    found = list(relmine.connect(data / "online_retail/online_retail.csv.gz").discover())
+    words = [[set(name.split()) for name in row["antecedent"] + row["consequent"]] for row in found]
+    assert len(found) == 25
+    assert sum(len(names) > 1 and bool(set.intersection(*names)) for names in words) <= 7
+    assert max(len(row["family"]) for row in found) > 2
+
+
+def test_a_doubled_pair_in_small_baskets_is_found(engine):
+    baskets = shops.independent(0, items=13)
+    before = sum({0, 1} <= basket for basket in baskets)
+    for basket in [basket for basket in baskets if 0 in basket and 1 not in basket][:before]:
+        basket.add(1)
+    assert 100 < before < 135
+    assert keys(relmine.connect(baskets, engine=engine).discover()) == {(frozenset(), frozenset("01"))}
+
+
+def lines_of(baskets, **columns):
+    frame = pd.DataFrame(
+        {"order_id": range(len(baskets)), "item": [sorted(map(str, b)) for b in baskets], **columns}
+    )
+    return frame.explode("item")
+
+
+def test_neighbouring_bins_with_the_same_effect_merge():
+    chance = np.random.default_rng(0)
+    baskets, ages = shops.independent(1, 8000, items=20, size=4), chance.integers(18, 75, 8000)
+    for basket, age in zip(baskets, ages, strict=True):
+        if 25 <= age < 45 and 0 in basket and chance.random() < 0.6:
+            basket.add(1)
+    shop = relmine.connect(lines_of(baskets, age=ages))
+    [found] = shop.discover()
+    assert found["segment"] == ["age=25-44"]
+    assert found["count"] == sum({0, 1} <= b and 25 <= age < 45 for b, age in zip(baskets, ages, strict=True))
+    [explained] = shop.explain(if_=found["segment"] + found["antecedent"], then=found["consequent"])
+    assert (explained["count"], explained["adjusted_lift"]) == (
+        found["count"],
+        pytest.approx(found["adjusted_lift"]),
+    )
+
+
+def test_one_group_under_two_names_is_one_finding():
+    baskets, tiers = shops.independent(2, size=4), np.arange(5000) % 4
+    for basket in baskets[::8]:
+        basket.add(0)
+    found = relmine.connect(lines_of(baskets, tier=[f"t{n}" for n in tiers], club=tiers == 0)).discover()
+    assert [row["consequent"] for row in found] == [["0"]]
+
+
+def test_products_launched_together_are_not_linked_by_that():
+    baskets = shops.independent(3, 12_000, items=20, size=4)
+    for basket in baskets[:9100]:
+        basket -= {0, 1}
+    times = [datetime(2025, 1, 1) + timedelta(minutes=43 * n) for n in range(12_000)]
+    assert len(relmine.connect(lines_of(baskets, sold_at=times)).discover()) == 0
+    assert len(relmine.connect(lines_of(baskets)).discover()) == 1
+
+
+def test_significant_keeps_real_rules_and_drops_the_decoys(demo_shop):
+    shop = relmine.connect(demo_shop, attributes=["age"])
+    limits = {"min_count": 40, "min_confidence": 0.05, "max_length": 2}
+    every, kept = by_rule(shop.rules(**limits)), by_rule(shop.rules(**limits, significant=True))
+    decoys = {" -> ".join(decoy.items) for decoy in DECOYS}
+    assert decoys <= set(every)
+    assert decoys.isdisjoint(kept)
+    assert kept["pasta -> pasta sauce"]["q_value"] < 1e-6
+
+
+def test_every_database_and_engine_gives_the_same_findings(databases, engine, small_shop):
+    def found(source, engine):
+        rows = relmine.connect(source, attributes=["age"], engine=engine).discover(min_count=15)
+        return [(row["sentence"], row["customers"], round(row["extra_revenue"], 6)) for row in rows]
+
+    assert found(databases.holding(small_shop), engine) == found(small_shop, "bitmap") != []
+
+
+@pytest.mark.parametrize("baskets", [[], [[]], [["a"]], [["a", "b"]] * 20])
+def test_too_little_data_gives_no_finding(baskets, engine):
+    assert len(relmine.connect(baskets, engine=engine).discover()) == 0
