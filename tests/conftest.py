@@ -46,7 +46,7 @@ def demo_shop(tmp_path_factory):
 def small_shop(tmp_path_factory):
     """The tables of a demo shop that every database can mine quickly."""
     path = tmp_path_factory.mktemp("small") / "shop.duckdb"
-    build_demo(path, DemoOptions(orders=800), Observer())
+    build_demo(path, DemoOptions(orders=1600), Observer())
     with duckdb.connect(path) as shop:
         return {
             name: shop.table(name).to_arrow_table()
