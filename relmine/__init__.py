@@ -7,13 +7,28 @@ from relmine.errors import BudgetError, InputError, RelmineError
 from relmine.version import __version__
 
 if TYPE_CHECKING:
+    from relmine.analysis.tree.nodes import load_tree
     from relmine.dataset import Dataset, connect
-    from relmine.result import Result
+    from relmine.results.base import Result
 
-__all__ = ["BudgetError", "Dataset", "InputError", "RelmineError", "Result", "__version__", "connect"]
+__all__ = [
+    "BudgetError",
+    "Dataset",
+    "InputError",
+    "RelmineError",
+    "Result",
+    "__version__",
+    "connect",
+    "load_tree",
+]
 
 # Imported on first use, so that `relmine --help` does not load the database libraries.
-_HOMES = {"Dataset": "dataset", "connect": "dataset", "Result": "result"}
+_HOMES = {
+    "Dataset": "dataset",
+    "connect": "dataset",
+    "Result": "results.base",
+    "load_tree": "analysis.tree.nodes",
+}
 
 
 def __getattr__(name: str) -> Any:

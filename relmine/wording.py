@@ -50,3 +50,8 @@ def share_at_least(count: int, total: int) -> str:
 
     shares = (Context(digits, ROUND_DOWN).divide(count, total) for digits in range(1, 20))
     return format(next(share for share in shares if share * total > count - 1), "f")
+
+
+def figure(number: float) -> str:
+    """With three significant digits, or as a whole number."""
+    return f"{number:,.0f}" if 100 <= abs(number) < 1e15 else f"{number:.3g}"

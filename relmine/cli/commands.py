@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from relmine.cli.signature import with_options
+from relmine.options.analysis import ClusterOptions, CorrelateOptions, TreeOptions
 from relmine.options.declare import Options
 from relmine.options.findings import DiscoverOptions, ExplainOptions, RecommendOptions
 from relmine.options.mining import InspectOptions, ItemsetOptions, RuleOptions
@@ -120,3 +121,6 @@ _analysis("recommend", RecommendOptions)
 _analysis("inspect", InspectOptions)
 _analysis("itemsets", ItemsetOptions)
 _analysis("rules", RuleOptions)
+_analysis("correlate", CorrelateOptions)
+_analysis("tree", TreeOptions)
+_analysis("cluster", ClusterOptions)

@@ -8,7 +8,7 @@ from relmine.errors import InputError
 from relmine.options.output import OutputOptions
 from relmine.output import files
 from relmine.output.text import harmless
-from relmine.result import Result
+from relmine.results.base import Result
 from relmine.wording import counted
 
 TABLE_ROWS = 30

@@ -36,10 +36,10 @@ _FATES = {
 }
 
 
-def chosen_model(model: Model, about: str | None = None) -> Model:
+def chosen_model(model: Model, about: str | None = None, with_attributes: bool = True) -> Model:
     """With the attributes and the item level that the user left open."""
     lines, asked, notes = Lines(model), model.asked, []
-    if not asked.attributes and (attributes := usable_attributes(lines)):
+    if with_attributes and not asked.attributes and (attributes := usable_attributes(lines)):
         asked = replace(asked, attributes=attributes)
     if asked.item is None and (level := _level_with(lines, about) if about else sensible_level(lines)):
         asked = replace(asked, item=level)

@@ -75,6 +75,11 @@ class Tester:
         return evidence
 
     def condition(self, claims: Claims, column: int, cells: Cells, aside: Ints | None = None) -> Evidence:
+        z, both, extra = self.scores(claims, column, cells, aside).T
+        return Evidence(z, np.where(both - extra > 1e-9, both / np.maximum(both - extra, 1e-9), 1.0))
+
+    def scores(self, claims: Claims, column: int, cells: Cells, aside: Ints | None = None) -> Floats:
+        """For the condition in this column of each rule: z, the baskets that hold the rule, and the extra ones."""
         conditions = self.conditions
         x, others = claims.left[:, column : column + 1], np.delete(claims.left, column, axis=1)
         known, no_y = conditions.known(x), np.full_like(claims.right, PAD)
@@ -97,8 +102,7 @@ class Tester:
         for start, stop in weighted_ranges(entries + 1, 1 + int(entries.sum()) // _ENTRIES_PER_BATCH):
             batch = order[start:stop]
             out[batch] = self._score(rows[batch], on_sale[batch], held[batch], is_product[batch], cells)
-        z, both, extra = out.T
-        return Evidence(z, np.where(both - extra > 1e-9, both / np.maximum(both - extra, 1e-9), 1.0))
+        return out
 
     def on_sale(self, claims: Claims) -> Ints:
         products = self.conditions.products(claims.items)

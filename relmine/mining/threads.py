@@ -29,8 +29,8 @@ def in_parallel(
     on_failure: Callable[[], None] = lambda: None,
 ) -> list[R]:
     """The results in order. `on_failure` can tell running pieces to give up."""
-    if len(pieces) == 1:
-        return [work(pieces[0])]
+    if len(pieces) < 2:
+        return list(map(work, pieces))
     pool = ThreadPoolExecutor(CORES, "relmine")
     futures = [pool.submit(work, piece) for piece in pieces]
     try:

@@ -123,7 +123,9 @@ def attribute(
         )
     field = own or resolve(scope, text, "--attribute", also=CALENDAR)
     spec = spec_of(text, field.name)
-    is_number = field.kind in NUMBERS and not names.is_key(field.name)
+    is_number = (
+        field.kind in NUMBERS and not names.is_key(field.name) and not names.has(field.name, "cluster")
+    )
     if spec not in (None, CATEGORY) or is_number:
         return Attribute(field.name, field.text, as_number(field, scope.database.mixes_types), spec)
     return Attribute(field.name, field.text, as_text(field), spec)

@@ -98,16 +98,16 @@ class Lines:
 
     def _leave_out_items_and_baskets(self) -> None:
         model, given = self.model, self.model.given
-        if marks := self._is_one_of(given.exclude_baskets_with, "--exclude-baskets-with"):
+        if marks := self.is_one_of(given.exclude_baskets_with, "--exclude-baskets-with"):
             lines = self.step("marked_lines", basket=model.basket, is_marked=marks)
             which = "with " + listed(given.exclude_baskets_with, "or")
             self._keep_baskets(lines, sa.func.max(lines.c.is_marked) == 0, which)
-        if marks := self._is_one_of(given.exclude, "--exclude"):
+        if marks := self.is_one_of(given.exclude, "--exclude"):
             self.filters.append(Filter(marks.sql == 0, (marks,), f"of {listed(given.exclude, 'or')}"))
         if given.max_basket_size:
             self.limit_size(given.max_basket_size)
 
-    def _is_one_of(self, patterns: Sequence[str], flag: str) -> Field | None:
+    def is_one_of(self, patterns: Sequence[str], flag: str) -> Field | None:
         """1 on the lines of these items. A period may well lack an item, so one that is missing is only noted."""
         model, terms, known = self.model, [], []
         for item, label in filter(None, [(model.item, model.label), model.product]):

@@ -26,7 +26,8 @@ class Segments:
             a.label(value).label(f"value_{index}")
             for index, (a, value) in enumerate(zip(self.attributes, values, strict=True))
         )
-        self.table = self._database.step(sa.select(self._baskets.c.basket, *labels), "segments")
+        self._labels, self._values = list(labels), values
+        self.table = self._database.step(sa.select(self._baskets.c.basket, *self._labels), "segments")
         each = numbers(len(self.attributes), "attribute")
         value = sa.case({index: self.label(index) for index in range(len(values))}, value=each.c.attribute)
         pairs = sa.select(self.table.c.basket, each.c.attribute, value.label("value"))
@@ -34,6 +35,15 @@ class Segments:
 
     def label(self, index: int) -> Expression:
         return self.table.c[f"value_{index}"]
+
+    def features(self) -> tuple[sa.CTE, dict[str, bool]]:
+        """The table with numbers unbinned unless bins were asked for; and which attributes are then numbers."""
+        is_number = {each.name: each.is_number and each.spec is None for each in self.attributes}
+        columns = (
+            fn.as_float(value).label(label.name) if raw else label
+            for raw, value, label in zip(is_number.values(), self._values, self._labels, strict=True)
+        )
+        return self._database.step(sa.select(self._baskets.c.basket, *columns), "traits"), is_number
 
     def _per_basket(self, lines: Lines) -> sa.FromClause:
         model = lines.model

@@ -26,6 +26,11 @@ def path(value: Any) -> str:
     return text(os.fspath(value))
 
 
+def source(value: Any) -> Any:
+    """Anything that `connect` takes, which checks it."""
+    return value
+
+
 def switch(value: Any) -> bool:
     if not isinstance(value, bool):
         raise ValueError("give true or false.")
@@ -41,11 +46,13 @@ def one_of(*choices: str) -> Check:
     return check
 
 
-def whole(least: int) -> Check:
+def whole(least: int, most: int = 10**15) -> Check:
     def check(value: Any) -> int:
         number = _number(value)
         if not (number >= least and number.is_integer()):
             raise ValueError(f"give a whole number of at least {least}.")
+        if number > most:
+            raise ValueError(f"give a whole number of at most {most:,}.")
         return int(number)
 
     return check

@@ -63,7 +63,8 @@ class Options:
         return {
             declared.name: list(value) if isinstance(value, tuple) else value
             for declared in fields(self)
-            if (value := getattr(self, declared.name)) != declared.default
+            if (value := getattr(self, declared.name)) is not declared.default
+            if declared.default is None or value != declared.default
         }
 
     def arguments(self) -> Iterator[str]:

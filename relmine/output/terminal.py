@@ -25,6 +25,9 @@ _FIGURES: dict[str, tuple[str, Callable[[Any], str]]] = {
     "adjusted_lift": ("adjusted", "{:.2f}".format),
     "q_value": ("q", "{:.1g}".format),
     "score": ("score", "{:.3f}".format),
+    "r": ("r", "{:.3f}".format),
+    "plain_r": ("plain r", "{:.3f}".format),
+    "p_value": ("p", "{:.2g}".format),
     "lift": ("lift", "{:.2f}".format),
     "correlation": ("corr.", "{:.2f}".format),
 }

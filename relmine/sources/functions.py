@@ -74,6 +74,12 @@ as_timestamp = _function(
     sa.DateTime, "CAST({0} AS TIMESTAMP)", sqlite="datetime({0})", mysql="CAST({0} AS DATETIME)"
 )
 date = _function(sa.Date, "CAST({0} AS DATE)", sqlite="date({0})")
+epoch_day = _function(
+    sa.Integer,
+    "(CAST({0} AS DATE) - DATE '1970-01-01')",
+    sqlite="(julianday(date({0})) - 2440587.5)",
+    mysql="DATEDIFF({0}, '1970-01-01')",
+)
 in_utc = _function(sa.DateTime, "timezone('UTC', {0})", sqlite="{0}", mysql="CAST({0} AS DATETIME)")
 plus_seconds = _function(
     sa.DateTime,

@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from copy import copy
 from os import PathLike
 from pathlib import Path
@@ -9,11 +10,8 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 import pyarrow as pa
 
-from relmine.arrays import text_to_arrow
 from relmine.options.output import OutputOptions
 from relmine.output import files, formats, terminal
-from relmine.output.findings import explanation_lines, finding_lines
-from relmine.output.inspection import inspection_lines, inspection_rows
 from relmine.output.order import SortKey, ordered, parse_order, sortable
 from relmine.wording import counted
 
@@ -87,8 +85,7 @@ class Result:
     def write(self, path: str | PathLike[str], format: str | None = None) -> None:
         """Every row, best first, in the format that the suffix names."""
         chosen = files.format_of(OutputOptions(output=path, format=format))
-        files.check_target(target := Path(path).expanduser(), self._sources)
-        with files.replacing(target) as file:
+        with self._writing(path) as file:
             self.dump(file, chosen)
 
     def dump(self, file: BinaryIO, format: str) -> None:
@@ -124,6 +121,10 @@ class Result:
         table = f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
         return f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(self._heading())}</p>{table}{notes}</div>'
 
+    def _writing(self, path: str | PathLike[str]) -> AbstractContextManager[BinaryIO]:
+        files.check_target(target := Path(path).expanduser(), self._sources)
+        return files.replacing(target)
+
     def _heading(self) -> str:
         source = f" from {counted(self.info['baskets'], 'basket')}" if "baskets" in self.info else ""
         return (
@@ -141,20 +142,6 @@ class Result:
         return result
 
 
-class Itemsets(Result):
-    noun = "itemset"
-    best_first = (SortKey("count"),)
-
-
-class Rules(Result):
-    noun = "rule"
-    best_first = (SortKey("lift"), SortKey("count"))
-
-
-class Recommendations(Result):
-    noun = "recommendation"
-
-
 class Prose(Result):
     """A result that people read as text rather than as a table."""
 
@@ -163,29 +150,3 @@ class Prose(Result):
 
     def _repr_html_(self) -> str:
         return f"<pre>{html.escape(repr(self))}</pre>"
-
-
-class Findings(Prose):
-    noun = "finding"
-
-    def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
-        return finding_lines(self, width)
-
-
-class Explanation(Prose):
-    noun = "rule"
-
-    def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
-        return explanation_lines(next(iter(self)), self.info, width)
-
-
-class Inspection(Prose):
-    """The findings are in `info`; the rows give them in words."""
-
-    @classmethod
-    def of(cls, info: Info, sources: Sequence[Path]) -> Self:
-        columns = map(text_to_arrow, zip(*inspection_rows(info), strict=True))
-        return cls(pa.table(list(columns), names=["section", "name", "value"]), info, sources)
-
-    def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
-        return inspection_lines(self.info, width)

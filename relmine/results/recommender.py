@@ -5,7 +5,8 @@ from typing import Any
 
 from relmine.errors import InputError
 from relmine.findings.recommender import Ranker
-from relmine.result import Info, Recommendations
+from relmine.results.base import Info
+from relmine.results.mining import Recommendations
 from relmine.wording import counted, listed
 
 

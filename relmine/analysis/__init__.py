@@ -1,0 +1,1 @@
+"""Correlation, trees and clusters, all on one feature table."""

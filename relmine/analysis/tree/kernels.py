@@ -1,0 +1,101 @@
+"""The loops of growing a tree. A cell of a histogram holds each class's count, or for a number (count, Σy, Σy²)."""
+
+import numpy as np
+
+from relmine.arrays import Flags, Floats, Ints
+from relmine.mining.jit import Loop
+
+ENTROPY, GINI, VARIANCE = range(3)
+GAIN, SPLIT_ENTROPY, CHOICES, LAST_LEFT, FIRST_RIGHT, MISSING_GOES_RIGHT = range(6)
+
+
+@Loop
+def fill(cells: Ints, starts: Ints, target: Floats, is_number: bool, rows: Ints, histogram: Floats) -> None:
+    width, flat = np.uint64(histogram.shape[1]), histogram.reshape(-1)
+    for row in rows:
+        own, y = cells[np.uint32(row)], target[np.uint32(row)]
+        if is_number:
+            for feature in range(len(own)):
+                at = (np.uint64(starts[feature]) + np.uint64(own[feature])) * width
+                flat[at] += 1
+                flat[at + np.uint64(1)] += y
+                flat[at + np.uint64(2)] += y * y
+        else:
+            for feature in range(len(own)):
+                flat[(np.uint64(starts[feature]) + np.uint64(own[feature])) * width + np.uint64(y)] += 1
+
+
+@Loop
+def partition(cells: Ints, feature: int, child_of: Ints, rows: Ints, places: Ints, out: Ints) -> None:
+    """Each child's rows, in their order, from its place on."""
+    for row in rows:
+        child = child_of[cells[np.uint32(row), feature]]
+        out[places[child]] = row
+        places[child] += 1
+
+
+@Loop
+def best_splits(
+    histogram: Floats,
+    starts: Ints,
+    is_number: Flags,
+    criterion: int,
+    least: int,
+    x_log_x: Floats,
+    out: Floats,
+) -> None:
+    """For each feature, the split that lowers the rows' summed impurity most, with two sides of `least` rows."""
+    width = histogram.shape[1]
+
+    def size(cell: Floats) -> float:
+        return cell[0] if criterion == VARIANCE else cell.sum()
+
+    def impurity(cell: Floats, count: float) -> float:
+        if criterion == VARIANCE:
+            return cell[2] - cell[1] * cell[1] / count
+        total = x_log_x[np.uint32(count)] if criterion == ENTROPY else count
+        for index in range(width):
+            total -= (
+                x_log_x[np.uint32(cell[index])] if criterion == ENTROPY else cell[index] * cell[index] / count
+            )
+        return total
+
+    whole, left, right = histogram[starts[0] : starts[1]].sum(axis=0), np.zeros(width), np.zeros(width)
+    n = size(whole)
+    before = impurity(whole, n)
+    out[:] = 0
+    for feature in range(len(is_number)):
+        own, found = histogram[starts[feature] : starts[feature + 1]], out[feature]
+        if not is_number[feature]:
+            gain, spread, large = before, x_log_x[int(n)], 0
+            for cell in own:
+                count = size(cell)
+                if count:
+                    gain, spread, large = (
+                        gain - impurity(cell, count),
+                        spread - x_log_x[int(count)],
+                        large + (count >= least),
+                    )
+                    found[CHOICES] += 1
+            found[GAIN], found[SPLIT_ENTROPY] = gain if large > 1 else 0, spread
+            continue
+        for missing_goes_right in range(2 if size(own[-1]) else 1):
+            left[:] = own[-1]
+            left *= 1 - missing_goes_right
+            count, previous = size(left), -1
+            for place in range(len(own) - 1):
+                added = size(own[place])
+                if not added:
+                    continue
+                if previous >= 0 and least <= count <= n - least:
+                    for index in range(width):
+                        right[index] = whole[index] - left[index]
+                    gain = before - impurity(left, count) - impurity(right, n - count)
+                    found[CHOICES] += 1
+                    if gain > found[GAIN] + 1e-9:
+                        found[GAIN], found[LAST_LEFT], found[FIRST_RIGHT] = gain, previous, place
+                        found[SPLIT_ENTROPY] = x_log_x[int(n)] - x_log_x[int(count)] - x_log_x[int(n - count)]
+                        found[MISSING_GOES_RIGHT] = missing_goes_right if size(own[-1]) else 2 * count < n
+                for index in range(width):
+                    left[index] += own[place, index]
+                count, previous = count + added, place

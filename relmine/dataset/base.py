@@ -1,0 +1,93 @@
+"""What every command needs: the source, a snapshot of it, and the `info` of its result."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import wraps
+from inspect import signature
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from relmine.mining.search import Search
+from relmine.model.build import build_model
+from relmine.model.model import Model
+from relmine.options.declare import Options
+from relmine.options.invocation import Invocation
+from relmine.options.mining import CommandOptions
+from relmine.options.source import ConnectOptions
+from relmine.options.toml import with_saved_model
+from relmine.output.console import Console
+from relmine.results.base import Info
+from relmine.sources.database import Database
+from relmine.sources.locate import locate
+from relmine.version import __version__
+
+P = ParamSpec("P")
+First = TypeVar("First")
+Declared = TypeVar("Declared", bound=Options)
+Returned = TypeVar("Returned")
+
+
+def takes(
+    declared: Callable[P, Declared],
+) -> Callable[[Callable[[First, Declared], Returned]], Callable[Concatenate[First, P], Returned]]:
+    """Lets a function of one options object be called with that class's fields as keywords."""
+
+    def decorate(
+        function: Callable[[First, Declared], Returned],
+    ) -> Callable[Concatenate[First, P], Returned]:
+        @wraps(function)
+        def call(first: First, /, **keywords: Any) -> Returned:
+            return function(first, declared.of(keywords))  # type: ignore[attr-defined]
+
+        own = signature(function)
+        parameters = [next(iter(own.parameters.values())), *signature(declared).parameters.values()]
+        call.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
+        call.__doc__ = function.__doc__ or declared.__doc__
+        return call  # type: ignore[return-value]
+
+    return decorate
+
+
+class Connected:
+    def __init__(self, source: Any, options: ConnectOptions, verbose: bool = False) -> None:
+        self._source = locate(source)
+        self._options = with_saved_model(options)
+        self._call = Invocation(self._source.location, options)
+        self._verbose = verbose
+
+    def __repr__(self) -> str:
+        return f"<relmine dataset {self._source.location or 'in memory'}>"
+
+    @contextmanager
+    def _snapshot(self, options: CommandOptions) -> Iterator[Database]:
+        with (
+            Console(self._verbose, options.show_sql) as console,
+            self._source.snapshot(self._options, console) as database,
+        ):
+            yield database
+
+    @contextmanager
+    def _search(
+        self, options: CommandOptions, complete: Callable[[Model], Model] = lambda model: model
+    ) -> Iterator[Search]:
+        with self._snapshot(options) as database:
+            model = complete(build_model(database, self._options))
+            database.observer.say(model.summary())
+            yield Search.of(model, self._options)
+
+    def _info(self, search: Search, **own: Any) -> Info:
+        model = search.baskets.model
+        common = Info(
+            baskets=search.total,
+            notes=search.notes(),
+            source=self._source.location,
+            model=model.options().given(),
+            bins={name: list(bins.edges) for name, bins in model.bins.items() if bins},
+            engine=search.counter.name,
+            version=__version__,
+        )
+        return Info(common, **own)
+
+    def _files(self, search: Search) -> list[Path]:
+        scope = search.baskets.model.scope
+        return self._source.files([table.name for table in (scope.lines, *scope.used)], self._options)

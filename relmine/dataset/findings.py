@@ -1,0 +1,71 @@
+"""`discover`, `explain` and `recommend`."""
+
+from relmine.advice.outsized import outsized_note
+from relmine.dataset.base import Connected, takes
+from relmine.errors import InputError
+from relmine.findings import discovery, explanation
+from relmine.findings.evaluation import evaluate
+from relmine.findings.naming import condition_named, with_attributes_of
+from relmine.findings.recommender import Ranker
+from relmine.mining.conditions import Conditions
+from relmine.model.lines import Lines
+from relmine.model.model import Model
+from relmine.model.usable import usable_attributes
+from relmine.options.findings import DiscoverOptions, ExplainOptions, RecommendOptions
+from relmine.options.mining import CommandOptions
+from relmine.output.sql import pretty_sql
+from relmine.results.base import Result
+from relmine.results.mining import Explanation, Findings, Recommendations
+from relmine.results.recommender import Recommender
+
+
+class Finding(Connected):
+    @takes(DiscoverOptions)
+    def discover(self, options: DiscoverOptions) -> Findings:
+        with self._search(options, lambda model: discovery.chosen_model(model, options.about)) as search:
+            table, own, notes = discovery.discover(search, options)
+            info = self._info(search, **own)
+            info.notes.extend([*filter(None, [outsized_note(search)]), *notes])
+            return Findings(table, info, self._files(search))
+
+    @takes(ExplainOptions)
+    def explain(self, options: ExplainOptions) -> Explanation:
+        if not (options.if_ and options.then):
+            raise InputError("a rule needs --if and --then, as in --if pasta --then 'pasta sauce'.")
+
+        def complete(model: Model) -> Model:
+            offered = [] if model.attributes else usable_attributes(Lines(model))
+            return with_attributes_of(model, [*options.if_, *options.then], offered)
+
+        with self._search(options, complete) as search:
+            table, own = explanation.explain(search, options)
+            own["sql"] = pretty_sql(own["sql"], own["dialect"])
+            return Explanation(table, self._info(search, **own), self._files(search))
+
+    @takes(RecommendOptions)
+    def recommend(self, options: RecommendOptions) -> Result:
+        names, key = [*options.have, *options.segment], options.for_customer
+        with self._search(options, lambda model: with_attributes_of(model, names)) as search:
+            if options.evaluate:
+                table, notes = evaluate(search)
+                return Result(table, self._info(search, notes=search.notes() + notes), self._files(search))
+            conditions = Conditions(search)
+            items = [conditions.members(condition_named(conditions, name, "--have"))[0] for name in names]
+            ranker = Ranker(search, with_history=key is not None)
+            if key is not None and key not in ranker.customers:
+                raise InputError(
+                    f"--for-customer: there is no customer {key!r}. Leave it out for a new customer."
+                )
+            table = ranker.table(
+                [ranker.translated(search.vocabulary, search.census.code[items])],
+                [ranker.customers.get(str(key), 0)],
+                options.top,
+            )
+            info = self._info(search, notes=search.notes() + ranker.notes)
+            return Recommendations(table.drop_columns("basket"), info, self._files(search))
+
+    def recommender(self) -> Recommender:
+        """Learn once, to score many baskets."""
+        with self._search(CommandOptions()) as search:
+            ranker = Ranker(search, with_history=True)
+            return Recommender(ranker, self._info(search, notes=search.notes() + ranker.notes))

@@ -1,0 +1,103 @@
+"""Trees and clusters as text."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from relmine.output.findings import wrapped
+from relmine.output.text import harmless
+from relmine.wording import counted, figure, percent
+
+_GAIN_NAMES = {
+    "entropy": "Information gain",
+    "gain_ratio": "Gain ratio",
+    "gini": "Gini gain",
+    "variance": "Variance saved",
+}
+_MOST_GAINS, _MOST_CLASSES, _DENDROGRAM_WIDTH = 10, 10, 44
+
+
+def tree_lines(
+    outline: Mapping[str, Any], rules: Sequence[Mapping[str, Any]], info: Mapping[str, Any], width: int | None
+) -> Iterator[str]:
+    yield harmless(f"{info['target']}" + ("" if outline["children"] else f" → {leaf_text(outline)}"))
+    yield from _branches(outline, "", width)
+    yield f"\n{_GAIN_NAMES[info['criterion']]} at the root"
+    gains = {harmless(name): gain for name, gain in list(info["gains"].items())[:_MOST_GAINS]}
+    yield from (f"  {name:<{max(map(len, gains))}}  {gain:,.3f}" for name, gain in gains.items())
+    yield "\nRules"
+    for rule in rules:
+        condition = f"If {' and '.join(rule['conditions'])}" if rule["conditions"] else "Always"
+        yield from wrapped(f"{condition}: {leaf_text(rule)}", width, "- ")
+    yield ""
+    yield from _scores(info, width)
+    yield "\nSQL"
+    yield harmless(info["sql"], keep_lines=True)
+
+
+def leaf_text(leaf: Mapping[str, Any]) -> str:
+    if leaf.get("confidence") is None:
+        return f"{figure(leaf['prediction'])} ({counted(leaf['count'], 'row')})"
+    return f"{leaf['prediction']} ({percent(leaf['confidence'])} of {leaf['count']:,})"
+
+
+def cluster_lines(info: Mapping[str, Any], width: int | None) -> Iterator[str]:
+    for each in info["clusters"]:
+        yield from wrapped(each["profile"], width, f"Cluster {each['cluster']}: ")
+    if scores := info.get("silhouettes"):
+        yield "\nSilhouette by k (1 is best)"
+        yield "  " + "".join(f"{k:>6}" for k in scores)
+        yield "  " + "".join(f"{score:>6.2f}" for score in scores.values())
+    if "dendrogram" in info:
+        top = info["dendrogram"].get("height", 0)
+        coefficient = "" if info["coefficient"] is None else f"; coefficient {info['coefficient']:.3f}"
+        yield f"\nDendrogram, from height {figure(top)} on the left to 0; cut at {figure(info['cut'])}{coefficient}"
+        yield from (harmless(line) for line in _dendrogram(info["dendrogram"], -1, top or 1))
+
+
+def _branches(node: Mapping[str, Any], indent: str, width: int | None) -> Iterator[str]:
+    for child in node["children"]:
+        is_last = child is node["children"][-1]
+        below = indent + ("   " if is_last else "│  ")
+        text = child["condition"] + ("" if child["children"] else f" → {leaf_text(child)}")
+        first, *rest = wrapped(text, width, indent + ("└─ " if is_last else "├─ "))
+        yield from (first, *(below + line[len(below) :] for line in rest))
+        yield from _branches(child, below, width)
+
+
+def _scores(info: Mapping[str, Any], width: int | None) -> Iterator[str]:
+    if "classes" not in info:
+        explained = "" if info["accuracy"] is None else f"; R² is {info['accuracy']:.2f}"
+        errors = f"{figure(info['rmse'])}, against {figure(info['baseline_rmse'])} for always the mean"
+        yield from wrapped(
+            f"By {info['measured_on']}, the typical error (RMSE) is {errors}{explained}.", width
+        )
+        return
+    yield from wrapped(
+        f"Accuracy by {info['measured_on']}: {info['accuracy']:.1%}, against {info['baseline']:.1%} for always the "
+        f"commonest class. Balanced accuracy: {info['balanced_accuracy']:.1%}.",
+        width,
+    )
+    names = list(map(harmless, info["classes"]))
+    if len(names) <= _MOST_CLASSES:
+        first, room = max(18, *map(len, names)), max(9, *map(len, names)) + 2
+        yield f"  {'actual / predicted':<{first}}" + "".join(name.rjust(room) for name in names)
+        for name, counts in zip(names, info["confusion"], strict=True):
+            yield f"  {name:<{first}}" + "".join(f"{count:>{room},}" for count in counts)
+
+
+def _dendrogram(node: Mapping[str, Any], parent_column: int, top: float) -> list[str]:
+    """The lines to the right of the parent's column; the first one joins it."""
+    if "children" not in node:
+        return [
+            "─" * max(_DENDROGRAM_WIDTH - parent_column, 0) + f" {node['name']}  (cluster {node['cluster']})"
+        ]
+    column = max(parent_column + 1, round((1 - node["height"] / top) * (_DENDROGRAM_WIDTH - 1)))
+    upper, lower = (_dendrogram(child, column, top) for child in node["children"])
+    gap = column - parent_column - 1
+    starts = [
+        "─" * gap + "┬",
+        *[" " * gap + "│"] * (len(upper) - 1),
+        " " * gap + "└",
+        *[" " * (gap + 1)] * (len(lower) - 1),
+    ]
+    return [start + line for start, line in zip(starts, upper + lower, strict=True)]

@@ -1,0 +1,1 @@
+"""What users hold: the result of each command."""
