@@ -12,9 +12,11 @@ VERSION_SCHEMA = "relmine_meta"
 
 def upgrade(connection: DuckDBPyConnection, branch: str) -> None:
     """Bring one branch up to date, inside whatever transaction `connection` has open."""
+    refuse_newer(connection)
+    if max(name for name in _known() if name.startswith(branch)) in revisions(connection):
+        return
     from alembic import command
     from alembic.config import Config
-    from alembic.script import ScriptDirectory
 
     from relmine.sources.duckdb_dialect import engine_on
 
@@ -26,16 +28,18 @@ def upgrade(connection: DuckDBPyConnection, branch: str) -> None:
     config.set_main_option("script_location", str(home).replace("%", "%%"))
     config.set_main_option("version_locations", "\n".join(branches).replace("%", "%%"))
 
-    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
-    if unknown := revisions(connection) - known:
-        raise InputError(
-            f"the database has schema revision {min(unknown)}, which this relmine does not know.\n"
-            "Upgrade relmine."
-        )
     connection.execute(f"CREATE SCHEMA IF NOT EXISTS {VERSION_SCHEMA}")
     with engine_on(connection).connect() as borrowed:
         config.attributes["connection"] = borrowed
         command.upgrade(config, f"{branch}@head")
+
+
+def refuse_newer(connection: DuckDBPyConnection) -> None:
+    if unknown := revisions(connection) - _known():
+        raise InputError(
+            f"the database has schema revision {min(unknown)}, which this relmine does not know.\n"
+            "Upgrade relmine."
+        )
 
 
 def revisions(connection: DuckDBPyConnection) -> set[str]:
@@ -53,3 +57,8 @@ def revisions(connection: DuckDBPyConnection) -> set[str]:
 def has_branch(connection: DuckDBPyConnection, branch: str) -> bool:
     """Whether the database holds this branch. Revisions are named `<branch>_<number>`."""
     return any(revision.rpartition("_")[0] == branch for revision in revisions(connection))
+
+
+def _known() -> set[str]:
+    """`shop/0001_….py` is revision `shop_0001`. Asking Alembic would cost its import."""
+    return {f"{script.parent.name}_{script.name[:4]}" for script in Path(__file__).parent.glob("*/[0-9]*.py")}

@@ -9,6 +9,8 @@ from relmine.version import __version__
 if TYPE_CHECKING:
     from relmine.analysis.tree.nodes import load_tree
     from relmine.dataset import Dataset, connect
+    from relmine.jobs.history import diff, runs
+    from relmine.jobs.running import run
     from relmine.results.base import Result
 
 __all__ = [
@@ -19,7 +21,10 @@ __all__ = [
     "Result",
     "__version__",
     "connect",
+    "diff",
     "load_tree",
+    "run",
+    "runs",
 ]
 
 # Imported on first use, so that `relmine --help` does not load the database libraries.
@@ -28,6 +33,9 @@ _HOMES = {
     "connect": "dataset",
     "Result": "results.base",
     "load_tree": "analysis.tree.nodes",
+    "run": "jobs.running",
+    "runs": "jobs.history",
+    "diff": "jobs.history",
 }
 
 

@@ -1,6 +1,7 @@
 """Features for each customer or basket, built in SQL from the model."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import pyarrow as pa
@@ -31,7 +32,7 @@ def built_features(
     """With a target item, its own lines feed no feature but `buys`."""
     if per == "customer" and model.customer is None:
         raise InputError("--per customer needs to know who buys. Name the column with --customer.")
-    are_given = bool(model.attributes)
+    are_given = bool(model.asked.attributes)
     if not are_given and (offered := usable_attributes(Lines(model))):
         model = build_model(model.source, replace(model.asked, attributes=offered))
     database = model.scope.database
@@ -83,7 +84,12 @@ def built_features(
     named = sa.select(key.label(role.name), *(value.label(name) for name, value in selected.items()))
     sql = database.compile(named.select_from(source).group_by(key))
     table = FeatureTable(
-        pa.table({role.name: found["key"]}), [f for f in features if f not in changing], per, notes, sql
+        pa.table({role.name: found["key"]}),
+        [f for f in features if f not in changing],
+        per,
+        notes,
+        sql,
+        replace(model.options(), bins=model.asked.bins),
     )
     if columns:
         return replace(
@@ -97,7 +103,13 @@ def built_features(
 
 def _departments(lines: Lines) -> tuple[Field, list[str]] | None:
     """The coarsest item level, and its commonest values."""
-    levels = coarser_levels(lines)
+    model, levels = lines.model, coarser_levels(lines)
+    if not levels and model.asked.item:
+        # A category can span departments, which a single product does not.
+        with suppress(InputError):
+            levels = coarser_levels(
+                Lines(build_model(model.source, replace(model.asked, item=None, label=None)))
+            )
     field = lines.model.scope.column(levels[-1]) if levels else None
     if field is None:
         return None

@@ -33,10 +33,6 @@ def cluster(points: Floats, options: ClusterOptions, memory: int, observer: Obse
     sample = points if len(rows) == len(points) else points[rows]
     if len(sample) < max(options.k or 2, 2):
         raise InputError(f"{counted(len(sample), 'row')} cannot form {options.k or 2} clusters.")
-    if options.height is not None and (options.k or options.method == "kmeans"):
-        raise InputError(
-            "--height cuts a hierarchy, in place of -k. Give a --method such as ward, and no -k."
-        )
     observer.stage("Form the clusters")
     found = (
         _kmeans(points, sample, options)

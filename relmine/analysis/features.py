@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from relmine.arrays import Floats, Ints, to_arrow, to_numpy
 from relmine.errors import InputError
+from relmine.options.source import ModelOptions
 from relmine.sources.catalog import Kind
 from relmine.wording import counted, listed, suggestion
 
@@ -69,6 +70,7 @@ class FeatureTable:
     notes: list[str]
     sql: str | None = None
     """The query of a table that we built."""
+    model: ModelOptions | None = None
 
     def __len__(self) -> int:
         return int(self.keys.num_rows)

@@ -53,5 +53,8 @@ def correlate_items(search: Search, top: int) -> tuple[pa.Table, list[str]]:
         "plain_r": evaluate("correlation", contingency(conditions, claims)),
         "strength": list(map(strength, r[order])),
     }
-    note = f"r allows for basket size; plain_r does not. Compared {counted(len(pairs), 'pair')}, and kept those that meet {LEAST_FLOOR} times or were due to meet {LEAST_FLOOR // 2}."
+    note = (
+        f"r allows for basket size; plain_r does not. Compared {counted(len(pairs), 'pair')}, and kept those "
+        f"that meet {LEAST_FLOOR} times or were due to meet {LEAST_FLOOR // 2}."
+    )
     return table_of(columns), [note]

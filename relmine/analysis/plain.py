@@ -23,14 +23,14 @@ from relmine.sources.database import Database
 from relmine.sources.functions import Expression
 from relmine.wording import counted, listed, pasteable
 
-_FOR_BASKETS = ("since", "until", "exclude", "exclude_baskets_with", "max_basket_size", "attributes", "bins")
+FOR_BASKETS = ("since", "until", "exclude", "exclude_baskets_with", "max_basket_size", "attributes", "bins")
 
 
 def plain_features(
     database: Database, options: ModelOptions, columns: Sequence[str], also: Sequence[str] = ()
 ) -> FeatureTable:
     """The named columns, or else all but identifiers and dates; `also` are wanted either way."""
-    if unusable := [name for name in _FOR_BASKETS if name in options.given()]:
+    if unusable := [name for name in FOR_BASKETS if name in options.given()]:
         raise InputError(
             f"{unusable[0]} works on baskets. Add --per customer or --per basket, or use -c and --where."
         )

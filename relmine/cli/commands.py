@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 
 from relmine.cli.signature import with_options
-from relmine.options.analysis import ClusterOptions, CorrelateOptions, TreeOptions
+from relmine.options.commands import COMMANDS
 from relmine.options.declare import Options
-from relmine.options.findings import DiscoverOptions, ExplainOptions, RecommendOptions
-from relmine.options.mining import InspectOptions, ItemsetOptions, RuleOptions
+from relmine.options.findings import DiscoverOptions
+from relmine.options.jobs import DiffOptions, RunOptions, RunsOptions
 from relmine.options.output import OutputOptions
 from relmine.options.shop import DemoOptions, LoadOptions
 from relmine.options.source import ConnectOptions
@@ -28,6 +28,8 @@ Source = Annotated[
         metavar="SOURCE", help="A database file or URL, a data file, or a folder or workbook of tables."
     ),
 ]
+Store = Annotated[Path, typer.Argument(metavar="STORE", help="A job's run store.")]
+_CHANGED = 3
 Shop = Annotated[Path, typer.Argument(metavar="FILE", help="A DuckDB file.")]
 
 
@@ -115,12 +117,38 @@ def load(
             console.say(f"Loaded {counted(rows, 'row')} into {table}.")
 
 
-_analysis("discover", DiscoverOptions)
-_analysis("explain", ExplainOptions)
-_analysis("recommend", RecommendOptions)
-_analysis("inspect", InspectOptions)
-_analysis("itemsets", ItemsetOptions)
-_analysis("rules", RuleOptions)
-_analysis("correlate", CorrelateOptions)
-_analysis("tree", TreeOptions)
-_analysis("cluster", ClusterOptions)
+for _name, _declared in COMMANDS.items():
+    _analysis(_name, _declared)
+
+
+@_command(RunOptions)
+def run(options: RunOptions, job: Annotated[Path, typer.Argument(metavar="JOB.toml")]) -> None:
+    """Run a job, store its results, and say what changed."""
+    from relmine.cli import printing
+    from relmine.jobs.running import run_job
+
+    changes = run_job(job, options, verbose=True)
+    printing.deliver(changes, OutputOptions())
+    if options.fail_on_change and changes.alerts:
+        raise typer.Exit(_CHANGED)
+
+
+@_command(RunsOptions, OutputOptions)
+def runs(options: RunsOptions, output: OutputOptions, store: Store) -> None:
+    """List a store's runs, or show one run or one rule's history."""
+    from relmine.cli import printing
+    from relmine.jobs import history
+
+    printing.deliver(history.runs(store, **options.given()), output, None)
+
+
+@_command(DiffOptions, OutputOptions)
+def diff(options: DiffOptions, output: OutputOptions, store: Store) -> None:
+    """Show what changed by more than noise. It reads only the store."""
+    from relmine.cli import printing
+    from relmine.jobs import history
+
+    changes = history.diff(store, **options.given())
+    printing.deliver(changes, output, None)
+    if options.fail_on_change and changes.alerts:
+        raise typer.Exit(_CHANGED)

@@ -52,8 +52,6 @@ class Analysing(Connected):
     def tree(self, options: TreeOptions) -> Result:
         if options.apply:
             return self._predictions(options)
-        if bool(options.target) == bool(options.target_item):
-            raise InputError("say what to predict, with either --target COL or --target-item NAME.")
         options = replace(options, per=options.per or ("customer" if options.target_item else None))
         target = options.target or BUYS
         with self._featured(options, [target], options.target_item) as (database, features, sources):
@@ -67,12 +65,9 @@ class Analysing(Connected):
                 "sql": case(tree, columns, database),
                 "tree": tree.to_dict(),
             }
-            result = FittedTree(
+            return FittedTree(
                 fitting.leaf_table(tree), self._feature_info(database, features, options, own, notes), sources
             )
-        if options.save:
-            result.save(options.save)
-        return result
 
     @takes(ClusterOptions)
     def cluster(self, options: ClusterOptions) -> Clusters:
@@ -115,7 +110,7 @@ class Analysing(Connected):
         built = {"features_sql": pretty_sql(features.sql, database.sqlglot_dialect)} if features.sql else {}
         common = {
             "source": self._source.location,
-            "model": self._options.given(),
+            "model": (features.model or self._options).given(),
             "settings": settings,
             "version": __version__,
         }

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from functools import wraps
 from inspect import signature
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from relmine.mining.search import Search
 from relmine.model.build import build_model
@@ -13,10 +14,12 @@ from relmine.model.model import Model
 from relmine.options.declare import Options
 from relmine.options.invocation import Invocation
 from relmine.options.mining import CommandOptions
+from relmine.options.output import OutputOptions
 from relmine.options.source import ConnectOptions
 from relmine.options.toml import with_saved_model
+from relmine.output import files
 from relmine.output.console import Console
-from relmine.results.base import Info
+from relmine.results.base import Info, Result
 from relmine.sources.database import Database
 from relmine.sources.locate import locate
 from relmine.version import __version__
@@ -37,7 +40,14 @@ def takes(
     ) -> Callable[Concatenate[First, P], Returned]:
         @wraps(function)
         def call(first: First, /, **keywords: Any) -> Returned:
-            return function(first, declared.of(keywords))  # type: ignore[attr-defined]
+            options = declared.of(keywords)  # type: ignore[attr-defined]
+            options.check_together()
+            for path in options.written():
+                files.check_target(Path(path).expanduser())
+            result = function(first, options)
+            if isinstance(result, Result):
+                result.write_files(options, OutputOptions())
+            return result
 
         own = signature(function)
         parameters = [next(iter(own.parameters.values())), *signature(declared).parameters.values()]
@@ -54,12 +64,22 @@ class Connected:
         self._options = with_saved_model(options)
         self._call = Invocation(self._source.location, options)
         self._verbose = verbose
+        self._pinned: Database | None = None
 
     def __repr__(self) -> str:
         return f"<relmine dataset {self._source.location or 'in memory'}>"
 
+    def within(self, snapshot: Database) -> Self:
+        """A copy whose commands all read this open snapshot."""
+        pinned = copy(self)
+        pinned._pinned = snapshot
+        return pinned
+
     @contextmanager
     def _snapshot(self, options: CommandOptions) -> Iterator[Database]:
+        if self._pinned:
+            yield self._pinned
+            return
         with (
             Console(self._verbose, options.show_sql) as console,
             self._source.snapshot(self._options, console) as database,

@@ -26,15 +26,12 @@ class Finding(Connected):
             table, own, notes = discovery.discover(search, options)
             info = self._info(search, **own)
             info.notes.extend([*filter(None, [outsized_note(search)]), *notes])
-            return Findings(table, info, self._files(search))
+            return Findings(table, info, self._files(search), search.baskets.identities)
 
     @takes(ExplainOptions)
     def explain(self, options: ExplainOptions) -> Explanation:
-        if not (options.if_ and options.then):
-            raise InputError("a rule needs --if and --then, as in --if pasta --then 'pasta sauce'.")
-
         def complete(model: Model) -> Model:
-            offered = [] if model.attributes else usable_attributes(Lines(model))
+            offered = [] if model.asked.attributes else usable_attributes(Lines(model))
             return with_attributes_of(model, [*options.if_, *options.then], offered)
 
         with self._search(options, complete) as search:
@@ -57,7 +54,7 @@ class Finding(Connected):
                     f"--for-customer: there is no customer {key!r}. Leave it out for a new customer."
                 )
             table = ranker.table(
-                [ranker.translated(search.vocabulary, search.census.code[items])],
+                [ranker.translated(search.baskets.identities, search.census.code[items])],
                 [ranker.customers.get(str(key), 0)],
                 options.top,
             )

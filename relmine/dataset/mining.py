@@ -1,7 +1,6 @@
 """`inspect`, `itemsets` and `rules`."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar
 
 from relmine.advice.empty import no_itemsets, no_rules
@@ -12,8 +11,6 @@ from relmine.mining.search import Search
 from relmine.mining.tables import itemset_table, rule_table
 from relmine.options.invocation import Invocation
 from relmine.options.mining import InspectOptions, ItemsetOptions, RuleOptions, SearchOptions
-from relmine.options.toml import model_toml
-from relmine.output import files
 from relmine.results.base import Result
 from relmine.results.mining import Inspection, Itemsets, Rules
 from relmine.wording import counted
@@ -28,13 +25,7 @@ class Mining(Connected):
 
         with self._snapshot(options) as database:
             search, found = inspection.inspect(database, self._options, self._call)
-            info, sources = self._info(search, **found, notes=[]), self._files(search)
-        if options.save:
-            files.check_target(path := Path(options.save).expanduser(), sources)
-            with files.replacing(path) as file:
-                file.write(model_toml(info.model, path, [each["option"] for each in info.attributes]))
-            info.notes.append(f"Saved the model to {path}.")
-        return Inspection.of(info, sources)
+            return Inspection.of(self._info(search, **found, notes=[]), self._files(search))
 
     @takes(ItemsetOptions)
     def itemsets(self, options: ItemsetOptions) -> Itemsets:
@@ -71,5 +62,5 @@ class Mining(Connected):
             info.notes.extend(why_empty(search, options, self._call))
         elif options.max_length != 1:
             info.notes.extend(filter(None, [outsized_note(search)]))
-        result = kind(table, info, self._files(search))
+        result = kind(table, info, self._files(search), search.baskets.identities)
         return result.sort(options.sort, options.top) if options.sort or options.top else result

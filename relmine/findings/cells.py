@@ -65,6 +65,11 @@ class Grid:
         )
 
     @cached_property
+    def by_buyer(self) -> Groups:
+        """Group 0 has the baskets without a customer."""
+        return self.groups(self.profile.c.buyer, self.customers + 1)
+
+    @cached_property
     def size_groups(self) -> SizeGroups:
         group, sizes = self._group_of_size, self._sizes
         baskets = self._search.census.sizes[sizes]

@@ -40,7 +40,7 @@ def customers(conditions: Conditions, grid: Grid, claims: Claims) -> Ints:
     """How many different customers are behind each rule; a basket without one is its own."""
     if not grid.customers:
         return claims.baskets
-    tally, place = conditions.tally(claims.items, grid.groups(grid.profile.c.buyer, grid.customers + 1))
+    tally, place = conditions.tally(claims.items, grid.by_buyer)
     itemset, known = tally.itemset, tally.group > 0
     pairs = np.unique(itemset[known] * (grid.customers + 1) + tally.group[known])
     size = len(tally.offsets) - 1

@@ -64,7 +64,7 @@ def discover(search: Search, options: DiscoverOptions) -> tuple[pa.Table, dict[s
     findings = restatements.without_mirrors(tester, restatements.without_aliases(tester, findings))
     lines = arrange(conditions, findings, folds_families=about is None)
     fates["restated"] = len(passed.q_value) - len(lines)
-    shown = shortlist(lines, options.top)
+    shown = [lines[place] for place in shortlist([line.section for line in lines], options.top)]
     reasons = [f"{count:,} {_FATES[fate]}" for fate in _FATES if (count := fates[fate])]
     notes = [f"Examined {counted(len(claims.left), 'rule')} that at least {counted(floor, 'basket')} hold"]
     if (highest := max(own for _, _, own in itemsets)) > floor:

@@ -46,9 +46,9 @@ def evaluate(search: Search) -> tuple[pa.Table, list[str]]:
         codes = [code for _, _, code in rows]
         if len(bought := [code for code in codes if code in products]) > 1:
             secret = bought[chance.integers(len(bought))]
-            shown.append(ranker.translated(search.vocabulary, set(codes) - {secret}))
+            shown.append(ranker.translated(search.baskets.identities, set(codes) - {secret}))
             customers.append(ranker.customers.get(str(customer), 0))
-            hidden.append(max(ranker.translated(search.vocabulary, [secret]), default=-1))
+            hidden.append(max(ranker.translated(search.baskets.identities, [secret]), default=-1))
     if not hidden:
         raise InputError("cannot evaluate: none of the latest 20% of baskets holds two items.")
     strangers = [0] * len(hidden)

@@ -21,7 +21,8 @@ def with_attributes_of(model: Model, texts: Iterable[str], offered: Sequence[str
         ):
             try:
                 model = build_model(
-                    model.source, replace(model.asked, attributes=[*model.asked.attributes, name])
+                    model.source,
+                    replace(model.asked, attributes=[*(each.text for each in model.attributes), name]),
                 )
             except InputError:
                 # It may be a product with an equals sign in its name.

@@ -12,7 +12,7 @@ from relmine.arrays import Floats, offsets_of, table_of
 from relmine.findings.offers import DOUBT, Queries, best_offers, learn_history, learn_offers, trust_in_rules
 from relmine.mining.search import Search
 from relmine.mining.threads import in_parallel, weighted_ranges
-from relmine.model.baskets import Vocabulary
+from relmine.model.identities import Identities
 from relmine.wording import counted, listed, percent
 
 
@@ -34,7 +34,9 @@ class Ranker:
         self._popularity = search.census.counts / (search.total + DOUBT)
         self._trust = trust_in_rules(self._history, self._popularity)
         self._labels = [search.label(item) if named else "" for item, named in enumerate(search.is_named)]
-        self._item_of = dict(zip(search.vocabulary.identities, search.census.rank.tolist(), strict=False))
+        self._item_of = dict(
+            zip(search.baskets.identities.by_code, search.census.rank.tolist(), strict=False)
+        )
         self.items = {
             name: int(search.census.rank[code])
             for names in reversed(search.vocabulary.spellings)
@@ -78,9 +80,9 @@ class Ranker:
             }
         )
 
-    def translated(self, vocabulary: Vocabulary, codes: Iterable[int]) -> list[int]:
+    def translated(self, other: Identities, codes: Iterable[int]) -> list[int]:
         """Our items for the codes of other data; those that were never seen are dropped."""
-        identities = (vocabulary.identities[code] for code in codes)
+        identities = (other.by_code[code] for code in codes)
         return sorted({self._item_of[each] for each in identities if each in self._item_of})
 
     def known(self, names: Iterable[Any]) -> list[int]:

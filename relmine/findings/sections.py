@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from functools import cache
 from itertools import combinations
 from typing import NamedTuple
@@ -48,14 +49,14 @@ def arrange(conditions: Conditions, findings: Findings, folds_families: bool) ->
     return list(lines.values())
 
 
-def shortlist(lines: list[Line], top: int) -> list[Line]:
-    """By section. Room that one section does not need goes to the others, and to the sets last."""
-    by_section = {name: [line for line in lines if line.section == name] for name in SECTIONS}
-    top = top or len(lines)
+def shortlist(sections: Sequence[str], top: int) -> list[int]:
+    """The places of the lines to show, by section. Room that one does not need goes to the others, sets last."""
+    by_section = {name: [place for place, own in enumerate(sections) if own == name] for name in SECTIONS}
+    top = top or len(sections)
     room = {name: min(len(by_section[name]), int(top * _SHARES[name])) for name in SECTIONS}
     for name in (PRODUCTS, SEGMENTS, SETS):
         room[name] = min(len(by_section[name]), room[name] + top - sum(room.values()))
-    return [line for name in SECTIONS for line in by_section[name][: room[name]]]
+    return [place for name in SECTIONS for place in by_section[name][: room[name]]]
 
 
 def _families(conditions: Conditions, findings: Findings) -> dict[int, list[int]]:

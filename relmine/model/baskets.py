@@ -8,8 +8,10 @@ import sqlalchemy as sa
 
 from relmine.arrays import Ints
 from relmine.model import products
+from relmine.model.identities import Identities
 from relmine.model.lines import Lines
 from relmine.model.segments import Segments
+from relmine.model.spelling import is_spelled_by_people
 from relmine.sources import functions as fn
 from relmine.sources.database import Query, numbers
 
@@ -45,11 +47,6 @@ class Vocabulary:
         names = [label.removesuffix(f" [{key}]") for label, key in zip(self.labels, keys, strict=True)]
         return [self.labels, names, self.labels[: self.products.start] + keys[self.products.start :]]
 
-    @cached_property
-    def identities(self) -> list[object]:
-        """What stays the same for a code in another part of the data. A product's name may not."""
-        return [*self.labels[: self.products.start], *zip(self.keys[self.products.start :], strict=True)]
-
     def known(self, attribute: int) -> int:
         return len(self.labels) + attribute
 
@@ -76,6 +73,15 @@ class Baskets:
     @property
     def notes(self) -> list[str]:
         return [*self.model.notes, *self.lines.notes]
+
+    @cached_property
+    def identities(self) -> Identities:
+        model = self.model
+        is_folded = not (model.given.keep_case or model.label) and is_spelled_by_people(model.item)
+        binned = frozenset(each.name for each in model.attributes if each.bins)
+        return Identities(
+            self.vocabulary.labels, self.vocabulary.keys, self.vocabulary.products.start, is_folded, binned
+        )
 
     def held(self) -> Query:
         """(basket, item) for every line and attribute. An item can repeat; every basket appears."""

@@ -193,7 +193,9 @@ def _attributes(
 
     found = list(
         {
-            (made := attribute(scope, text, spec_of, item, time)).text: made for text in options.attributes
+            (made := attribute(scope, text, spec_of, item, time)).text: made
+            for text in options.attributes
+            if text != SWITCHED_OFF
         }.values()
     )
     for name in unused:

@@ -57,7 +57,10 @@ def condition(scope: Scope, text: str, flag: str) -> Field:
     except InputError as error:
         # One stray word makes a file's whole column text.
         for table, column in (
-            (t, c) for t in field.tables for c in t.columns if c.kind is Kind.TEXT and c.name in text
+            (t, c)
+            for t in field.tables
+            for c in t.columns
+            if t.typed_by_people and c.kind is Kind.TEXT and c.name in text
         ):
             value = table.sql.c[column.name]
             strays = sa.select(value).where(value.is_not(None), fn.parse_number(value).is_(None)).limit(1)

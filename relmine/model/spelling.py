@@ -22,10 +22,20 @@ def _preference(counted_spelling: tuple[str, ...]) -> tuple[object, ...]:
     return -int(count), text != " ".join(unicodedata.normalize("NFKC", text).split()), text.isupper(), text
 
 
+def is_spelled_by_people(field: Field) -> bool:
+    table = field.table
+    return (
+        table is not None
+        and table.typed_by_people
+        and field.kind is Kind.TEXT
+        and not names.is_key(field.name)
+    )
+
+
 def one_spelling(scope: Scope, field: Field, notes: list[str]) -> Field:
     """The field with each name in its commonest spelling. Keys and a database's values stay as they are."""
     table = field.table
-    if table is None or not table.typed_by_people or field.kind is not Kind.TEXT or names.is_key(field.name):
+    if table is None or not is_spelled_by_people(field):
         return field
     database = scope.database
     query = sa.select(field.sql, sa.func.count()).where(field.sql.is_not(None)).group_by(field.sql)

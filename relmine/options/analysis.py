@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from os import PathLike
 from typing import Any
 
+from relmine.errors import InputError
 from relmine.options import checks
 from relmine.options.checks import one_of
 from relmine.options.declare import option
@@ -19,6 +20,10 @@ class FeatureOptions(CommandOptions):
     columns: Sequence[str] = option(
         (), "COL", checks.text, "Use this column. [default: all but identifiers]", flag="--column", short="-c"
     )
+
+    @property
+    def works_on_baskets(self) -> bool:
+        return any(getattr(self, name, None) for name in ("per", "items", "target_item"))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,6 +65,10 @@ class TreeOptions(FeatureOptions):
         None, "FILE", checks.path, "Predict each row with a saved tree."
     )
 
+    def check_together(self) -> None:
+        if not self.apply and bool(self.target) == bool(self.target_item):
+            raise InputError("say what to predict, with either --target COL or --target-item NAME.")
+
 
 @dataclass(frozen=True, kw_only=True)
 class ClusterOptions(FeatureOptions):
@@ -85,3 +94,9 @@ class ClusterOptions(FeatureOptions):
         None, "N", checks.whole(2), "Cluster N rows, and assign the rest to the nearest."
     )
     seed: int = option(0, "S", checks.whole(0), "The same seed gives the same clusters.")
+
+    def check_together(self) -> None:
+        if self.height is not None and (self.k or self.method == "kmeans"):
+            raise InputError(
+                "--height cuts a hierarchy, in place of -k. Give a --method such as ward, and no -k."
+            )

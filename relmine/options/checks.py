@@ -145,3 +145,10 @@ def _share(value: Any) -> float:
         # Moving the decimal point is exact where dividing by 100 is not.
         return _number(value.strip()[:-1].strip() + "e-2")
     return _number(value)
+
+
+def window(value: Any) -> str:
+    match = re.fullmatch(r"([1-9]\d{0,3}) *(day|week|month|year)s?", text(value).strip().lower())
+    if not match:
+        raise ValueError('give a length such as "30 days", "8 weeks" or "1 month".')
+    return f"{match[1]} {match[2]}s"

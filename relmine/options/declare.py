@@ -11,6 +11,15 @@ from relmine.wording import suggestion
 Check = Callable[[Any], Any]
 
 
+class OptionError(InputError):
+    def __init__(self, name: str, flag: str, problem: str) -> None:
+        super().__init__(name, flag, problem)
+        self.in_a_file = f"{name} {problem}"
+
+    def __str__(self) -> str:
+        return " ".join(self.args[1:])
+
+
 @dataclass(frozen=True)
 class Option:
     help: str
@@ -58,6 +67,13 @@ class Options:
                 raise InputError(f"there is no option {name!r}.{suggestion(name, known)}")
         return cls(**values)
 
+    def check_together(self) -> None:
+        """Raises InputError for values that are right one by one but not as a whole."""
+
+    def written(self) -> list[Any]:
+        """The files that these options ask for, beside the result itself."""
+        return [path for name in ("save", "plot") if (path := getattr(self, name, None))]
+
     def given(self) -> dict[str, Any]:
         """The values that differ from their defaults."""
         return {
@@ -85,7 +101,7 @@ def _checked(declared: Field[Any], given: Any) -> Any:
         try:
             return spec.check(value)
         except (ValueError, TypeError) as error:
-            raise InputError(f"{flag_of(declared)} cannot be {value!r}: {error}") from None
+            raise OptionError(declared.name, flag_of(declared), f"cannot be {value!r}: {error}") from None
 
     if given is None:
         return declared.default

@@ -51,7 +51,7 @@ class ModelOptions(FileOptions):
         (),
         "COL",
         text,
-        "A property of the basket or its customer, or weekday, daypart, hour or month.",
+        "A property of the basket or its customer, or weekday, daypart, hour or month; or none.",
         flag="--attribute",
         short="-a",
     )

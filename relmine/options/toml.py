@@ -2,11 +2,14 @@
 
 import os
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from relmine.errors import InputError
+from relmine.options.declare import OptionError
 from relmine.options.source import ConnectOptions, ModelOptions
 
 # What a saved option means depends on these, so it is dropped when one of them is overruled.
@@ -24,16 +27,23 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
 
 
+@contextmanager
+def reading(place: str) -> Iterator[None]:
+    """An error within names the place, and calls an option by its key."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}: {error.in_a_file if isinstance(error, OptionError) else error}") from None
+
+
 def with_saved_model(options: ConnectOptions) -> ConnectOptions:
     """The options of the `--model` file, overruled by those that are given beside it."""
     if options.model is None:
         return options
     path = Path(options.model).expanduser()
     values = read_toml(path)
-    try:
+    with reading(str(path)):
         saved = ModelOptions.of(values["model"] if isinstance(values.get("model"), dict) else values)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
     return overruled(replace(saved, with_files=[path.parent / name for name in saved.with_files]), options)
 
 

@@ -1,8 +1,10 @@
 """Output files appear whole or not at all."""
 
+import glob
 import os
 import secrets
 import shutil
+import stat
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -35,6 +37,20 @@ def check_target(path: Path, sources: Iterable[Path] = ()) -> None:
         raise InputError(f"cannot write {path}: permission denied.")
 
 
+def make_durable(file: BinaryIO) -> None:
+    """A full disk shows here at the latest."""
+    file.flush()
+    if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
+        os.fsync(file.fileno())
+
+
+def remove_drafts(path: Path) -> None:
+    """Those that a killed process left."""
+    target = path.resolve()
+    for draft in target.parent.glob(f".{glob.escape(target.name[:100])}.{'?' * 8}.part"):
+        draft.unlink(missing_ok=True)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` once it is complete."""
@@ -50,8 +66,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 if target.exists():
                     shutil.copymode(target, draft)
                 yield file
-                file.flush()
-                os.fsync(file.fileno())
+                make_durable(file)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)

@@ -36,6 +36,17 @@ def backing(row: Mapping[str, Any]) -> str:
     return f"{counted(row['count'], 'basket')}{people}; {row['extra_baskets']:,.0f} are extra{revenue}"
 
 
+def change_text(row: Mapping[str, Any]) -> str:
+    def figures(when: str) -> str:
+        if not row[f"count_{when}"]:
+            return "no basket"
+        return f"{percent(row[f'confidence_{when}'])} (lift {row[f'lift_{when}']:.1f}, {counted(row[f'count_{when}'], 'basket')})"
+
+    return f"{rule_text(row)}: from {figures('before')} to {figures('after')}." + (
+        "" if row["alert"] else " Reported before."
+    )
+
+
 def explanation_lines(row: Mapping[str, Any], info: Mapping[str, Any], width: int | None) -> Iterator[str]:
     yield from wrapped(rule_text(row), width)
     yield ""

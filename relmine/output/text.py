@@ -29,4 +29,6 @@ def cell(value: object) -> str:
         return name_list([str(each) for each in value])
     if isinstance(value, float):
         return f"{value:.6g}"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
     return "" if value is None else str(value)

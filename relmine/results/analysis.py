@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from os import PathLike
+from pathlib import Path
 from typing import Any
 
 from relmine.analysis.tree.nodes import Node, Tree
 from relmine.arrays import Floats
+from relmine.options.analysis import TreeOptions
+from relmine.options.output import OutputOptions
 from relmine.output.analysis import cluster_lines, tree_lines
 from relmine.output.findings import wrapped
 from relmine.output.formats import info_json
@@ -48,8 +51,10 @@ class FittedTree(Prose):
 
     def save(self, path: str | PathLike[str]) -> None:
         """As JSON, for `relmine.load_tree` and `tree --apply`."""
-        with self._writing(path) as file:
-            file.write(info_json(self.info.tree).encode())
+        self.write_files(TreeOptions(save=path), OutputOptions())
+
+    def _saved(self, path: Path) -> bytes:
+        return info_json(self.info.tree).encode()
 
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
         return tree_lines(self.outline, list(self), self.info, width)

@@ -1,15 +1,17 @@
 """What a command returns: a table of rows, and what is needed to repeat the run."""
 
 import html
-from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Sequence
 from copy import copy
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 import pyarrow as pa
 
+from relmine.errors import InputError
+from relmine.options.declare import Options
 from relmine.options.output import OutputOptions
 from relmine.output import files, formats, terminal
 from relmine.output.order import SortKey, ordered, parse_order, sortable
@@ -34,11 +36,21 @@ class Result:
     noun = "row"
     best_first: tuple[SortKey, ...] = ()
     """The order for people. The rows themselves stay as they were mined until they are sorted."""
+    changes: pa.Table | None = None
+    """In a job, the comparison with an earlier run."""
 
-    def __init__(self, table: pa.Table, info: Info, sources: Sequence[Path] = ()) -> None:
+    def __init__(
+        self,
+        table: pa.Table,
+        info: Info,
+        sources: Sequence[Path] = (),
+        identities: Callable[[str], str] = str,
+    ) -> None:
         self.info = info
         self._table = table
         self._sources = sources
+        self.identity = identities
+        """From an item's label to what stays the same for it from run to run."""
         self._unapplied = self.best_first
         self._sorted_by: Sequence[str] = ()
 
@@ -82,11 +94,27 @@ class Result:
             )
         return result
 
+    def best(self, top: int) -> Self:
+        """What `--top` would have kept."""
+        return self.sort(top=top)
+
     def write(self, path: str | PathLike[str], format: str | None = None) -> None:
         """Every row, best first, in the format that the suffix names."""
-        chosen = files.format_of(OutputOptions(output=path, format=format))
-        with self._writing(path) as file:
-            self.dump(file, chosen)
+        self.write_files(Options(), OutputOptions(output=path, format=format))
+
+    def write_files(self, options: Options, output: OutputOptions) -> None:
+        for path, write in self.files(options, output):
+            with files.replacing(path) as file:
+                write(file)
+
+    def files(
+        self, options: Options, output: OutputOptions
+    ) -> Iterator[tuple[Path, Callable[[BinaryIO], object]]]:
+        """Each file that the options ask for, with what writes it."""
+        if output.output:
+            yield self._target(output.output), partial(self.dump, format=files.format_of(output))
+        if saved := getattr(options, "save", None):
+            yield (path := self._target(saved)), lambda file: file.write(self._saved(path))
 
     def dump(self, file: BinaryIO, format: str) -> None:
         if format == "table":
@@ -121,9 +149,13 @@ class Result:
         table = f"<table><thead>{head}</thead><tbody>{body}</tbody></table>"
         return f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(self._heading())}</p>{table}{notes}</div>'
 
-    def _writing(self, path: str | PathLike[str]) -> AbstractContextManager[BinaryIO]:
+    def _target(self, path: str | PathLike[str]) -> Path:
         files.check_target(target := Path(path).expanduser(), self._sources)
-        return files.replacing(target)
+        return target
+
+    def _saved(self, path: Path) -> bytes:
+        """What `--save` writes."""
+        raise InputError("this result has nothing for --save to write.")
 
     def _heading(self) -> str:
         source = f" from {counted(self.info['baskets'], 'basket')}" if "baskets" in self.info else ""

@@ -4,9 +4,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Self
 
+import numpy as np
 import pyarrow as pa
 
-from relmine.arrays import text_to_arrow
+from relmine.arrays import text_to_arrow, to_arrow
+from relmine.options.toml import model_toml
 from relmine.output.findings import explanation_lines, finding_lines
 from relmine.output.inspection import inspection_lines, inspection_rows
 from relmine.output.order import SortKey
@@ -30,6 +32,13 @@ class Recommendations(Result):
 class Findings(Prose):
     noun = "finding"
 
+    def best(self, top: int) -> Self:
+        from relmine.findings.sections import shortlist
+
+        return self._with(
+            self._table.take(to_arrow(np.array(shortlist(self._table["section"].to_pylist(), top), int)))
+        )
+
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
         return finding_lines(self, width)
 
@@ -51,3 +60,6 @@ class Inspection(Prose):
 
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
         return inspection_lines(self.info, width)
+
+    def _saved(self, path: Path) -> bytes:
+        return model_toml(self.info.model, path, [each["option"] for each in self.info.attributes])

@@ -14,8 +14,8 @@ from relmine.options.shop import LoadOptions
 from relmine.shop.insertion import Incoming, insert
 from relmine.shop.schema import blueprint
 from relmine.shop.tables import Table, current_database, find_table, is_empty, quoted, same_name
-from relmine.shop.writing import first_line, opened_or_created
 from relmine.sources.files import read_tables
+from relmine.sources.writing import first_line, opened_or_created
 
 _BAD_ROWS = (duckdb.IntegrityError, duckdb.DataError, duckdb.ProgrammingError, duckdb.DependencyException)
 

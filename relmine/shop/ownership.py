@@ -8,7 +8,7 @@ from duckdb import DuckDBPyConnection
 from relmine.errors import InputError, RelmineError
 from relmine.shop.schema import TABLES
 from relmine.shop.tables import find_table
-from relmine.shop.writing import opened, refuse_pending_log
+from relmine.sources.writing import opened, refuse_pending_log
 
 _MARK = "Made by relmine demo. Checksum: "
 _MARKED_TABLE = "orders"

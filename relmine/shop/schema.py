@@ -9,8 +9,8 @@ from duckdb import DuckDBPyConnection
 from relmine import migrations
 from relmine.errors import InputError
 from relmine.shop.tables import Table, find_table
-from relmine.shop.writing import opened_or_created
 from relmine.sources.duckdb_file import open_duckdb
+from relmine.sources.writing import opened_or_created
 from relmine.wording import listed
 
 BRANCH = "shop"

@@ -10,7 +10,9 @@ from relmine.errors import InputError, RelmineError
 LOCK_WAIT_SECONDS = 5.0
 
 
-def open_duckdb(path: Path | None = None, *, read_only: bool = False) -> duckdb.DuckDBPyConnection:
+def open_duckdb(
+    path: Path | None = None, *, read_only: bool = False, wait: float | None = None
+) -> duckdb.DuckDBPyConnection:
     """A connection to the file, or to a new in-memory database. Waits briefly for another's lock."""
     import tempfile
     import uuid
@@ -22,7 +24,8 @@ def open_duckdb(path: Path | None = None, *, read_only: bool = False) -> duckdb.
     # The default place to spill is beside the source, whose folder is not ours to write to.
     spill = Path(tempfile.gettempdir()) / f"relmine-{uuid.uuid4().hex}"
     config["temp_directory"] = str(spill)
-    deadline = time.monotonic() + LOCK_WAIT_SECONDS
+    wait = LOCK_WAIT_SECONDS if wait is None else wait
+    deadline = time.monotonic() + wait
     while True:
         try:
             connection = duckdb.connect(path.resolve() if path else ":memory:", read_only, config)
@@ -34,7 +37,7 @@ def open_duckdb(path: Path | None = None, *, read_only: bool = False) -> duckdb.
                 raise InputError(f"cannot open {path}: {str(error).splitlines()[0]}") from None
             if time.monotonic() > deadline:
                 raise RelmineError(
-                    f"{path} is locked by another process (waited {LOCK_WAIT_SECONDS:.0f} s).\n"
+                    f"{path} is locked by another process (waited {wait:.0f} s).\n"
                     "Close the program that has it open, or work on a copy."
                 ) from None
             time.sleep(0.1)

@@ -23,7 +23,6 @@ from relmine.sources.frames import frames_of
 from relmine.sources.passwords import masked, parse_url, shown
 from relmine.wording import suggestion
 
-_URL = re.compile(r"[\w+]{2,}://")
 # A DuckDB connection runs one transaction at a time, so commands take turns on a borrowed one.
 _BORROWING = threading.RLock()
 
@@ -54,6 +53,10 @@ class Source:
         ]
 
 
+def is_url(text: str) -> bool:
+    return bool(re.match(r"[\w+]{2,}://", text))
+
+
 def locate(source: Any) -> Source:
     if isinstance(source, duckdb.DuckDBPyConnection):
         return Source(None, lambda _, observer: _borrow(source, observer))
@@ -61,7 +64,7 @@ def locate(source: Any) -> Source:
         return _on_engine(source.engine, is_ours=False)
     if type(source).__module__ == "sqlite3":
         return Source(None, lambda _, observer: _sqlite(source, observer))
-    if isinstance(source, sa.URL) or (isinstance(source, str) and _URL.match(source)):
+    if isinstance(source, sa.URL) or (isinstance(source, str) and is_url(source)):
         return _at_url(source if isinstance(source, sa.URL) else parse_url(source))
     if isinstance(source, str | os.PathLike):
         return _at_path(_existing(source))

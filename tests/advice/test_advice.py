@@ -120,7 +120,11 @@ def test_a_saved_model_is_read_back_and_can_be_overruled(demo_shop, tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "message"),
-    [("tabel = 'x'", "Did you mean 'table'"), ("item = ", "not valid TOML"), ("basket = 1", "--basket")],
+    [
+        ("tabel = 'x'", "Did you mean 'table'"),
+        ("item = ", "not valid TOML"),
+        ("basket = 1", "basket cannot be 1"),
+    ],
 )
 def test_a_wrong_model_file_is_named(text, message, tmp_path):
     (tmp_path / "m.toml").write_text(text)

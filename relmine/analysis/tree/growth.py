@@ -45,6 +45,7 @@ class Grower:
         self._leaf_price = prunes * (0.03 * math.sqrt(rows) if target.classes else 0.002 * rows)
         self._split_price = prunes * min(1.0, rows / 100)
         self._least = 2 if prunes and (rows > 100 or not target.classes) else 1
+        self._rare = max(1, prunes * min(30, rows // 100))
         self._prunes = prunes
         self._is_number = np.array([feature.is_number for feature in binned.features])
         by_classes = kernels.GINI if options.criterion == "gini" else kernels.ENTROPY
@@ -133,7 +134,7 @@ class Grower:
         if gains[best] > 1e-9:
             return best
         # Two features can decide together what neither decides alone; pruning undoes it if they do not.
-        divides = np.flatnonzero(~self._is_number & (splits[:, CHOICES] > 1))
+        divides = np.flatnonzero(~self._is_number & (splits[:, CHOICES] > 0))
         return int(divides[0]) if len(divides) and self._split_price < 1 else None
 
     def _split(
@@ -144,7 +145,13 @@ class Grower:
         node = Node(leaf.prediction, leaf.count, leaf.confidence, feature=source.name)
         if not source.is_number:
             names = [*source.categories[1], None]
-            return node, np.maximum(np.cumsum(sizes > 0) - 1, 0), [[names[n]] for n in np.flatnonzero(sizes)]
+            stands = sizes >= min(self._rare, sizes.max())
+            child_of = np.cumsum(stands) - 1
+            child_of[~stands] = child_of[sizes.argmax()]
+            values: list[list[str | None]] = [[] for _ in range(stands.sum())]
+            for n in np.flatnonzero(sizes):
+                values[child_of[n]].append(names[n])
+            return node, child_of, values
         node.threshold = self._binned.threshold(feature, int(split[LAST_LEFT]), int(split[FIRST_RIGHT]))
         node.fallback = int(split[MISSING_GOES_RIGHT])
         child_of = (np.arange(len(sizes)) > split[LAST_LEFT]).astype(np.int64)
@@ -193,6 +200,13 @@ class Grower:
     def _splits(self, histogram: Floats) -> Floats:
         out = np.empty((len(self._is_number), 6))
         self._best_splits(
-            histogram, self._binned.starts, self._is_number, self._criterion, self._least, self._x_log_x, out
+            histogram,
+            self._binned.starts,
+            self._is_number,
+            self._criterion,
+            self._least,
+            self._rare,
+            self._x_log_x,
+            out,
         )
         return out

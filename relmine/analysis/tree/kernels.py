@@ -41,10 +41,14 @@ def best_splits(
     is_number: Flags,
     criterion: int,
     least: int,
+    rare: int,
     x_log_x: Floats,
     out: Floats,
 ) -> None:
-    """For each feature, the split that lowers the rows' summed impurity most, with two sides of `least` rows."""
+    """For each feature, the split that lowers the rows' summed impurity most, with two sides of `least` rows.
+
+    Categories with fewer than `rare` rows join the largest.
+    """
     width = histogram.shape[1]
 
     def size(cell: Floats) -> float:
@@ -67,17 +71,21 @@ def best_splits(
     for feature in range(len(is_number)):
         own, found = histogram[starts[feature] : starts[feature + 1]], out[feature]
         if not is_number[feature]:
-            gain, spread, large = before, x_log_x[int(n)], 0
-            for cell in own:
-                count = size(cell)
-                if count:
-                    gain, spread, large = (
-                        gain - impurity(cell, count),
-                        spread - x_log_x[int(count)],
-                        large + (count >= least),
-                    )
+            gain, spread, largest = before, x_log_x[int(n)], 0
+            left[:] = 0
+            for place in range(len(own)):
+                largest = place if size(own[place]) > size(own[largest]) else largest
+            for place in range(len(own)):
+                count = size(own[place])
+                if count < rare or place == largest:
+                    left += own[place]
+                else:
+                    gain, spread = gain - impurity(own[place], count), spread - x_log_x[int(count)]
                     found[CHOICES] += 1
-            found[GAIN], found[SPLIT_ENTROPY] = gain if large > 1 else 0, spread
+            found[GAIN], found[SPLIT_ENTROPY] = (
+                gain - impurity(left, size(left)),
+                spread - x_log_x[int(size(left))],
+            )
             continue
         for missing_goes_right in range(2 if size(own[-1]) else 1):
             left[:] = own[-1]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from relmine.analysis.features import Feature, FeatureTable
+from relmine.analysis.features import Feature, FeatureTable, feature_of
 from relmine.analysis.plain import plain_features
 from relmine.arrays import Flags, Ints
 from relmine.errors import InputError
@@ -17,6 +17,7 @@ from relmine.model.bins import spelled
 from relmine.model.spelling import fold
 from relmine.observer import Observer
 from relmine.options.source import ModelOptions
+from relmine.sources.catalog import Kind
 from relmine.sources.locate import locate
 from relmine.wording import listed
 
@@ -43,8 +44,11 @@ class Node:
         if self.threshold is not None:
             missing = " or missing" if None in self.children[child].values else ""
             return f"{self.feature} {'>' if child else '≤'} {spelled(self.threshold)}{missing}"
-        values = ("missing" if value is None else value for value in self.children[child].values)
-        return f"{self.feature} = {listed(values, 'or', most=10**6)}"
+        own = self.children[child].values
+        others = [value for sibling in self.children for value in sibling.values if value not in own]
+        is_the_rest = child == self.fallback and len(own) > max(len(others), 3)
+        values = ("missing" if value is None else value for value in (others if is_the_rest else own))
+        return f"{self.feature} {'is not' if is_the_rest else '='} {listed(values, 'or', most=10**6)}"
 
     def leaves(self) -> Iterator[tuple["Node", list[tuple["Node", int]]]]:
         """Each with the (parent, child's position) steps that lead to it."""
@@ -130,9 +134,12 @@ def _branches(node: Node, feature: Feature, rows: Ints) -> Ints | Flags:
             node.fallback if node.threshold is not None else _children_of(node).get(None, node.fallback),
         )
     if node.threshold is not None:
-        if not feature.is_number:
+        if not (feature.is_number or feature.kind is Kind.BOOLEAN):
             raise InputError(f"the tree needs numbers in {feature.name}, which holds text.")
-        numbers = feature.numbers[rows]
+        # MySQL keeps true and false as 1 and 0.
+        numbers = (
+            feature if feature.is_number else feature_of("", feature.values.cast("bool"), True)
+        ).numbers[rows]
         return ~(numbers <= node.threshold) if node.fallback else numbers > node.threshold
     codes, values = feature.as_categories().categories
     child_of = _children_of(node)

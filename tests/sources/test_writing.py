@@ -5,7 +5,7 @@ import time
 
 ENDLESS_WRITE = """
 import pathlib, signal, sys
-from relmine.shop.writing import opened_or_created
+from relmine.sources.writing import opened_or_created
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 try:

@@ -13,11 +13,11 @@ from relmine.sources.duckdb_file import open_duckdb
 
 
 @contextmanager
-def opened(path: Path, *, read_only: bool = False) -> Iterator[DuckDBPyConnection]:
+def opened(path: Path, *, read_only: bool = False, wait: float | None = None) -> Iterator[DuckDBPyConnection]:
     """A connection that is closed afterwards, which rolls back whatever was not committed."""
     remedy = "Name a DuckDB file, or one that does not exist yet."
     try:
-        connection = open_duckdb(path, read_only=read_only)
+        connection = open_duckdb(path, read_only=read_only, wait=wait)
     except InputError as error:
         # DuckDB answers a SQLite file by asking for an extension, which would mislead.
         if "sqlite_scanner" in str(error) or "not a valid DuckDB" in str(error):
@@ -60,10 +60,10 @@ def built_beside(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def opened_or_created(path: Path) -> Iterator[DuckDBPyConnection]:
+def opened_or_created(path: Path, wait: float | None = None) -> Iterator[DuckDBPyConnection]:
     """A connection to write with. A missing file appears only if the block succeeds."""
     if path.exists():
-        with opened(path) as connection:
+        with opened(path, wait=wait) as connection:
             yield connection
         return
     with built_beside(path) as draft:

@@ -1,0 +1,1 @@
+"""Scheduled jobs: the job file, the run store, and what changed."""

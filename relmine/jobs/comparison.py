@@ -1,0 +1,70 @@
+"""Counting the rules of two runs in both periods, and naming the changes."""
+
+from collections.abc import Collection
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from relmine.arrays import table_of
+from relmine.findings import changes
+from relmine.jobs.tracked import SIDES
+from relmine.mining.measures import evaluate
+from relmine.mining.search import Search
+
+MOST_RULES = 50_000
+Alert = tuple[Collection[str], bool]
+"""A change's items, and whether the association rose."""
+
+
+def comparison(
+    searches: tuple[Search, Search], earlier: pa.Table, later: pa.Table, alerted: list[Alert]
+) -> tuple[pa.Table, list[dict[str, Any]]]:
+    """A row for each rule of either run, and the alerts that are new."""
+    earlier, later = (rules.sort_by([("count", "descending")])[:MOST_RULES] for rules in (earlier, later))
+    old, new = (set(rules["rule_id"].to_pylist()) for rules in (earlier, later))
+    rules = list({row["rule_id"]: row for row in earlier.to_pylist() + later.to_pylist()}.values())
+    if not rules:
+        return pa.table({}), []
+    sides = [rule["left_keys"] for rule in rules], [rule["right_keys"] for rule in rules]
+    before, after = (changes.measure(search, *sides) for search in searches)
+    found = changes.compare(before, after)
+    confidence = np.nan_to_num(
+        np.fmax(*(evaluate("confidence", period.counts) for period in (before, after)))
+    )
+    words: list[str | None] = [None] * len(rules)
+    alerts = []
+    reported: list[Alert] = []
+    is_alert = np.zeros(len(rules), bool)
+    # Of a rule and its mirror image, the more confident is the one to report.
+    strength: dict[frozenset[str], float] = {}
+    items = [frozenset(rule["left_keys"] + rule["right_keys"]) for rule in rules]
+    for index in (real := np.flatnonzero(found.is_real).tolist()):
+        strength[items[index]] = max(strength.get(items[index], 0), abs(found.z[index]))
+    for index in sorted(real, key=lambda n: (-strength[items[n]], -confidence[n])):
+        rule, rose = rules[index], bool(found.z[index] > 0)
+        if _restates(items[index], reported):
+            continue
+        reported.append((items[index], rose))
+        is_new = rule["rule_id"] not in old or not found.held_before[index]
+        is_gone = rule["rule_id"] not in new or not found.holds_now[index]
+        words[index] = ("new" if is_new else "stronger") if rose else "gone" if is_gone else "weaker"
+        if not _restates(items[index], [alert for alert in alerted if alert[1] == rose]):
+            is_alert[index] = True
+            alerts.append({"rule_id": rule["rule_id"], "item_keys": sorted(items[index]), "rose": rose})
+    columns = {
+        name: pa.array([rule[name] for rule in rules], later.schema.field(name).type)
+        for name in ("rule_id", "rule", *SIDES)
+    }
+    columns |= {"change": pa.array(words, pa.string()), "alert": is_alert, "z": found.z}
+    for when, period in (("before", before), ("after", after)):
+        columns[f"count_{when}"] = period.counts.both.astype(np.int64)
+        columns |= {
+            f"{name}_{when}": evaluate(name, period.counts) for name in ("support", "confidence", "lift")
+        }
+    return table_of(columns), alerts
+
+
+def _restates(items: frozenset[str], others: list[Alert]) -> bool:
+    """One change shows in every rule that holds its pair."""
+    return any(len(items.intersection(other)) > 1 for other, _ in others)

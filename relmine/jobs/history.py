@@ -1,0 +1,94 @@
+"""`runs` and `diff`, which read only the store."""
+
+import json
+from os import PathLike
+from pathlib import Path
+
+from relmine.dataset.base import takes
+from relmine.errors import InputError
+from relmine.jobs.store import Store
+from relmine.options.jobs import DiffOptions, RunsOptions
+from relmine.results.base import Info, Result
+from relmine.results.history import Changes
+from relmine.wording import listed, suggestion
+
+_RUNS = """
+SELECT run_id AS run, job, status, date_trunc('second', started_at) AS started_at, seconds, period_end::DATE AS as_of, baskets,
+       (SELECT count(*) FROM comparisons c WHERE c.run_id = runs.run_id AND alert) AS alerts, error
+FROM runs WHERE job = coalesce(?, job) AND run_id = coalesce(?, run_id) ORDER BY run_id"""
+_LATEST = """
+SELECT max(run_id) FROM runs
+WHERE status = 'ok' AND job = coalesce(?, job) AND run_id = coalesce(?, run_id) GROUP BY job"""
+_STEPS = """
+SELECT step, command, row_count AS rows, baskets, seconds, baseline_id AS baseline, compared_with, output
+FROM steps WHERE run_id = ? ORDER BY rowid"""
+# A run counts the rules of the run that it is compared with too, so a history has no gap at a threshold.
+_RULE = """
+WITH seen AS (
+    SELECT run_id, step, rule_id, rule, true AS listed, count, support, confidence, lift FROM rules
+    UNION ALL
+    SELECT run_id, step, rule_id, rule, false, count_after, support_after, confidence_after, lift_after
+    FROM comparisons ANTI JOIN rules USING (run_id, step, rule_id))
+SELECT run_id AS run, coalesce(period_end, started_at)::DATE AS as_of, seen.* EXCLUDE (run_id)
+FROM seen JOIN runs USING (run_id)
+WHERE job = coalesce($1, job) AND rule_id IN (SELECT rule_id FROM rules WHERE rule_id = $2 OR lower(rule) = lower($2))
+ORDER BY run_id, step"""
+_CHANGES = """
+SELECT change, c.* EXCLUDE (change, run_id, rule), job, run_id AS run, compared_with
+FROM comparisons c JOIN runs USING (run_id) JOIN steps USING (run_id, step)
+WHERE run_id IN ? AND change IS NOT NULL ORDER BY job, step, abs(z) DESC, rule_id"""
+
+
+@takes(RunsOptions)
+def runs(store: str | PathLike[str], options: RunsOptions) -> Result:
+    """A store's runs; or one run's steps; or one rule in every run."""
+    kept = Store(Path(store).expanduser())
+    listing = kept.as_they_stand(kept.query(_RUNS, options.job, options.run))
+    if not listing.num_rows and (options.job or options.run):
+        raise _no_such_run(kept, options.job, options.run)
+    if options.rule:
+        text = " → ".join(side.strip() for side in options.rule.replace("->", "→").split("→"))
+        found = kept.query(_RULE, options.job, text)
+        if not found.num_rows:
+            known = kept.query("SELECT DISTINCT rule FROM rules LIMIT 5000")[0].to_pylist()
+            raise InputError(f"no run has the rule {text!r}.{suggestion(text, known)}")
+        return Result(found, Info(notes=[]), [kept.path])
+    if options.run is None:
+        return Result(listing, Info(notes=[]), [kept.path])
+    [run] = kept.query("FROM runs WHERE run_id = ?", options.run).to_pylist()
+    run |= listing.select(["status", "error"]).to_pylist()[0] | {"settings": json.loads(run["settings"])}
+    heading = f"Run {options.run} of {run['job']}, {run['started_at']:%Y-%m-%d %H:%M} UTC: {run['status']}. {run['error'] or ''}"
+    return Result(
+        kept.query(_STEPS, options.run),
+        Info(run, notes=[heading.strip(), *_notes(kept, [options.run])]),
+        [kept.path],
+    )
+
+
+@takes(DiffOptions)
+def diff(store: str | PathLike[str], options: DiffOptions) -> Changes:
+    """What changed in each job's latest successful run, or in the given one."""
+    kept = Store(Path(store).expanduser())
+    numbers = kept.query(_LATEST, options.job, options.run)[0].to_pylist()
+    if not numbers:
+        raise _no_such_run(kept, options.job, options.run)
+    return changes_of(kept, numbers, with_notes=True)
+
+
+def changes_of(kept: Store, numbers: list[int], with_notes: bool) -> Changes:
+    notes = _notes(kept, numbers, "comparison") if with_notes else []
+    return Changes(kept.query(_CHANGES, numbers), Info(runs=sorted(numbers), notes=notes), [kept.path])
+
+
+def _notes(kept: Store, numbers: list[int], key: str = "notes") -> list[str]:
+    steps = kept.query(
+        "SELECT step, info -> ? AS notes FROM steps WHERE run_id IN ? ORDER BY rowid", key, numbers
+    ).to_pylist()
+    return [f"{step['step']}: {note}" for step in steps for note in json.loads(step["notes"] or "[]")]
+
+
+def _no_such_run(kept: Store, job: str | None, run: int | None) -> InputError:
+    jobs = kept.query("SELECT DISTINCT job FROM runs ORDER BY job")[0].to_pylist()
+    if job and job not in jobs:
+        return InputError(f"the store has no job {job!r}. It has {listed(jobs) or 'none'}.")
+    return InputError(f"the store has no successful run {run or 'yet'}. `relmine runs` lists all.")

@@ -1,0 +1,175 @@
+"""A job file, read and checked as a whole before any work starts."""
+
+import hashlib
+import json
+import os
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+from zoneinfo import ZoneInfo
+
+from dateutil.relativedelta import relativedelta
+
+from relmine.errors import InputError
+from relmine.options.commands import COMMANDS
+from relmine.options.declare import Options
+from relmine.options.jobs import JobOptions
+from relmine.options.output import OutputOptions
+from relmine.options.source import ConnectOptions, FileOptions
+from relmine.options.toml import overruled, read_toml, reading, with_saved_model
+from relmine.output import files
+from relmine.sources.files import is_data_path
+from relmine.sources.locate import is_url, locate
+from relmine.wording import listed, suggestion
+
+_VARIABLE = re.compile(r"\$\{(\w+)\}")
+_PATHS = ("source", "store", "model", "with_files", "output", "test", "save", "apply", "plot")
+# One snapshot serves every step, so only the job can say how it is read.
+_FOR_THE_WHOLE_JOB = (
+    "with_files",
+    "model",
+    *(declared.name for declared in fields(FileOptions) if declared.name != "layout"),
+)
+
+
+@dataclass(frozen=True)
+class Step:
+    name: str
+    command: str
+    options: Options
+    model: ConnectOptions
+    output: OutputOptions
+
+    @property
+    def fingerprint(self) -> str:
+        """Of whatever gives its rules their meaning."""
+        model = replace(self.model, engine="auto", memory_limit=None).given()
+        model["with_files"] = [Path(name).name for name in self.model.with_files]
+        return hashlib.sha256(json.dumps([self.command, model], sort_keys=True).encode()).hexdigest()
+
+
+@dataclass(frozen=True)
+class Job:
+    name: str
+    source: str
+    store: Path
+    settings: JobOptions
+    model: ConnectOptions
+    steps: list[Step]
+
+    def period(self, as_of: str | None) -> dict[str, str]:
+        """As `since` and `until`."""
+        if self.settings.window is None:
+            return {"until": as_of} if as_of else {}
+        zone = ZoneInfo(self.model.timezone or "UTC")
+        until = datetime.fromisoformat(as_of or datetime.now(zone).date().isoformat())
+        until = until.astimezone(zone).replace(tzinfo=None) if until.tzinfo else until
+        count, unit = self.settings.window.split()
+        length: dict[str, Any] = {unit: int(count)}
+        try:
+            return {"since": (until - relativedelta(**length)).isoformat(), "until": until.isoformat()}
+        except (ValueError, OverflowError):
+            raise InputError(f"a window of {self.settings.window} starts before the year 1.") from None
+
+
+def read_job(path: Path) -> Job:
+    values = read_toml(path)
+    with reading(str(path)):
+        values = _expanded(values, path.parent, "")
+        _check_keys(values, [JobOptions], ["model", "steps"])
+        model, steps = values.pop("model", {}), values.pop("steps", [])
+        settings = JobOptions.of(values)
+        if not (settings.name and settings.source and settings.store):
+            raise InputError(
+                f"{listed(key for key in ('name', 'source', 'store') if not values.get(key))} must be given."
+            )
+        if not (steps and isinstance(steps, list) and all(isinstance(step, dict) for step in steps)):
+            raise InputError("give one or more [[steps]], each with a command.")
+        with reading("[model]"):
+            connection = with_saved_model(
+                ConnectOptions.of(model if isinstance(model, dict) else {"model": model})
+            )
+        job = Job(settings.name, settings.source, Path(settings.store), settings, connection, [])
+        for number, step in enumerate(steps, start=1):
+            with reading(f"step {number}"):
+                job.steps.append(_step(step, job))
+        _check_files(job, path)
+    return job
+
+
+def _step(values: dict[str, Any], job: Job) -> Step:
+    command = values.get("command")
+    if not isinstance(command, str) or command not in COMMANDS:
+        hint = suggestion(str(command), COMMANDS) or f" Choose {listed(COMMANDS, 'or', most=20)}."
+        raise InputError(
+            f"command cannot be {command!r}.{hint}" if command else f"command must be given.{hint}"
+        )
+    values = {"if_" if key == "if" else key: value for key, value in values.items()}
+    groups: list[type[Options]] = [COMMANDS[command], OutputOptions, ConnectOptions]
+    _check_keys(values, groups, ["command", "name"])
+    if shared := [key for key in _FOR_THE_WHOLE_JOB if key in values]:
+        raise InputError(f"{shared[0]} belongs under [model].")
+    options, output, own = (
+        group.of({f.name: values[f.name] for f in fields(group) if f.name in values}) for group in groups
+    )
+    assert isinstance(output, OutputOptions) and isinstance(own, ConnectOptions)
+    options.check_together()
+    model = overruled(job.model, own)
+    if job.settings.window and (model.since or model.until):
+        raise InputError("window sets since and until. Give one or the other.")
+    taken = [step.name for step in job.steps]
+    name = str(
+        values.get("name")
+        or next(n for k in range(1, 999) if (n := command + f"_{k}" * (k > 1)) not in taken)
+    )
+    if name in taken:
+        raise InputError(f"another step has the name {name!r}.")
+    files.format_of(output)
+    return Step(name, command, options, model, output)
+
+
+def _check_keys(values: Mapping[str, Any], groups: list[type[Options]], also: list[str]) -> None:
+    known = [*also, *(declared.name for group in groups for declared in fields(group))]
+    for key in values:
+        if key not in known:
+            raise InputError(f"there is no key {key!r}.{suggestion(key, known)}")
+
+
+def _check_files(job: Job, job_file: Path) -> None:
+    with reading("source"):
+        source = Path(locate(job.source).location or "").resolve()
+    written = [
+        job.store,
+        *(Path(path) for step in job.steps for path in (step.output.output, *step.options.written()) if path),
+    ]
+    for index, path in enumerate(written):
+        files.check_target(path, [source, job_file, *map(Path, job.model.with_files)])
+        if path.resolve() in [other.resolve() for other in written[:index]]:
+            raise InputError(f"{path} would be written twice.")
+        if path.resolve().parent == source and is_data_path(path):
+            raise InputError(f"{path} is in the source folder, where the next run would read it as a table.")
+
+
+def _expanded(value: Any, home: Path, key: str) -> Any:
+    """With the environment's variables filled in, and paths made relative to the job file."""
+    if isinstance(value, dict):
+        return {name: _expanded(own, home, name) for name, own in value.items()}
+    if isinstance(value, list):
+        return [_expanded(own, home, key) for own in value]
+    if not isinstance(value, str):
+        return value
+
+    def variable(match: re.Match[str]) -> str:
+        if match[1] not in os.environ:
+            raise InputError(f"{key} needs the environment variable {match[1]}, which is not set.")
+        is_password = (
+            is_url(value) and value[: match.start()].endswith(":") and value[match.end() :].startswith("@")
+        )
+        return quote(os.environ[match[1]], safe="") if is_password else os.environ[match[1]]
+
+    text = _VARIABLE.sub(variable, value)
+    return str(home / Path(text).expanduser()) if key in _PATHS and text and not is_url(text) else text

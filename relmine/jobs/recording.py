@@ -1,0 +1,63 @@
+"""Putting a run's outcomes into the store's tables."""
+
+import duckdb
+import pyarrow as pa
+
+from relmine.jobs.job import Job
+from relmine.jobs.steps import Outcome
+from relmine.jobs.store import insert
+from relmine.jobs.tracked import SCHEMA
+
+_MEASURES = ("support", "confidence", "lift", "correlation", "adjusted_lift", "sentence")
+
+
+def record(connection: duckdb.DuckDBPyConnection, job: Job, run: int, outcome: Outcome) -> None:
+    step, result, baseline = outcome.step, outcome.whole, outcome.baseline
+    if outcome.frozen:
+        [(baseline,)] = connection.execute(
+            "SELECT coalesce(max(baseline_id), 0) + 1 FROM baselines"
+        ).fetchall()
+        own = {
+            "baseline_id": baseline,
+            "job": job.name,
+            "step": step.name,
+            "first_run": run,
+            "fingerprint": step.fingerprint,
+        }
+        insert(connection, "baselines", [own | outcome.frozen])
+    row = {
+        "run_id": run,
+        "step": step.name,
+        "command": step.command,
+        "baseline_id": baseline,
+        "compared_with": outcome.compared_with,
+        "seconds": outcome.seconds,
+        "baskets": result.info.get("baskets"),
+        "row_count": len(result),
+        "output": step.output.output,
+        "reached": outcome.reached,
+        "info": dict(result.info, notes=result.info.notes + outcome.notes, comparison=outcome.notes),
+    }
+    insert(connection, "steps", [row])
+    insert(
+        connection, "alerts", [alert | {"run_id": run, "baseline_id": baseline} for alert in outcome.alerts]
+    )
+
+    def add(table: str, columns: str, rows: pa.Table) -> None:
+        if rows.num_rows:
+            connection.register("incoming", rows)
+            connection.execute(
+                f"INSERT INTO {table} BY NAME SELECT ? AS run_id, ? AS step, {columns} FROM incoming",
+                [run, step.name],
+            )
+
+    rows = result.to_arrow()
+    if outcome.rules is None:
+        add("results", "row_number() OVER () AS position, to_json(incoming) AS fields", rows)
+    else:
+        others = [name for name in rows.column_names if name not in SCHEMA.names]
+        rules = pa.table(outcome.rules.columns + rows.select(others).columns, names=SCHEMA.names + others)
+        extra = ", ".join(f'"{name}"' for name in others if name not in _MEASURES)
+        add("rules", f"* EXCLUDE ({extra}), to_json(struct_pack({extra})) AS fields" if extra else "*", rules)
+    if outcome.comparisons is not None:
+        add("comparisons", "*", outcome.comparisons)

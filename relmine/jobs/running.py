@@ -1,0 +1,131 @@
+"""`run`: every step on one snapshot, and then the outputs and the store, whole or not at all."""
+
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from relmine.dataset.base import takes
+from relmine.errors import RelmineError
+from relmine.jobs import history, store
+from relmine.jobs.job import Job, read_job
+from relmine.jobs.recording import record
+from relmine.jobs.steps import Outcome, StepRunner
+from relmine.jobs.store import Store
+from relmine.options.jobs import RunOptions
+from relmine.output import files
+from relmine.output.console import Console
+from relmine.results.history import Changes
+from relmine.sources.locate import locate
+from relmine.version import __version__
+from relmine.wording import counted
+
+
+@takes(RunOptions)
+def run(job: str | PathLike[str], options: RunOptions) -> Changes:
+    """Run a job file, and return what changed."""
+    return run_job(Path(job), options, verbose=False)
+
+
+def run_job(path: Path, options: RunOptions, verbose: bool) -> Changes:
+    job = read_job(path.expanduser())
+    period, kept = job.period(str(options.as_of) if options.as_of else None), Store(job.store, options.wait)
+    if options.check:
+        return Changes.none(f"{path} is valid: {counted(len(job.steps), 'step')}.")
+    with kept.turn(job.name), _stopping_cleanly(), Console(verbose) as console:
+        number = kept.begin(_described(job, period))
+        console.say(
+            f"Run {number} of {job.name}"
+            + "".join(f", {key} {day.removesuffix('T00:00:00')}" for key, day in period.items())
+            + "."
+        )
+        try:
+            outcomes = list(_steps(job, kept, period, console))
+            _deliver(job, kept, number, outcomes)
+        except BaseException as error:
+            # If the store cannot be written either, the next run marks this one.
+            with suppress(Exception), kept.writing() as connection:
+                store.finish(
+                    connection,
+                    number,
+                    str(error) if isinstance(error, RelmineError) else type(error).__name__,
+                )
+            raise
+        console.say(f"Stored run {number} in {job.store}.")
+        return history.changes_of(kept, [number], with_notes=not verbose)
+
+
+def _steps(job: Job, kept: Store, period: dict[str, str], console: Console) -> Iterator[Outcome]:
+    with locate(job.source).snapshot(job.model, console) as database:
+        runner = StepRunner(job, kept, database, period)
+        for step in job.steps:
+            outcome = runner.run(step)
+            for note in outcome.shown.info.notes + outcome.notes:
+                console.say(f"{step.name}: {note}")
+            console.say(
+                f"{step.name}: {counted(len(outcome.shown), outcome.shown.noun)} in {outcome.seconds:.1f} s."
+            )
+            yield outcome
+
+
+def _deliver(job: Job, kept: Store, number: int, outcomes: list[Outcome]) -> None:
+    """The files are complete before the store commits, and take their places after it."""
+    with ExitStack() as drafts:
+        for outcome in outcomes:
+            outcome.shown.changes = outcome.comparisons
+            for path, write in outcome.shown.files(outcome.step.options, outcome.step.output):
+                files.remove_drafts(path)
+                write(file := drafts.enter_context(files.replacing(path)))
+                files.make_durable(file)
+        with kept.writing() as connection:
+            for outcome in outcomes:
+                record(connection, job, number, outcome)
+            store.finish(
+                connection, number, None, max(outcome.whole.info.get("baskets", 0) for outcome in outcomes)
+            )
+            if job.settings.keep:
+                store.retain(connection, job.name, number, job.settings.keep)
+
+
+def _described(job: Job, period: dict[str, str]) -> dict[str, Any]:
+    steps = [
+        {
+            "name": step.name,
+            "command": step.command,
+            "model": step.model.given(),
+            "output": step.output.output,
+        }
+        | {name: value for name, value in step.options.given().items() if name != "test"}
+        for step in job.steps
+    ]
+    return {
+        "job": job.name,
+        "period_start": period.get("since"),
+        "period_end": period.get("until"),
+        "source": locate(job.source).location,
+        "settings": {"window": job.settings.window, "keep": job.settings.keep, "steps": steps},
+        "version": __version__,
+    }
+
+
+@contextmanager
+def _stopping_cleanly() -> Iterator[None]:
+    """A scheduler stops a job with SIGTERM, which would otherwise skip all tidying up."""
+
+    def stop(number: int, _: object) -> None:
+        raise SystemExit(128 + number)
+
+    may_handle = (
+        threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+    )
+    if may_handle:
+        signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    finally:
+        if may_handle:
+            signal.signal(signal.SIGTERM, signal.SIG_DFL)
