@@ -33,7 +33,7 @@ def run(options):
     def water(share, seed):
         rows = found({"lines": shops.with_water(lines, households, share, seed), "households": households})
         return any(
-            r["segment"] == ["age=25-34"] and {*r["antecedent"], *r["consequent"]} == {"YOGURT", "WATER"}
+            r["segment"] == ["age=25-34"] and {*r["antecedent"], *r["consequent"]} == {"YOGURT", shops.WATER}
             for r in rows
         )
 

@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from relmine.jobs.history import diff, runs
     from relmine.jobs.running import run
     from relmine.results.base import Result
+    from relmine.results.loading import load_result
 
 __all__ = [
     "BudgetError",
@@ -22,6 +23,7 @@ __all__ = [
     "__version__",
     "connect",
     "diff",
+    "load_result",
     "load_tree",
     "run",
     "runs",
@@ -32,6 +34,7 @@ _HOMES = {
     "Dataset": "dataset",
     "connect": "dataset",
     "Result": "results.base",
+    "load_result": "results.loading",
     "load_tree": "analysis.tree.nodes",
     "run": "jobs.running",
     "runs": "jobs.history",

@@ -20,7 +20,12 @@ def usual_size(search: Search) -> int | None:
     larger, their_pairs = (np.cumsum(column[::-1])[::-1] for column in (sizes, sizes * _pairs_of(len(sizes))))
     few = np.flatnonzero(larger <= max(1, _FEW * search.total))
     least = max(int(few[0]), _LARGE + 1) if len(few) else len(sizes)
-    drives = least < len(sizes) and search.total >= 10 and their_pairs[least] >= _MOST_PAIRS * their_pairs[0]
+    drives = (
+        not search.hierarchy
+        and least < len(sizes)
+        and search.total >= 10
+        and their_pairs[least] >= _MOST_PAIRS * their_pairs[0]
+    )
     return least - 1 if drives else None
 
 

@@ -56,7 +56,17 @@ def suggest(search: Search, options: RuleOptions, or_as_given: bool = False) -> 
 def pair_rules(search: Search, options: RuleOptions, min_count: int) -> tuple[Lattice, Rules]:
     """The rules of two items that pass every filter but those on their measures."""
     return mine_rules(
-        search, replace(options.unmeasured(), min_support=None, min_count=min_count, max_length=2)
+        search,
+        replace(
+            options.unmeasured(),
+            min_support=None,
+            min_count=min_count,
+            max_length=2,
+            min_length=None,
+            closed=False,
+            maximal=False,
+            generators=False,
+        ),
     )
 
 

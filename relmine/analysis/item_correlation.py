@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from relmine.analysis.correlation import strength
 from relmine.arrays import distinct_rows, table_of
-from relmine.findings.claims import LEAST_FLOOR, commonest_itemsets
+from relmine.findings.claims import LEAST_FLOOR, promising_itemsets
 from relmine.findings.describing import contingency
 from relmine.findings.testing import Claims, Tester
 from relmine.findings.verdict import p_values
@@ -22,7 +22,7 @@ def correlate_items(search: Search, top: int) -> tuple[pa.Table, list[str]]:
     """The `top` most positive pairs and the `top` most negative; 0 gives all."""
     conditions, products = Conditions(search), np.flatnonzero(search.is_product)
     popular = products[-_POPULAR:]
-    frequent = commonest_itemsets(search, 2)[0][0]
+    frequent = promising_itemsets(search, 2)[0][0]
     every = popular[np.column_stack(np.triu_indices(len(popular), 1))]
     pairs = distinct_rows(
         np.vstack([every, frequent[search.is_product[frequent].all(axis=1)]]).astype(np.int32)

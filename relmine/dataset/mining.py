@@ -1,20 +1,27 @@
 """`inspect`, `itemsets` and `rules`."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar
+from dataclasses import replace
+from typing import TypeVar
+
+import pyarrow as pa
 
 from relmine.advice.empty import no_itemsets, no_rules
 from relmine.advice.outsized import outsized_note
+from relmine.arrays import Floats
 from relmine.dataset.base import Connected, takes
+from relmine.findings.naming import with_attributes_of
 from relmine.mining.rules import mine_rules
 from relmine.mining.search import Search
 from relmine.mining.tables import itemset_table, rule_table
+from relmine.mining.top_k import descend
 from relmine.options.invocation import Invocation
 from relmine.options.mining import InspectOptions, ItemsetOptions, RuleOptions, SearchOptions
 from relmine.results.base import Result
-from relmine.results.mining import Inspection, Itemsets, Rules
+from relmine.results.mining import Inspection, Itemsets, Rules, check_fields
 from relmine.wording import counted
 
+Chosen = TypeVar("Chosen", bound=SearchOptions)
 AnyResult = TypeVar("AnyResult", bound=Result)
 
 
@@ -29,38 +36,62 @@ class Mining(Connected):
 
     @takes(ItemsetOptions)
     def itemsets(self, options: ItemsetOptions) -> Itemsets:
-        with self._search(options) as search:
-            lattice = search.lattice(search.min_count(options), options.max_length, show_trace=options.trace)
-            return self._mined(Itemsets, itemset_table(search, lattice), search, options, no_itemsets)
+        return self._mined(Itemsets, itemset_table, options, no_itemsets)
 
     @takes(RuleOptions)
     def rules(self, options: RuleOptions) -> Rules:
-        with self._search(options) as search:
-            lattice, rules = mine_rules(search, options)
-            if not (options.significant and (tested := len(rules.both))):
-                return self._mined(Rules, rule_table(search, lattice, rules), search, options, no_rules)
-            from relmine.findings.significance import significant
-
-            passed, fields = significant(search, lattice, rules, search.min_count(options))
-            result = self._mined(
-                Rules, rule_table(search, lattice, passed, fields), search, options, lambda *_: []
-            )
-            result.info.notes.append(f"{len(passed.both):,} of {counted(tested, 'rule')} pass the test.")
-            return result
+        return self._mined(Rules, _rule_table, options, no_rules)
 
     def _mined(
         self,
         kind: type[AnyResult],
-        table: Any,
-        search: Search,
-        options: SearchOptions,
-        why_empty: Callable[[Search, Any, Invocation], list[str]],
+        table_of: Callable[[Search, Chosen], pa.Table],
+        options: Chosen,
+        why_empty: Callable[[Search, Chosen, Invocation], list[str]],
     ) -> AnyResult:
-        thresholds = options.thresholds() | {"min_count": search.min_count(options)}
-        info = self._info(search, thresholds=thresholds, levels=search.levels)
-        if table.num_rows == 0:
-            info.notes.extend(why_empty(search, options, self._call))
-        elif options.max_length != 1:
-            info.notes.extend(filter(None, [outsized_note(search)]))
-        result = kind(table, info, self._files(search), search.baskets.identities)
+        check_fields(options)
+        named = [
+            name for side in ("include", "antecedent", "consequent") for name in getattr(options, side, ())
+        ]
+        with self._search(options, lambda model: with_attributes_of(model, named)) as search:
+            found = 0
+
+            def mined(own: Chosen) -> AnyResult:
+                nonlocal found
+                table = table_of(search, own)
+                thresholds = own.thresholds() | {"min_count": search.min_count(own)}
+                info = self._info(search, thresholds=thresholds, levels=search.levels)
+                result, found = (
+                    kind(table, info, self._files(search), search.baskets.identities),
+                    table.num_rows,
+                )
+                return result.filter(own.having) if own.having else result
+
+            if options.top_k:
+                lowest = search.min_count(options) if options.min_support or options.min_count else 1
+                result = descend(
+                    lambda count: mined(replace(options, min_support=None, min_count=count, trace=False)),
+                    int(search.census.counts.max(initial=0)),
+                    lowest,
+                    options.top_k,
+                ).sort("count", options.top_k)
+            else:
+                result = mined(options)
+            if len(result) and options.max_length != 1:
+                result.info.notes.extend(filter(None, [outsized_note(search)]))
+            elif found and not len(result):
+                result.info.notes.append(f"--having leaves none of {counted(found, kind.noun)}.")
+            elif not (found or options.top_k or search.own_notes):
+                result.info.notes.extend(why_empty(search, options, self._call))
         return result.sort(options.sort, options.top) if options.sort or options.top else result
+
+
+def _rule_table(search: Search, options: RuleOptions) -> pa.Table:
+    lattice, rules = mine_rules(search, options)
+    added: dict[str, Floats] = {}
+    if options.significant and (tested := len(rules.both)):
+        from relmine.findings.significance import significant
+
+        rules, added = significant(search, lattice, rules, search.min_count(options))
+        search.note(f"{len(rules.both):,} of {counted(tested, 'rule')} pass the test.", "test")
+    return rule_table(search, lattice, rules, options, added)

@@ -8,6 +8,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from relmine.arrays import Floats, Ints, to_numpy
+from relmine.errors import InputError
 from relmine.mining.counter import Groups
 from relmine.mining.search import Search
 from relmine.model.profile import basket_profile, position
@@ -44,6 +45,10 @@ class SizeGroups(NamedTuple):
 
 class Grid:
     def __init__(self, search: Search) -> None:
+        if search.hierarchy:
+            raise InputError(
+                "basket sizes need one level of items. Give --item once; only rules and itemsets take several."
+            )
         self._search = search
         self._database = search.baskets.database
         self.profile = basket_profile(search.baskets.lines)

@@ -1,25 +1,27 @@
-"""The rules that `discover` examines: those of the commonest itemsets of each length."""
+"""The rules that `discover` examines: those of the most promising itemsets of each length."""
 
 from bisect import bisect_left
+from itertools import combinations
 
 import numpy as np
 
-from relmine.arrays import Ints
+from relmine.arrays import Floats, Ints
 from relmine.findings.testing import Claims
 from relmine.mining.lattice import PAD, Lattice
 from relmine.mining.search import Search
 
 LONGEST = 4
 LEAST_FLOOR = 10
-_MOST_ITEMSETS, _MOST_CANDIDATES = 60_000, 2_000_000
+_MOST_ITEMSETS, _MOST_CANDIDATES = 40_000, 2_000_000
 
 
-def commonest_itemsets(
+def promising_itemsets(
     search: Search, length: int, floor: int | None = None, given: int | None = None
 ) -> list[tuple[Ints, Ints, int]]:
     """For each length from 2: the itemsets with a product, their counts, and the floor that they reach.
 
     Unless a floor is given, each length gets the lowest that keeps the work within the budget.
+    Passing over itemsets can only lose findings, since the test allows for every rule that could be formed.
     """
     found, below = [], None
     least = floor or LEAST_FLOOR
@@ -33,12 +35,16 @@ def commonest_itemsets(
         rows, counts = below.itemsets(nodes).reshape(len(nodes), depth), below.count[nodes]
         if given is not None:
             rows = np.column_stack([rows, np.full(len(rows), given, np.int32)])
-        has_product = search.is_product[rows].any(axis=1)
-        rows, counts = rows[has_product], counts[has_product]
-        own = least
-        if floor is None and len(counts) > _MOST_ITEMSETS:
-            own = int(np.partition(counts, -_MOST_ITEMSETS)[-_MOST_ITEMSETS]) + 1
-        found.append((rows[counts >= own], counts[counts >= own], own))
+        products = search.is_product[rows].sum(axis=1)
+        chosen = np.flatnonzero(products)
+        if floor is None and len(chosen) > _MOST_ITEMSETS:
+            promise = counts if given is not None else _promise(search, below, rows)
+            shapes = [np.flatnonzero(products == own) for own in range(1, rows.shape[1] + 1)]
+            most = _MOST_ITEMSETS // (rows.shape[1] - 1)
+            chosen = np.sort(
+                np.concatenate([own[np.argsort(-promise[own], kind="stable")[:most]] for own in shapes])
+            )
+        found.append((rows[chosen], counts[chosen], least))
     return found
 
 
@@ -53,6 +59,19 @@ def claims_of(search: Search, itemsets: list[tuple[Ints, Ints, int]]) -> Claims:
             left = np.pad(others, ((0, 0), (width - others.shape[1], 0)), constant_values=PAD)
             parts.append(Claims(left, rows[own, column : column + 1], counts[own].astype(np.int64)))
     return Claims(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _promise(search: Search, lattice: Lattice, rows: Ints) -> Floats:
+    """For each top-level itemset, a rough z of its best rule's weakest condition, with no allowance for size."""
+    depth, count = lattice.depth, lattice.count.astype(np.float32)
+    without, root = lattice.links(depth), np.sqrt(count[lattice.level(depth)])
+    weakest = np.where(search.is_product[rows.T], np.float32(np.inf), np.float32(-np.inf))
+    for first, second in combinations(range(depth), 2):
+        rest = lattice.links(depth - 1)[without[:, second] - lattice.starts[depth - 1], first]
+        z = root - np.sqrt(count[without[:, first]] * count[without[:, second]] / count[rest])
+        for column in (first, second):
+            np.minimum(weakest[column], z, out=weakest[column])
+    return weakest.max(axis=0)
 
 
 def affordable_floor(search: Search, below: Lattice, depth: int, least: int, budget: int) -> int:

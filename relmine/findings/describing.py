@@ -8,9 +8,9 @@ from relmine.arrays import Ints, lists_to_arrow
 from relmine.findings.cells import Grid
 from relmine.findings.testing import Claims
 from relmine.mining.conditions import Conditions
-from relmine.mining.measures import Contingency, evaluate
-from relmine.mining.segment_measures import segment_measures
-from relmine.mining.tables import STANDARD_MEASURES
+from relmine.mining.context_measures import context_measures
+from relmine.mining.fields import STANDARD_MEASURES
+from relmine.mining.measures import MEASURES, Contingency, evaluate
 
 
 def contingency(conditions: Conditions, claims: Claims) -> Contingency:
@@ -30,10 +30,10 @@ def rule_columns(
     columns = {
         name: lists_to_arrow(list(map(conditions.labels, rows.tolist()))) for name, rows in sides.items()
     }
-    columns |= {"count": claims.baskets} | {name: evaluate(name, counts) for name in measures}
-    if conditions.search.baskets.model.attributes:
-        columns |= segment_measures(conditions, claims.left, claims.right, counts)
-    return columns
+    columns |= {"count": claims.baskets} | {
+        name: evaluate(name, counts) for name in measures if name in MEASURES
+    }
+    return columns | context_measures(conditions, claims.left, claims.right, counts, measures)
 
 
 def customers(conditions: Conditions, grid: Grid, claims: Claims) -> Ints:
@@ -46,9 +46,3 @@ def customers(conditions: Conditions, grid: Grid, claims: Claims) -> Ints:
     size = len(tally.offsets) - 1
     anonymous = np.bincount(itemset[~known], tally.baskets[~known], size).astype(np.int64)
     return (np.bincount(pairs // (grid.customers + 1), minlength=size) + anonymous)[place]
-
-
-def revenue(conditions: Conditions, claims: Claims) -> Any:
-    """Of each rule's products, in the baskets that hold the rule."""
-    tally, place = conditions.tally(claims.items, weight=True)
-    return tally.amounts()[place]

@@ -11,13 +11,14 @@ import pyarrow as pa
 
 from relmine.arrays import lists_to_arrow, table_of, text_to_arrow
 from relmine.findings import describing, restatements
-from relmine.findings.claims import LONGEST, claims_of, commonest_itemsets
+from relmine.findings.claims import LONGEST, claims_of, promising_itemsets
 from relmine.findings.naming import condition_named
 from relmine.findings.sections import Line, arrange, shortlist
 from relmine.findings.sentences import family_sentence, sentence, times
 from relmine.findings.testing import Tester
 from relmine.findings.verdict import FALSE_DISCOVERY_RATE, LEAST_LIFT, Findings, judge
 from relmine.mining.conditions import Conditions
+from relmine.mining.context_measures import revenue
 from relmine.mining.search import Search
 from relmine.model import products
 from relmine.model.build import build_model
@@ -55,7 +56,7 @@ def discover(search: Search, options: DiscoverOptions) -> tuple[pa.Table, dict[s
     """The findings, what `info` should add, and notes."""
     conditions = Conditions(search)
     about = condition_named(conditions, options.about, "--about") if options.about else None
-    itemsets = commonest_itemsets(search, LONGEST, options.min_count, given=about)
+    itemsets = promising_itemsets(search, LONGEST, options.min_count, given=about)
     claims, floor = claims_of(search, itemsets), itemsets[0][2]
     tester, fates = Tester(conditions), Counter[str]()
     passed, _ = judge(tester, claims, floor, fates, about=int(about is not None))
@@ -105,9 +106,7 @@ def _table(tester: Tester, findings: Findings, lines: list[Line]) -> pa.Table:
         "extra_baskets": shown.extra_baskets,
     }
     if tester.search.baskets.model.amount:
-        columns["extra_revenue"] = describing.revenue(conditions, shown.claims) * (
-            1 - 1 / shown.evidence.lift
-        )
+        columns["extra_revenue"] = revenue(conditions, *shown.claims[:2]) * (1 - 1 / shown.evidence.lift)
     families = [list(map(conditions.label, line.family)) for line in lines]
     table = table_of(
         columns | {"section": [line.section for line in lines], "family": lists_to_arrow(families)}

@@ -21,8 +21,8 @@ from relmine.findings.verdict import (
     p_values,
 )
 from relmine.mining.conditions import Conditions
+from relmine.mining.fields import measures_named
 from relmine.mining.lattice import PAD
-from relmine.mining.measures import MEASURES
 from relmine.mining.search import Search
 from relmine.model.profile import DAYS_PER_MONTH
 from relmine.model.proof import proof
@@ -45,14 +45,14 @@ def explain(search: Search, options: ExplainOptions) -> tuple[pa.Table, dict[str
     each = [tester.condition(claim, column, cells) for column in range(len(left))]
     evidence = Evidence(*map(np.concatenate, zip(*each, strict=True)))
     lift, p_value = evidence.lift.min(keepdims=True), p_values(evidence.z.min(keepdims=True))
-    columns = describing.rule_columns(conditions, claim, tuple(MEASURES))
+    columns = describing.rule_columns(
+        conditions, claim, (*measures_named(["all"]), *["revenue"] * bool(search.baskets.model.amount))
+    )
     columns |= {
         "customers": describing.customers(conditions, tester.grid, claim),
         "adjusted_lift": lift,
         "p_value": p_value,
     }
-    if search.baskets.model.amount:
-        columns["revenue"] = describing.revenue(conditions, claim)
     table, counts = table_of(columns), describing.contingency(conditions, claim)
     [row] = table.to_pylist()
     codes = (

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from relmine.arrays import Floats, Ints, distinct_rows, offsets_of
 from relmine.findings.cells import Grid
-from relmine.findings.claims import LONGEST, affordable_floor, claims_of, commonest_itemsets
+from relmine.findings.claims import LONGEST, affordable_floor, claims_of, promising_itemsets
 from relmine.findings.testing import Claims
 from relmine.mining.conditions import Conditions
 from relmine.mining.jit import Loop
@@ -100,7 +100,7 @@ def _segment_rules(search: Search) -> Claims:
     """Those of a segment and at most one product that clearly beat the same rule without the segment."""
     if not search.vocabulary.attribute_count:
         return Claims(np.empty((0, 1), np.int32), np.empty((0, 1), np.int32), np.empty(0, np.int64))
-    conditions, claims = Conditions(search), claims_of(search, commonest_itemsets(search, LONGEST))
+    conditions, claims = Conditions(search), claims_of(search, promising_itemsets(search, LONGEST))
     products = (conditions.products(claims.left) != PAD).sum(axis=1)
     claims = claims.where(conditions.is_attribute(claims.left).any(axis=1) & (products <= 1))
     general = conditions.products(claims.left)

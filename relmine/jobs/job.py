@@ -18,16 +18,18 @@ from relmine.errors import InputError
 from relmine.options.commands import COMMANDS
 from relmine.options.declare import Options
 from relmine.options.jobs import JobOptions
+from relmine.options.mining import SearchOptions
 from relmine.options.output import OutputOptions
 from relmine.options.source import ConnectOptions, FileOptions
 from relmine.options.toml import overruled, read_toml, reading, with_saved_model
 from relmine.output import files
+from relmine.results.mining import check_fields
 from relmine.sources.files import is_data_path
 from relmine.sources.locate import is_url, locate
 from relmine.wording import listed, suggestion
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
-_PATHS = ("source", "store", "model", "with_files", "output", "test", "save", "apply", "plot")
+_PATHS = ("source", "store", "model", "with_files", "with", "output", "test", "save", "apply", "plot")
 # One snapshot serves every step, so only the job can say how it is read.
 _FOR_THE_WHOLE_JOB = (
     "with_files",
@@ -108,8 +110,9 @@ def _step(values: dict[str, Any], job: Job) -> Step:
         raise InputError(
             f"command cannot be {command!r}.{hint}" if command else f"command must be given.{hint}"
         )
-    values = {"if_" if key == "if" else key: value for key, value in values.items()}
     groups: list[type[Options]] = [COMMANDS[command], OutputOptions, ConnectOptions]
+    known = {spelling: name for group in reversed(groups) for spelling, name in group.spellings().items()}
+    values = {known.get(key, key): value for key, value in values.items()}
     _check_keys(values, groups, ["command", "name"])
     if shared := [key for key in _FOR_THE_WHOLE_JOB if key in values]:
         raise InputError(f"{shared[0]} belongs under [model].")
@@ -118,6 +121,8 @@ def _step(values: dict[str, Any], job: Job) -> Step:
     )
     assert isinstance(output, OutputOptions) and isinstance(own, ConnectOptions)
     options.check_together()
+    if isinstance(options, SearchOptions):
+        check_fields(options)
     model = overruled(job.model, own)
     if job.settings.window and (model.since or model.until):
         raise InputError("window sets since and until. Give one or the other.")

@@ -1,6 +1,7 @@
 """The Apriori driver. It owns the levels, the thresholds, the budget and the trace."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,12 +13,16 @@ from relmine.mining.counter import Counter, Extension, TooMany
 from relmine.mining.lattice import ROOT, Lattice, Nodes
 from relmine.mining.trace import Trace
 
+Admits = Callable[[Lattice, Nodes], Flags]
+
 
 @dataclass(frozen=True)
 class Limits:
     min_count: int
     max_length: int | None
     budget: Budget
+    admits: Admits | None = None
+    """A further test of frequent itemsets. Whatever fails it must take its supersets along."""
 
 
 def apriori(counter: Counter, wanted: Flags, limits: Limits, trace: Trace) -> Lattice:
@@ -28,6 +33,10 @@ def apriori(counter: Counter, wanted: Flags, limits: Limits, trace: Trace) -> La
         trace.begin(lattice, wanted, candidates)
         started = time.perf_counter()
         found = _next_level(counter, lattice, wanted, limits, trace) if candidates else Extension([], 0)
+        if limits.admits:
+            found = found._replace(
+                frequent=[part.where(limits.admits(lattice, part)) for part in found.frequent]
+            )
         frequent = sum(len(part.parent) for part in found.frequent)
         trace.end(candidates, found.pruned, frequent, time.perf_counter() - started)
         if not frequent:
@@ -43,7 +52,7 @@ def _next_level(counter: Counter, lattice: Lattice, wanted: Flags, limits: Limit
         return Extension([Nodes(np.full(len(items), ROOT), items, counts[items])], 0)
     budget = limits.budget
     try:
-        if budget.is_hopeless(lattice, limits.min_count, limits.max_length):
+        if not limits.admits and budget.is_hopeless(lattice, limits.min_count, limits.max_length):
             raise TooMany
         if trace.listing and lattice.depth > 1:
             # What is listed as pruned must really go uncounted, also where counting would be quicker.

@@ -87,6 +87,13 @@ class Budget:
         if needed_bytes > self._free(lattice):
             raise self.refuse_itemsets(lattice, min_count, lattice.depth)
 
+    def check_size(self, needed_bytes: int) -> None:
+        if needed_bytes > self.memory:
+            raise BudgetError(
+                f"the rules would outgrow {byte_size(self.memory)} of memory.\n"
+                "Raise --min-support or set --max-length; --memory-limit allows more."
+            )
+
     def _refusal(self, what: str, lattice: Lattice, min_count: int, count: int, length: int) -> BudgetError:
         remedies = []
         if count <= lattice.total:

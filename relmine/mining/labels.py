@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from relmine.arrays import Ints, allocate, offsets_of, text_to_arrow, to_arrow
 from relmine.mining.jit import Loop
-from relmine.mining.lattice import Lattice
+from relmine.mining.lattice import PAD, Lattice
 from relmine.mining.search import Search
 from relmine.mining.threads import even_ranges, in_parallel
 
@@ -13,8 +13,9 @@ from relmine.mining.threads import even_ranges, in_parallel
 class Labels:
     """Within a list, attributes come first and products follow by name."""
 
-    def __init__(self, search: Search, lattice: Lattice) -> None:
-        items = lattice.item[lattice.level(1)]
+    def __init__(self, search: Search, lattice: Lattice, is_partial: bool = False) -> None:
+        """A partial lattice can have items in its longer nodes that it lacks as single ones."""
+        items = np.unique(lattice.item[1:]) if is_partial else lattice.item[lattice.level(1)]
         codes = np.sort(search.census.code[items])
         self._names = text_to_arrow([search.vocabulary.labels[code] for code in codes])
         self._first_product = int(np.searchsorted(codes, search.vocabulary.products.start))
@@ -68,6 +69,15 @@ class Labels:
         return pa.Array.from_buffers(
             list_type(names.type), len(offsets) - 1, [None, pa.py_buffer(offsets)], children=[names]
         )
+
+
+def lists_of(search: Search, rows: Ints) -> pa.Array:
+    """The names of padded rows of items."""
+    codes = np.sort(np.append(search.census.code, np.int32(PAD))[rows], axis=1)
+    names = pa.DictionaryArray.from_arrays(
+        to_arrow(codes[codes != PAD]), text_to_arrow(search.vocabulary.labels)
+    )
+    return pa.ListArray.from_arrays(to_arrow(offsets_of((codes != PAD).sum(axis=1)).astype(np.int32)), names)
 
 
 @Loop

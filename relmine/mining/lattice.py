@@ -87,13 +87,12 @@ class Lattice:
         self.starts.append(stop)
         _note_children.sized(stop - top.start)(self.parent, self.first_child, top.start, start, stop)
 
-    def drop_level(self) -> Nodes:
-        top = self.level(self.depth)
-        dropped = Nodes(self.parent[top].copy(), self.item[top].copy(), self.count[top].copy())
-        self.starts.pop()
-        del self._links[self.depth + 1 :]
-        self._keys = self._keys[: len(self) - 1]
-        return dropped
+    def sums(self, by_item: Ints) -> Ints:
+        """For each node, the sum over its items."""
+        sums, by_item = np.zeros(len(self), np.int32), by_item.astype(np.int32)
+        for level in map(self.level, range(1, self.depth + 1)):
+            sums[level] = sums.take(self.parent[level]) + by_item.take(self.item[level])
+        return sums
 
     def family_sizes(self) -> Ints:
         """How many children each node below the top level has there."""

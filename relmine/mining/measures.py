@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relmine.arrays import Flags, Floats
+from relmine.arrays import Flags, Floats, distinct_rows
 
 
 class Contingency(NamedTuple):
@@ -18,7 +18,23 @@ class Contingency(NamedTuple):
     right: Floats
     total: float
 
+    @property
+    def cells(self) -> tuple[Floats, Floats, Floats, Floats]:
+        """Both sides, the left only, the right only, and neither."""
+        return (
+            self.both,
+            self.left - self.both,
+            self.right - self.both,
+            self.total - self.left - self.right + self.both,
+        )
 
+    @property
+    def excess(self) -> Floats:
+        """The baskets beyond chance, times the total: a whole number, so that independence gives exactly 0."""
+        return self.both * self.total - self.left * self.right
+
+
+_Z_95 = 1.959963984540054
 Measure = Callable[[Contingency], Floats]
 MEASURES: dict[str, Measure] = {}
 
@@ -50,7 +66,155 @@ def lift(t: Contingency) -> Floats:
 def correlation(t: Contingency) -> Floats:
     """Pearson's r between holding the left side and holding the right side (phi)."""
     spread = (t.left * (t.total - t.left)) * (t.right * (t.total - t.right))
-    return (t.both * t.total - t.left * t.right) / np.sqrt(spread)
+    return t.excess / np.sqrt(spread)
+
+
+@measure
+def antecedent_support(t: Contingency) -> Floats:
+    """The share of baskets that hold the left side."""
+    return t.left / t.total
+
+
+@measure
+def consequent_support(t: Contingency) -> Floats:
+    """The share of baskets that hold the right side."""
+    return t.right / t.total
+
+
+@measure
+def representativity(t: Contingency) -> Floats:
+    """The share of baskets in which it is known whether the rule holds: all, since NULL is never an item."""
+    return np.ones_like(t.both)
+
+
+@measure
+def leverage(t: Contingency) -> Floats:
+    """The share of baskets that hold the rule, less the share that would by chance."""
+    return t.excess / t.total**2
+
+
+@measure
+def conviction(t: Contingency) -> Floats:
+    """How many times more often the rule would be wrong by chance."""
+    return t.left * (t.total - t.right) / (t.total * (t.left - t.both))
+
+
+@measure
+def zhangs_metric(t: Contingency) -> Floats:
+    """From -1 where the sides never meet to 1 where the right never comes without the left."""
+    return t.excess / np.maximum(t.both * (t.total - t.left), t.left * (t.right - t.both))
+
+
+@measure
+def jaccard(t: Contingency) -> Floats:
+    """The share of the baskets with either side that hold both."""
+    return t.both / (t.left + t.right - t.both)
+
+
+@measure
+def certainty(t: Contingency) -> Floats:
+    """How much of the way from the right side's support to certainty the rule goes."""
+    return t.excess / (t.left * (t.total - t.right))
+
+
+@measure
+def kulczynski(t: Contingency) -> Floats:
+    """The mean of the confidences in the two directions."""
+    return (t.both / t.left + t.both / t.right) / 2
+
+
+@measure
+def cosine(t: Contingency) -> Floats:
+    """The geometric mean of the confidences in the two directions."""
+    return t.both / np.sqrt(t.left * t.right)
+
+
+@measure
+def imbalance(t: Contingency) -> Floats:
+    """How much commoner one side is than the other."""
+    return np.abs(t.left - t.right) / (t.left + t.right - t.both)
+
+
+@measure
+def added_value(t: Contingency) -> Floats:
+    """Confidence less the right side's support."""
+    return t.excess / (t.left * t.total)
+
+
+@measure
+def kappa(t: Contingency) -> Floats:
+    """Cohen's agreement between the sides, beyond chance."""
+    return 2 * t.excess / (t.left * (t.total - t.right) + t.right * (t.total - t.left))
+
+
+@measure
+def mutual_information(t: Contingency) -> Floats:
+    """How many bits one side tells about the other."""
+    lefts, rights = (t.left, t.total - t.left), (t.right, t.total - t.right)
+    margins = (left * right for left in lefts for right in rights)
+    terms = (
+        np.where(n > 0, n * np.log2(n * t.total / margin), 0)
+        for n, margin in zip(t.cells, margins, strict=True)
+    )
+    return sum(terms, np.zeros_like(t.both)) / t.total
+
+
+@measure
+def chi_square(t: Contingency) -> Floats:
+    """Pearson's statistic, without a continuity correction."""
+    return t.total * correlation(t) ** 2
+
+
+@measure
+def fisher_p(t: Contingency) -> Floats:
+    """The chance that independent sides would meet at least this often."""
+    from scipy.stats import hypergeom
+
+    tables, place = distinct_rows(np.column_stack(t[:3]).astype(np.int64))
+    return hypergeom.sf(tables[:, 0] - 1, t.total, tables[:, 1], tables[:, 2])[place]
+
+
+@measure
+def odds_ratio(t: Contingency) -> Floats:
+    """How many times higher the odds of the right side are with the left side than without."""
+    both, left_only, right_only, neither = t.cells
+    return both * neither / (left_only * right_only)
+
+
+@measure
+def odds_ratio_low(t: Contingency) -> Floats:
+    """The lower end of Woolf's 95% interval."""
+    return _odds_ratio_bound(t, -_Z_95)
+
+
+@measure
+def odds_ratio_high(t: Contingency) -> Floats:
+    """The upper end of Woolf's 95% interval."""
+    return _odds_ratio_bound(t, _Z_95)
+
+
+@measure
+def confidence_low(t: Contingency) -> Floats:
+    """The lower end of Wilson's 95% interval."""
+    return _confidence_bound(t, -_Z_95)
+
+
+@measure
+def confidence_high(t: Contingency) -> Floats:
+    """The upper end of Wilson's 95% interval."""
+    return _confidence_bound(t, _Z_95)
+
+
+def _odds_ratio_bound(t: Contingency, z: float) -> Floats:
+    """Half a basket is added to each cell of a table that has an empty one."""
+    cells = np.array(t.cells)
+    cells += 0.5 * (cells == 0).any(axis=0)
+    return cells[0] * cells[3] / (cells[1] * cells[2]) * np.exp(z * np.sqrt((1 / cells).sum(axis=0)))
+
+
+def _confidence_bound(t: Contingency, z: float) -> Floats:
+    reach = z * np.sqrt(t.both * (t.left - t.both) / t.left + z * z / 4)
+    return np.clip((t.both + z * z / 2 + reach) / (t.left + z * z), 0, 1)
 
 
 def evaluate(name: str, t: Contingency) -> Floats:

@@ -5,10 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from relmine.arrays import Flags, Ints
+from relmine.mining import constraints
 from relmine.mining.budget import Budget, rule_bytes
-from relmine.mining.lattice import Lattice
-from relmine.mining.measures import Contingency, at_least, fraction
+from relmine.mining.conditions import Conditions
+from relmine.mining.lattice import PAD, ROOT, Lattice
+from relmine.mining.measures import Contingency, at_least, evaluate, fraction
 from relmine.mining.search import Search
+from relmine.mining.subrules import best_general_confidence
 from relmine.mining.threads import in_parallel
 from relmine.options.mining import RuleOptions
 
@@ -30,68 +33,115 @@ class Rules(NamedTuple):
 
 
 def mine_rules(search: Search, options: RuleOptions) -> tuple[Lattice, Rules]:
-    lattice = search.lattice(
-        search.min_count(options), options.max_length, for_rules=True, show_trace=options.trace
-    )
-    return lattice, derive_rules(search, lattice, options)
+    on_right = constraints.named(search, options.consequent, "--consequent")
+    on_left = [constraints.named(search, options.antecedent, "--antecedent")]
+    on_left.append(search.is_named & ~search.is_product if options.segment_only else None)
+    usual = search.is_named if search.baskets.model.given.layout == "table" else search.is_product
+    may_follow = usual if on_right is None else on_right
+    if options.is_condensed:
+        lattice, rules = _of_condensed(search, options, may_follow)
+        rules = _Filters(search, lattice, options, on_left).applied(rules)
+    else:
+        demands = [on_right, *on_left, constraints.named(search, options.include, "--include")]
+        lattice = constraints.searched(search, options, demands, for_rules=True)
+        rules = _derive(search, lattice, options, may_follow, _Filters(search, lattice, options, on_left))
+    if options.non_redundant:
+        sides = lattice.itemsets(rules.left), lattice.itemsets(rules.right)
+        general = best_general_confidence(Conditions(search, lattice), *sides)
+        rules = rules.where(evaluate("confidence", rules.contingency(lattice)) > general)
+    return lattice, rules
 
 
-def derive_rules(search: Search, lattice: Lattice, options: RuleOptions) -> Rules:
-    """Each itemset gives a rule for each of its items, if that may stand on the right and the thresholds are met."""
+class _Filters:
+    def __init__(
+        self, search: Search, lattice: Lattice, options: RuleOptions, on_left: list[Flags | None]
+    ) -> None:
+        self._lattice = lattice
+        self._floors = {"lift": options.min_lift, "correlation": options.min_correlation}
+        self._wholes = constraints.nodes_that_meet(search, options, lattice)
+        self._lefts = [lattice.sums(items) > 0 for items in on_left if items is not None]
+
+    def applied(self, rules: Rules) -> Rules:
+        if self._wholes is not None:
+            rules = rules.where(self._wholes[rules.both])
+        for meets in self._lefts:
+            rules = rules.where(meets[rules.left])
+        for name, floor in self._floors.items():
+            if floor is not None:
+                rules = rules.where(at_least(name, rules.contingency(self._lattice), floor))
+        return rules
+
+
+def _derive(
+    search: Search, lattice: Lattice, options: RuleOptions, may_follow: Flags, filters: _Filters
+) -> Rules:
+    """Items move from the left side to the right one at a time, for as long as the rule stays confident."""
     search.observer.stage("Derive the rules")
-    confidence = fraction(float(options.min_confidence))
-    floors = {"lift": options.min_lift, "correlation": options.min_correlation}
-    may_follow = _may_follow(search, lattice)
-    single_sums = _single_sums(lattice)
+    confidence, singles = fraction(float(options.min_confidence)), lattice.level(1)
+    follows = np.concatenate([[True], may_follow[lattice.item[singles]]])
+    node_of = np.zeros(lattice.item_count, np.int32)
+    node_of[lattice.item[singles]] = np.arange(singles.start, singles.stop)
+    # What one node's sum has more than a subset's names the node of the extra item.
+    sums = lattice.sums(node_of)
     budget, needed = Budget(search.memory, for_rules=True), [0]
+
+    def moved(both: Ints, lefts: Ints, length: int) -> tuple[Ints, Ints, Ints]:
+        """For each confident rule with one item less on the left: where it came from, its left side, that item."""
+        most_left = (
+            lattice.count[both].astype(np.int64) * confidence.denominator // max(confidence.numerator, 1)
+        )
+        most_left = np.minimum(most_left, lattice.total) if confidence else np.full(len(both), lattice.total)
+        subsets = lattice.links(length).take(lefts - lattice.starts[length], axis=0)
+        cells = np.flatnonzero(lattice.count.take(subsets) <= most_left.astype(np.int32)[:, None])
+        source, left = cells // length, subsets.ravel().take(cells)
+        single = sums.take(lefts.take(source)) - sums.take(left)
+        allowed = slice(None) if follows.all() else follows[single]
+        return source[allowed], left[allowed], single[allowed]
 
     def derive(piece: tuple[int, int, int]) -> Rules:
         length, start, stop = piece
-        lefts = lattice.links(length)[start - lattice.starts[length] : stop - lattice.starts[length]]
-        most_left = (
-            lattice.count[start:stop].astype(np.int64)
-            * confidence.denominator
-            // max(confidence.numerator, 1)
-        )
-        if confidence == 0:
-            most_left[:] = lattice.total
-        most_left = np.minimum(most_left, lattice.total).astype(np.int32)
-        cells = np.flatnonzero(lattice.count.take(lefts) <= most_left[:, None])
-        both, left = (start + cells // length).astype(np.int32), lefts.ravel().take(cells)
-        rules = Rules(both, left, single_sums.take(both) - single_sums.take(left))
-        if not may_follow.all():
-            rules = rules.where(may_follow[rules.right])
-        for name, floor in floors.items():
-            if floor is not None:
-                rules = rules.where(at_least(name, rules.contingency(lattice), floor))
-        needed.append(len(rules.both) * rule_bytes(length))
-        budget.check_rules(lattice, sum(needed), search.min_count(options))
-        return rules
+        nodes = np.arange(start, stop, dtype=np.int32)
+        source, left, right = moved(nodes, nodes, length)
+        rules, found = Rules(nodes.take(source), left, right), []
+        for left_length in reversed(range(max(1, length - options.max_consequent), length)):
+            found.append(filters.applied(rules))
+            needed.append(len(found[-1].both) * rule_bytes(length))
+            budget.check_rules(lattice, sum(needed), search.min_count(options))
+            if length - left_length < options.max_consequent and left_length > 1:
+                source, left, single = moved(rules.both, rules.left, left_length)
+                # Adding only later items reaches each right side once.
+                right = lattice.child(rules.right[source], lattice.item[single])
+                rules = Rules(rules.both[source], left, right).where(right != PAD)
+        return _joined(found)
 
     lattice.links(lattice.depth)
+    size = max(_PIECE_NODES >> 3 * (options.max_consequent - 1), 16)
     pieces = [
-        (length, start, min(start + _PIECE_NODES, lattice.starts[length + 1]))
-        for length in range(2, lattice.depth + 1)
-        for start in range(lattice.starts[length], lattice.starts[length + 1], _PIECE_NODES)
+        (length, start, min(start + size, lattice.starts[length + 1]))
+        for length in range(max(2, options.min_length or 2), lattice.depth + 1)
+        for start in range(lattice.starts[length], lattice.starts[length + 1], size)
     ]
-    nothing = Rules(*np.empty((3, 0), np.int32))
-    return Rules(
-        *map(np.concatenate, zip(nothing, *in_parallel(derive, pieces, search.observer), strict=True))
+    return _joined(in_parallel(derive, pieces, search.observer))
+
+
+def _of_condensed(search: Search, options: RuleOptions, may_follow: Flags) -> tuple[Lattice, Rules]:
+    """The left sides are seldom among these itemsets, so they are counted."""
+    rows, counts = constraints.condensed(search, options)
+    rows = rows[constraints.rows_that_meet(search, options, rows, counts)]
+    owner, column = np.nonzero(np.append(may_follow, False)[rows])
+    Budget(search.memory, for_rules=True).check_size(len(owner) * rule_bytes(rows.shape[1]) * rows.shape[1])
+    lefts = rows[owner]
+    lefts[np.arange(len(owner)), column] = PAD
+    sides = rows[owner], lefts, rows[owner, column][:, None]
+    lattice = search.lattice_of(sides)
+    rules = Rules(*map(lattice.find, sides))
+    rules = rules.where(rules.left != ROOT)
+    return lattice, rules.where(
+        at_least("confidence", rules.contingency(lattice), float(options.min_confidence))
     )
 
 
-def _may_follow(search: Search, lattice: Lattice) -> Flags:
-    """For the root and each single item's node, whether it may stand on the right."""
-    allowed = search.is_named if search.baskets.model.given.layout == "table" else search.is_product
-    return np.concatenate([[True], allowed[lattice.item[lattice.level(1)]]])
-
-
-def _single_sums(lattice: Lattice) -> Ints:
-    """For each node, the sum of its items' own nodes: what one has more than another names the extra item."""
-    singles = lattice.level(1)
-    node_of = np.zeros(lattice.item_count, np.int32)
-    node_of[lattice.item[singles]] = np.arange(singles.start, singles.stop)
-    sums = np.zeros(len(lattice), np.int32)
-    for level in map(lattice.level, range(1, lattice.depth + 1)):
-        sums[level] = sums.take(lattice.parent[level]) + node_of.take(lattice.item[level])
-    return sums
+def _joined(parts: list[Rules]) -> Rules:
+    if len(parts) == 1:
+        return parts[0]
+    return Rules(*map(np.concatenate, zip(Rules(*np.empty((3, 0), np.int32)), *parts, strict=True)))

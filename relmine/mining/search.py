@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, Self
@@ -9,11 +10,12 @@ from typing import Any, Self
 import numpy as np
 
 from relmine.arrays import Flags, Ints
-from relmine.mining.apriori import Limits, apriori
+from relmine.mining.apriori import Admits, Limits, apriori
 from relmine.mining.budget import Budget, default_memory
 from relmine.mining.conditional import ConditionalCounter
 from relmine.mining.engines import make_counter
-from relmine.mining.lattice import Lattice
+from relmine.mining.hierarchy import Hierarchy
+from relmine.mining.lattice import PAD, Lattice, Nodes
 from relmine.mining.measures import fraction
 from relmine.mining.trace import Trace
 from relmine.model.baskets import Baskets
@@ -39,6 +41,7 @@ class Search:
         self.total = self.census.total
         self.levels: list[dict[str, int]] = []
         """The trace of the latest search."""
+        self.own_notes: dict[str, str] = {}
 
     @classmethod
     def of(cls, model: Model, options: ConnectOptions) -> Self:
@@ -74,6 +77,18 @@ class Search:
         """For each attribute, the item that the baskets hold in which it is known."""
         return self.census.rank[len(self.vocabulary.labels) :]
 
+    @cached_property
+    def hierarchy(self) -> Hierarchy | None:
+        """Where several levels of items are mined."""
+        parents = self.vocabulary.parents
+        if parents is None:
+            return None
+        by_code = np.full(self.vocabulary.size, PAD)
+        by_code[self.vocabulary.products.start + np.flatnonzero(parents >= 0)] = self.census.rank[
+            self.vocabulary.products.start + parents[parents >= 0]
+        ]
+        return Hierarchy(by_code[self.census.code])
+
     def label(self, item: int) -> str:
         return self.vocabulary.labels[self.census.code[item]]
 
@@ -89,19 +104,51 @@ class Search:
         *,
         wanted: Flags | None = None,
         given: int | None = None,
+        admits: Admits | None = None,
         for_rules: bool = False,
         show_trace: bool = False,
     ) -> Lattice:
         """With a `given` item, of the baskets that hold it."""
         wanted = self.is_named if wanted is None else wanted
-        counter = self.counter
+        counter, admits = self.counter, self.hierarchy.admits if self.hierarchy else admits
         if given is not None:
             wanted = wanted & (np.arange(len(wanted)) != given)
+            wanted &= ~self.hierarchy.related(given, np.arange(len(wanted))) if self.hierarchy else True
             counter = ConditionalCounter(counter, given, wanted & (self.census.counts >= min_count))
         trace = Trace(counter, self.vocabulary.labels, min_count, self.observer, show_trace)
-        limits = Limits(min(min_count, self.total + 1), max_length, Budget(self.memory, for_rules))
+        limits = Limits(min(min_count, self.total + 1), max_length, Budget(self.memory, for_rules), admits)
         self.levels = trace.levels
         return apriori(counter, wanted, limits, trace)
+
+    def lattice_of(self, parts: Iterable[Ints]) -> Lattice:
+        """These padded rows and their prefixes, counted."""
+        # As an unsigned number, PAD sorts last.
+        rows = [np.sort(part.astype(np.int32).view(np.uint32), axis=1).view(np.int32) for part in parts]
+        lattice, nodes = (
+            Lattice(self.total, self.vocabulary.size),
+            [np.zeros(len(part), np.int64) for part in rows],
+        )
+        while longer := [n for n, part in enumerate(rows) if (part[:, lattice.depth :][:, :1] != PAD).any()]:
+            alive = [rows[n][:, lattice.depth] != PAD for n in longer]
+            rows, nodes = (
+                [column[n][own] for n, own in zip(longer, alive, strict=True)] for column in (rows, nodes)
+            )
+            keys = [
+                node * lattice.item_count + part[:, lattice.depth]
+                for node, part in zip(nodes, rows, strict=True)
+            ]
+            distinct = np.unique(np.concatenate(keys))
+            nodes = [len(lattice) + np.searchsorted(distinct, own) for own in keys]
+            parent, item = np.divmod(distinct, lattice.item_count)
+            counts = self.counter.count(
+                np.column_stack([lattice.itemsets(parent), item]).astype(np.int32)
+            ).totals()
+            lattice.add_level([Nodes(parent, item, counts)])
+        return lattice
+
+    def note(self, text: str, topic: str | None = None) -> None:
+        """A later note on the same topic takes its place."""
+        self.own_notes[topic or text] = text
 
     def notes(self) -> list[str]:
         names = defaultdict(list)
@@ -109,9 +156,13 @@ class Search:
             self.baskets.model.attributes, self.census.counts[self.known].tolist(), strict=True
         ):
             names[known].append(attribute.name)
-        return self.baskets.notes + [
-            f"{listed(own, most=20)} {'is' if len(own) == 1 else 'are'} known for {known:,} of {self.total:,} baskets "
-            f"({known / self.total:.1%})."
-            for known, own in names.items()
-            if known < self.total
-        ]
+        return (
+            self.baskets.notes
+            + list(self.own_notes.values())
+            + [
+                f"{listed(own, most=20)} {'is' if len(own) == 1 else 'are'} known for {known:,} of {self.total:,} baskets "
+                f"({known / self.total:.1%})."
+                for known, own in names.items()
+                if known < self.total
+            ]
+        )

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import sqlalchemy as sa
 
 from relmine.arrays import Ints
-from relmine.model import products
+from relmine.model import products, taxonomy
 from relmine.model.identities import Identities
 from relmine.model.lines import Lines
 from relmine.model.segments import Segments
@@ -31,6 +32,8 @@ class Vocabulary:
     attribute_of: Ints
     """For each attribute value, the index of its attribute."""
     attribute_count: int
+    parents: Ints | None
+    """In a taxonomy, each product's parent among the products, or -1."""
 
     @property
     def products(self) -> range:
@@ -60,7 +63,7 @@ class Baskets:
         self.segments = Segments(self.lines) if model.attributes else None
         self.model = replace(model, attributes=self.segments.attributes) if self.segments else model
         values = self._number_values()
-        items = self._number_items(first_code=len(values))
+        items, parents = (self._number_paths if model.levels else self._number_items)(first_code=len(values))
         value_labels = [f"{self.model.attributes[index].name}={value}" for index, value in values]
         keys = [key for key, _ in items]
         self.vocabulary = Vocabulary(
@@ -68,6 +71,7 @@ class Baskets:
             [value for _, value in values] + keys,
             np.array([index for index, _ in values], np.int32),
             len(model.attributes),
+            parents,
         )
 
     @property
@@ -122,13 +126,32 @@ class Baskets:
         )
         return query.where(lines.c.amount.is_not(None))
 
-    def _number_items(self, first_code: int) -> list[tuple[object, str]]:
+    def _number_items(self, first_code: int) -> tuple[list[tuple[Any, ...]], Ints | None]:
         named = self.lines.named_items(self.model.item, self.model.label).subquery("named")
         code = fn.numbered(named.c.name, fn.as_text(named.c.item), first=first_code)
         query = sa.select(named.c.item, named.c.name, code.label("code"))
         self._items = self.database.keep(query, "items", "Number the items", index=["item"])
         listing = sa.select(self._items.c.item, self._items.c.name).order_by(self._items.c.code)
-        return self.database.rows(listing, "List the items")
+        return self.database.rows(listing, "List the items"), None
+
+    def _number_paths(self, first_code: int) -> tuple[list[tuple[Any, ...]], Ints | None]:
+        """A line's item then has a row for itself and for each of its ancestors."""
+        model, database = self.model, self.database
+        levels = {f"level_{depth}": level for depth, level in enumerate(model.levels)}
+        found = self.lines.select(item=model.item, **levels).distinct().subquery("found")
+        named = self.lines.named_items(model.item, model.label).subquery("named")
+        label = sa.func.nullif(named.c.name, named.c.item).label("label")
+        query = sa.select(fn.numbered(found.c.item).label("leaf"), label, found).join_from(
+            found, named, named.c.item == found.c.item
+        )
+        leaves = database.keep(query, "leaves", "Number the paths", index=["item"])
+        listing = sa.select(leaves.c.label, *(leaves.c[name] for name in levels)).order_by(leaves.c.leaf)
+        tree = taxonomy.tree_of(database.rows(listing, "List the paths"))
+        leaf, number = np.array(tree.held_with, int).reshape(-1, 2).T
+        held = database.relation("ancestors", {"leaf": leaf, "code": first_code + number})
+        coded = sa.select(leaves.c.item, held.c.code).join_from(leaves, held, held.c.leaf == leaves.c.leaf)
+        self._items = database.keep(coded, "items", "Number the items", index=["item"])
+        return list(zip(tree.keys, tree.names, strict=True)), np.array(tree.parents, int)
 
     def _number_values(self) -> list[tuple[int, str]]:
         if self.segments is None:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from relmine.errors import InputError
-from relmine.model import layouts, line_table, roles
+from relmine.model import layouts, line_table, roles, taxonomy
 from relmine.model.attributes import Attribute, attribute
 from relmine.model.bins import CATEGORY, Bins, specs_by_name
 from relmine.model.evidence import Evidence
@@ -35,7 +35,7 @@ def build_model(database: Database, asked: ModelOptions) -> Model:
         scope = Scope(table, links)
         record_bins: dict[str, Bins | None] = {}
         basket_columns = options.basket or line_table.infer_key(scope, Role.BASKET)
-        item_columns = [options.item] if options.item else line_table.infer_key(scope, Role.ITEM)
+        item_columns = options.levels[:1] or line_table.infer_key(scope, Role.ITEM)
     else:
         scope, record_bins = _reshaped(links, table, options, notes)
         basket_columns, item_columns = options.basket or [layouts.ROW], [layouts.ITEM]
@@ -44,7 +44,13 @@ def build_model(database: Database, asked: ModelOptions) -> Model:
         return field if options.keep_case else one_spelling(scope, field, notes)
 
     basket = _key(scope, list(basket_columns), "--basket")
-    item = _key(scope, list(item_columns), "--item")
+    item, levels = _key(scope, list(item_columns), "--item"), []
+    if len(options.levels) > 1:
+        if options.layout != "lines":
+            raise InputError("several --item levels need a row for each line. Give --item once.")
+        levels = taxonomy.coarsest_first(
+            scope, [spelled(_key(scope, [text], "--item")) for text in options.levels]
+        )
     # Records have no roles but those that are given: every other column is an item.
     infers, has_lines = options.layout != "table", options.layout == "lines"
     label = _role(
@@ -56,14 +62,15 @@ def build_model(database: Database, asked: ModelOptions) -> Model:
     time = _time(scope, options, item, infers)
     attributes = _attributes(scope, options, item, time, record_bins)
     if has_lines:
-        options = replace(options, basket=basket_columns, item=item.text)
+        options = replace(options, basket=basket_columns, item=options.item if levels else item.text)
     return Model(
         database,
         asked,
         scope,
         options,
         basket,
-        item if label else spelled(item),
+        taxonomy.leaf(levels) if levels else item if label else spelled(item),
+        tuple(levels),
         label and as_text(spelled(label)),
         customer and as_key(customer, scope.database.mixes_types),
         time,
@@ -84,7 +91,7 @@ def choose_table(database: Database, options: ModelOptions) -> tuple[Links, Tabl
     links = Links(Evidence(database), [*queried, *database.tables], list(options.joins))
     if queried or options.table:
         return links, queried[0] if queried else find_table(str(options.table), links.tables)
-    named = [*options.basket, *filter(None, [options.item])]
+    named = [*options.basket, *options.levels]
     found = [qualified[0] for text in named if (qualified := find_qualified(text, links.tables))]
     if len(found) == len(named) > 1 and len(set(found)) == 1:
         return links, found[0]
@@ -93,7 +100,7 @@ def choose_table(database: Database, options: ModelOptions) -> tuple[Links, Tabl
 
 def _layout(links: Links, table: Table, options: ModelOptions) -> str:
     if options.item:
-        column = table.column(options.item)
+        column = table.column(options.levels[0])
         return "baskets" if column and column.kind is Kind.LIST else "lines"
     if line_table.basket_keys(links, table) and line_table.item_keys(links, table):
         return "lines"

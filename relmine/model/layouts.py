@@ -106,11 +106,11 @@ def _looks_like_flags(column: Column, values: Sequence[object]) -> bool:
 
 
 def _listed_items(evidence: Evidence, table: Table, options: ModelOptions, spare: list[Column]) -> Expression:
-    if options.item:
-        column = table.column(options.item.rpartition(".")[2]) or table.column(options.item)
+    for item in options.levels[:1]:
+        column = table.column(item.rpartition(".")[2]) or table.column(item)
         if column is None:
             known = (column.name for column in table.columns)
-            raise InputError(f"there is no column {options.item!r}.{suggestion(options.item, known)}")
+            raise InputError(f"there is no column {item!r}.{suggestion(item, known)}")
         spare = [column]
     lists = [c for c in spare if c.kind is Kind.LIST] or _numbered(spare)
     lists = lists or [c for c in spare if _holds_lists(evidence, table, c)]

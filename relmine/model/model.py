@@ -22,6 +22,8 @@ class Model:
     """The user's options, with the layout, table, basket and item filled in."""
     basket: Field
     item: Field
+    levels: tuple[Field, ...]
+    """Of a taxonomy, coarsest first; the item is then a line's values on all of them."""
     label: Field | None
     customer: Field | None
     time: Field | None

@@ -28,6 +28,8 @@ class Option:
     flag: str | None
     short: str | None
     repeatable: bool
+    is_mostly_single: bool
+    """Whether one value stays a plain value, and only several make a list."""
 
 
 def option(
@@ -38,9 +40,10 @@ def option(
     *,
     flag: str | None = None,
     short: str | None = None,
+    or_several: bool = False,
 ) -> Any:
     """A field of an `Options` class. A default of `()` makes it repeatable, and False a switch."""
-    declared = Option(help, check, metavar, flag, short, repeatable=default == ())
+    declared = Option(help, check, metavar, flag, short, default == () or or_several, or_several)
     return field(default=default, metadata={"option": declared})
 
 
@@ -61,11 +64,24 @@ class Options:
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
         """Like the constructor, with a suggestion for a mistyped name."""
-        known = [declared.name for declared in fields(cls)]
+        known = cls.spellings()
         for name in values:
             if name not in known:
-                raise InputError(f"there is no option {name!r}.{suggestion(name, known)}")
-        return cls(**values)
+                raise InputError(f"there is no option {name!r}.{suggestion(name, set(known.values()))}")
+        return cls(**{known[name]: value for name, value in values.items()})
+
+    @classmethod
+    def spellings(cls) -> dict[str, str]:
+        """Each accepted name with its field. A repeatable option answers to its flag and to that flag's plural."""
+        flags = {
+            f.name: flag_of(f)[2:].replace("-", "_") for f in fields(cls) if f.metadata["option"].repeatable
+        }
+        others = {
+            spelling: name
+            for name, flag in flags.items()
+            for spelling in (flag, flag.removesuffix("s") + "s")
+        }
+        return others | {declared.name: declared.name for declared in fields(cls)}
 
     def check_together(self) -> None:
         """Raises InputError for values that are right one by one but not as a whole."""
@@ -110,7 +126,8 @@ def _checked(declared: Field[Any], given: Any) -> Any:
     if isinstance(given, Mapping):
         given = [f"{key}={_spelled(value)}" for key, value in given.items()]
     values = given if isinstance(given, list | tuple | set | frozenset) else [given]
-    return tuple(dict.fromkeys(map(check, values)))
+    checked = tuple(dict.fromkeys(map(check, values)))
+    return checked if len(checked) > 1 or not spec.is_mostly_single else next(iter(checked), None)
 
 
 def _spelled(value: Any) -> str:

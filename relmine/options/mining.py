@@ -1,9 +1,12 @@
 """Options of `itemsets` and `rules`."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any, Self
 
+from relmine.errors import InputError
 from relmine.options import checks
 from relmine.options.declare import Options, option
 
@@ -24,11 +27,42 @@ class SearchOptions(CommandOptions):
     max_length: int | None = option(
         None, "N", checks.whole(1), "The most items in an itemset or a whole rule."
     )
+    min_length: int | None = option(
+        None, "N", checks.whole(1), "The fewest items in an itemset or a whole rule."
+    )
+    max_support: float | str | None = option(None, "SHARE", checks.support, "The greatest share of baskets.")
+    include: Sequence[str] = option((), "ITEM", checks.name, "Only what holds one of these names or globs.")
+    closed: bool = option(False, "", checks.switch, "Only itemsets that no larger one matches in count.")
+    maximal: bool = option(False, "", checks.switch, "Only itemsets with no frequent larger one.")
+    generators: bool = option(False, "", checks.switch, "Only itemsets that no smaller one matches in count.")
+    top_k: int | None = option(
+        None, "N", checks.whole(1), "The N most frequent rows, with no support threshold."
+    )
+    measures: Sequence[str] = option(
+        (), "NAMES", checks.text, "Add measures, such as conviction,revenue; or all."
+    )
+    having: str | None = option(
+        None, "SQL", checks.text, 'Keep the rows that meet this, such as "conviction > 1.2".'
+    )
     sort: str | None = option(
         None, "FIELD", checks.text, "Order by these fields, highest first: confidence,count or lift:asc."
     )
     top: int | None = option(None, "N", checks.whole(0), "Keep the first N rows; 0 keeps and shows all.")
     trace: bool = option(False, "", checks.switch, "Print each level's candidates, pruning and time.")
+
+    @property
+    def is_condensed(self) -> bool:
+        return self.closed or self.maximal or self.generators
+
+    def check_together(self) -> None:
+        if self.closed + self.maximal + self.generators > 1:
+            raise InputError("give only one of --closed, --maximal and --generators.")
+        if self.maximal and self.top_k:
+            raise InputError(
+                "what is maximal depends on the support, so --maximal needs that rather than --top-k."
+            )
+        if (self.min_length or 0) > (self.max_length or math.inf):
+            raise InputError("--min-length is greater than --max-length.")
 
     def thresholds(self) -> dict[str, Any]:
         """The options that decide which rows there are, defaults included."""
@@ -37,7 +71,7 @@ class SearchOptions(CommandOptions):
             for name, value in vars(self).items()
             if value not in (None, ()) and value is not False
         }
-        if not (self.min_support or self.min_count):
+        if not (self.min_support or self.min_count or self.top_k):
             chosen["min_support"] = DEFAULT_SUPPORT
         return {name: value for name, value in chosen.items() if name not in ("show_sql", "trace")}
 
@@ -58,7 +92,23 @@ class RuleOptions(SearchOptions):
     min_correlation: float | None = option(
         None, "R", checks.between(-1, 1), "The least correlation between the two sides."
     )
+    antecedent: Sequence[str] = option(
+        (), "ITEM", checks.name, "Only rules with one of these names or globs on the left."
+    )
+    consequent: Sequence[str] = option(
+        (), "ITEM", checks.name, "Only rules with nothing but these on the right."
+    )
+    segment_only: bool = option(False, "", checks.switch, "Only rules with an attribute on the left.")
+    max_consequent: int = option(1, "N", checks.whole(1), "The most items on the right.")
+    non_redundant: bool = option(False, "", checks.switch, "Drop a rule if a shorter one is as confident.")
     significant: bool = option(False, "", checks.switch, "Keep only the rules that pass discover's test.")
+
+    def check_together(self) -> None:
+        super().check_together()
+        if self.is_condensed and self.max_consequent > 1:
+            raise InputError(
+                "rules from closed or maximal sets or generators have one consequent. Drop --max-consequent."
+            )
 
     def unmeasured(self) -> Self:
         """Without the filters on a rule's measures."""

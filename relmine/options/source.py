@@ -39,7 +39,13 @@ class ModelOptions(FileOptions):
     basket: Sequence[str] = option(
         (), "COL", text, "What makes one basket: a column or an expression. Several form one key."
     )
-    item: str | None = option(None, "COL", text, "What is bought, such as products.category.")
+    item: str | Sequence[str] | None = option(
+        None,
+        "COL",
+        text,
+        "What is bought, such as products.category. Several are levels of a taxonomy.",
+        or_several=True,
+    )
     label: str | None = option(None, "COL", text, "What to call an item, or none.")
     customer: str | None = option(None, "COL", text, "Who buys, or none.")
     time: str | None = option(None, "COL", text, "When a line was bought, or none.")
@@ -88,6 +94,11 @@ class ModelOptions(FileOptions):
     keep_case: bool = option(
         False, "", checks.switch, "In text files, keep apart names that differ only in case or spacing."
     )
+
+    @property
+    def levels(self) -> list[str]:
+        """The values of `item`."""
+        return [self.item] if isinstance(self.item, str) else list(self.item or ())
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from relmine.arrays import Floats, to_arrow, to_numpy
+from relmine.arrays import Floats, Ints, to_numpy
 from relmine.errors import InputError
 from relmine.wording import listed, suggestion
 
@@ -37,16 +37,16 @@ def sortable(table: pa.Table) -> list[str]:
     ]
 
 
-def ordered(table: pa.Table, order: Sequence[SortKey], limit: int | None = None) -> pa.Table:
+def row_order(table: pa.Table, order: Sequence[SortKey], limit: int | None = None) -> Ints:
     """The first rows in this order; nulls come last."""
-    if not order or table.num_rows == 0:
-        return table.slice(0, limit)
-    keys = [_rising(table, key) for key in order]
     rows = np.arange(table.num_rows)
+    if not order:
+        return rows[:limit]
+    keys = [_rising(table, key) for key in order]
     if limit is not None and limit < table.num_rows:
         rows = np.flatnonzero(keys[0] <= np.partition(keys[0], limit)[limit])
         keys = [key[rows] for key in keys]
-    return table.take(to_arrow(rows[np.lexsort(keys[::-1])][:limit]))
+    return rows[np.lexsort(keys[::-1])][:limit]
 
 
 def _rising(table: pa.Table, key: SortKey) -> Floats:

@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 import pyarrow as pa
 
+from relmine.arrays import to_arrow
 from relmine.errors import InputError
 from relmine.options.declare import Options
 from relmine.options.output import OutputOptions
 from relmine.output import files, formats, terminal
-from relmine.output.order import SortKey, ordered, parse_order, sortable
+from relmine.output.order import SortKey, parse_order, row_order, sortable
+from relmine.output.selection import meeting
 from relmine.wording import counted
 
 if TYPE_CHECKING:
@@ -46,7 +48,7 @@ class Result:
         sources: Sequence[Path] = (),
         identities: Callable[[str], str] = str,
     ) -> None:
-        self.info = info
+        self.info = Info(info, kind=type(self).__name__)
         self._table = table
         self._sources = sources
         self.identity = identities
@@ -79,19 +81,22 @@ class Result:
         }
         return pd.DataFrame(columns, copy=False)
 
+    def filter(self, condition: str) -> Self:
+        """The rows that meet a SQL condition, such as `"conviction > 1.2 AND 'beer' IN consequent"`."""
+        return self._with(
+            self._table.filter(to_arrow(meeting(self._with_fields(condition), condition, self._fields)))
+        )
+
     def sort(self, by: str | None = None, top: int | None = None) -> Self:
         """By falling fields, as in `"confidence,count"` or `"lift:asc"`; by default best first. `top` keeps so many."""
-        order = parse_order(by, sortable(self._table)) if by else ()
-        result = self._with(ordered(self._table, (*order, *self._unapplied), top or None))
+        keys = self._with_fields(by or "")
+        order = parse_order(by, sortable(keys)) if by else ()
+        rows = row_order(keys, (*order, *self._unapplied), top or None)
+        result = self._with(self._table.take(to_arrow(rows)))
         result._unapplied, result._sorted_by = (), [key.field for key in order] or self._sorted_by
         if len(result) < len(self):
-            result.info = Info(
-                self.info,
-                notes=[
-                    *self.info.notes,
-                    f"Kept the first {len(result):,} of {counted(len(self), self.noun)}.",
-                ],
-            )
+            kept = f"Kept the first {len(result):,} of {counted(len(self), self.noun)}."
+            result.info = Info(self.info, notes=[*self.info.notes, kept])
         return result
 
     def best(self, top: int) -> Self:
@@ -165,8 +170,18 @@ class Result:
             + (f"; the first {_REPR_ROWS}:" if len(self) > _REPR_ROWS else "")
         )
 
+    @property
+    def _fields(self) -> list[str]:
+        return list(self._table.column_names)
+
+    def _with_fields(self, text: str) -> pa.Table:
+        """The table with whatever else this order or condition can name."""
+        return self._table
+
     def _best(self, rows: int | None = None) -> pa.Table:
-        return ordered(self._table, self._unapplied, rows)
+        if not self._unapplied:
+            return self._table.slice(0, rows)
+        return self._table.take(to_arrow(row_order(self._table, self._unapplied, rows)))
 
     def _with(self, table: pa.Table) -> Self:
         result = copy(self)

@@ -8,6 +8,8 @@ import numba
 import numpy as np
 import pandas as pd
 
+WATER = "WATER - CARBONATED/FLVRD DRINK"
+
 
 def journey(data):
     folder = data / "completejourney"
@@ -57,7 +59,7 @@ def with_water(lines, households, share, seed):
     """Water joins this share of the yogurt baskets of households aged 25-34."""
     young = households.loc[households["age"] == "25-34", "household_id"]
     yogurt = lines[(lines["item"] == "YOGURT") & lines["household_id"].isin(young)]
-    return pd.concat([lines, yogurt.sample(frac=share, random_state=seed).assign(item="WATER")])
+    return pd.concat([lines, yogurt.sample(frac=share, random_state=seed).assign(item=WATER)])
 
 
 def _read(path, query):

@@ -55,7 +55,7 @@ def test_a_planted_segment_rule_is_found_in_real_baskets_and_nothing_else_once_t
         "households": households,
     }
     found = keys(relmine.connect(source, attributes=["age", "income"]).discover())
-    assert found == {(frozenset(["age=25-34"]), frozenset(["YOGURT", "WATER"]))}
+    assert found == {(frozenset(["age=25-34"]), frozenset(["YOGURT", shops.WATER]))}
 
 
 def test_complete_journey(data):

@@ -1,0 +1,33 @@
+"""The most frequent rows without a support threshold: it comes down until there are enough."""
+
+from collections.abc import Callable, Sized
+from typing import TypeVar
+
+from relmine.errors import BudgetError
+
+Found = TypeVar("Found", bound=Sized)
+
+# Small steps, since on dense data a little less support means many times the itemsets.
+_STEP = 0.75
+
+
+def descend(mine: Callable[[int], Found], highest: int, lowest: int, wanted: int) -> Found:
+    """What `mine` gives at a minimum count with at least `wanted` rows, or at the lowest."""
+    too_high, too_low = max(highest, lowest) + 1, lowest - 1
+    while True:
+        count = max(
+            min(int(too_high * _STEP), too_high - 1),
+            too_low + 1 if too_low < lowest else (too_low + too_high) // 2,
+        )
+        try:
+            found = mine(count)
+        except BudgetError:
+            if count + 1 >= too_high:
+                raise
+            too_low = count
+            continue
+        if len(found) >= wanted or count == lowest:
+            return found
+        too_high = count
+        if too_high - 1 == too_low:
+            return mine(too_low)
