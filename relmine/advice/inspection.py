@@ -14,6 +14,7 @@ from relmine.model.build import build_model
 from relmine.model.levels import coarser_levels
 from relmine.model.lines import Lines
 from relmine.model.model import Model
+from relmine.model.ranges import in_order
 from relmine.model.usable import usable_attributes
 from relmine.options.invocation import Invocation
 from relmine.options.mining import RuleOptions
@@ -46,7 +47,7 @@ def inspect(database: Database, options: ConnectOptions, call: Invocation) -> tu
     return search, {
         "tables": _tables(described.baskets.model),
         "roles": {name: field.text for name, field in _roles(model).items()},
-        "sizes": _sizes(lines) | {"baskets": search.total, "items": len(search.vocabulary.products)},
+        "sizes": sizes_of(lines) | {"baskets": search.total, "items": len(search.vocabulary.products)},
         "basket_sizes": _basket_sizes(search),
         "item_counts": _item_counts(search),
         "attributes": _attributes(described),
@@ -79,7 +80,7 @@ def _tables(model: Model) -> list[dict[str, Any]]:
     ]
 
 
-def _sizes(lines: Lines) -> dict[str, Any]:
+def sizes_of(lines: Lines) -> dict[str, Any]:
     model = lines.model
     roles = {name: field for name in ("customer", "time") if (field := getattr(model, name))}
     rows = lines.step("inspected_lines", basket=model.basket, **roles)
@@ -126,8 +127,8 @@ def _attributes(search: Search) -> list[dict[str, Any]]:
     for index, attribute in enumerate(search.baskets.model.attributes):
         codes = np.flatnonzero(vocabulary.attribute_of == index)
         counts = {str(vocabulary.keys[code]): int(search.census.by_code[code]) for code in codes}
-        order = attribute.natural_order or sorted(counts, key=lambda value: -counts[value])
-        values = {value: counts[value] for value in order if value in counts}
+        order = in_order(sorted(counts, key=lambda value: -counts[value]), attribute.natural_order)
+        values = {value: counts[value] for value in order}
         found.append(
             {
                 "name": attribute.name,

@@ -12,8 +12,8 @@ _MOST_CATEGORIES = 200
 _SHARES_WEIGHT = 2
 
 
-def points_of(table: FeatureTable, are_named: bool, scale: bool) -> tuple[Floats, list[Feature], list[str]]:
-    """The points, the features behind them, and notes. Categories count only where they are named or all there is."""
+def points_of(table: FeatureTable, are_named: bool, scale: bool) -> tuple[Floats, list[str], list[str]]:
+    """The points, the names of their coordinates, and notes. Categories count only where they are named or all there is."""
     behaviours = [each for each in table.features if each.is_number and each.shape != "attribute"]
     used, notes = table.features if are_named or not behaviours else behaviours, []
     if not used:
@@ -30,7 +30,16 @@ def points_of(table: FeatureTable, are_named: bool, scale: bool) -> tuple[Floats
     shares = [np.sqrt(each.numbers) for each in used if each.shape == "share"]
     share_unit = np.sqrt(sum(np.var(own[~np.isnan(own)]) for own in shares) / _SHARES_WEIGHT)
     columns = [column for each in used for column in _coordinates(each, scale, share_unit)]
-    return np.stack(columns, axis=1), used, notes
+    names = [
+        name
+        for each in used
+        for name in (
+            [each.name]
+            if each.is_number
+            else [f"{each.name}={value}" for value in each.categories[1] or [""]]
+        )
+    ]
+    return np.stack(columns, axis=1), names, notes
 
 
 def _coordinates(feature: Feature, scale: bool, share_unit: float) -> list[Floats]:

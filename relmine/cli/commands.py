@@ -61,7 +61,7 @@ def _analyse(
     from relmine.cli import printing
     from relmine.dataset import Dataset
 
-    printing.check_destination(output)
+    printing.check_destination(output, is_report=name == "report")
     given = options.given()
     result = getattr(Dataset(source, connection, verbose=True), name)(**given)
     printing.deliver(result, output, None if "top" in given else printing.TABLE_ROWS)

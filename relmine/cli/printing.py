@@ -18,8 +18,12 @@ def tell(text: str) -> None:
     print(harmless(text, keep_lines=True), file=sys.stderr)
 
 
-def check_destination(output: OutputOptions) -> None:
+def check_destination(output: OutputOptions, is_report: bool = False) -> None:
     chosen = files.format_of(output)
+    if is_report and not (output.output or output.format):
+        raise InputError("a report is a page. Name its file, as in -o report.html.")
+    if chosen == "html" and not is_report:
+        raise InputError("only a report is written as HTML. For a picture of this result, use --plot.")
     if output.output:
         files.check_target(Path(output.output).expanduser())
     elif chosen in ("parquet", "xlsx") and sys.stdout.isatty():
@@ -32,7 +36,7 @@ def deliver(result: Result, output: OutputOptions, rows: int | None = TABLE_ROWS
     closing = None
     if output.output:
         result.write(output.output, chosen)
-        closing = f"Wrote {counted(len(result), result.noun)} to {output.output}."
+        closing = f"Wrote {'the report' if chosen == 'html' else counted(len(result), result.noun)} to {output.output}."
     elif chosen != "table":
         result.dump(sys.stdout.buffer, chosen)
     else:

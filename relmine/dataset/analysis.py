@@ -74,12 +74,12 @@ class Analysing(Connected):
         with self._featured(options) as (database, features, sources):
             if not len(features):
                 raise InputError(f"there is no {features.noun} to cluster.")
-            points, used, notes = points_of(features, bool(options.columns), not options.no_scale)
+            points, names, notes = points_of(features, bool(options.columns), not options.no_scale)
             found = clustering.cluster(
                 points, options, int(self._options.memory_limit or default_memory()), database.observer
             )
             own = found.info | {
-                "columns": [each.name for each in used],
+                "columns": names,
                 "clusters": profiles(features, found.labels),
             }
             name_leaves(found.info.get("dendrogram"), features)
@@ -105,7 +105,9 @@ class Analysing(Connected):
         notes: list[str],
     ) -> Info:
         settings = {
-            name: value for name, value in options.given().items() if name not in ("test", "save", "show_sql")
+            name: value
+            for name, value in options.given().items()
+            if name not in ("test", "save", "plot", "show_sql")
         }
         built = {"features_sql": pretty_sql(features.sql, database.sqlglot_dialect)} if features.sql else {}
         common = {

@@ -40,13 +40,16 @@ def takes(
     ) -> Callable[Concatenate[First, P], Returned]:
         @wraps(function)
         def call(first: First, /, **keywords: Any) -> Returned:
+            output = OutputOptions(
+                **{name: keywords.pop(name) for name in ("output", "format") if name in keywords}
+            )
             options = declared.of(keywords)  # type: ignore[attr-defined]
             options.check_together()
-            for path in options.written():
+            for path in filter(None, [output.output, *options.written()]):
                 files.check_target(Path(path).expanduser())
             result = function(first, options)
             if isinstance(result, Result):
-                result.write_files(options, OutputOptions())
+                result.write_files(options, output)
             return result
 
         own = signature(function)

@@ -1,5 +1,8 @@
 """`discover`, `explain` and `recommend`."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from relmine.advice.outsized import outsized_note
 from relmine.dataset.base import Connected, takes
 from relmine.errors import InputError
@@ -11,22 +14,37 @@ from relmine.mining.conditions import Conditions
 from relmine.model.lines import Lines
 from relmine.model.model import Model
 from relmine.model.usable import usable_attributes
-from relmine.options.findings import DiscoverOptions, ExplainOptions, RecommendOptions
+from relmine.options.findings import (
+    DiscoverOptions,
+    ExplainOptions,
+    FindingOptions,
+    RecommendOptions,
+    ReportOptions,
+)
 from relmine.options.mining import CommandOptions
 from relmine.output.sql import pretty_sql
-from relmine.results.base import Result
-from relmine.results.mining import Explanation, Findings, Recommendations
+from relmine.results.base import Info, Result
+from relmine.results.mining import Explanation, Findings, Recommendations, Report
 from relmine.results.recommender import Recommender
 
 
 class Finding(Connected):
     @takes(DiscoverOptions)
     def discover(self, options: DiscoverOptions) -> Findings:
-        with self._search(options, lambda model: discovery.chosen_model(model, options.about)) as search:
-            table, own, notes = discovery.discover(search, options)
-            info = self._info(search, **own)
-            info.notes.extend([*filter(None, [outsized_note(search)]), *notes])
-            return Findings(table, info, self._files(search), search.baskets.identities)
+        with self._discovery(options) as (found, info):
+            search = found.tester.search
+            return Findings(found.table, info, self._files(search), search.baskets.identities)
+
+    @takes(ReportOptions)
+    def report(self, options: ReportOptions) -> Report:
+        from relmine.report.content import content
+
+        with self._discovery(options) as (found, info):
+            search = found.tester.search
+            info["command"] = self._call.text("report", options)
+            result = Report(found.table, info, self._files(search), search.baskets.identities)
+            result.content = content(found)
+            return result
 
     @takes(ExplainOptions)
     def explain(self, options: ExplainOptions) -> Explanation:
@@ -66,3 +84,11 @@ class Finding(Connected):
         with self._search(CommandOptions()) as search:
             ranker = Ranker(search, with_history=True)
             return Recommender(ranker, self._info(search, notes=search.notes() + ranker.notes))
+
+    @contextmanager
+    def _discovery(self, options: FindingOptions) -> Iterator[tuple[discovery.Discovery, Info]]:
+        with self._search(options, lambda model: discovery.chosen_model(model, options.about)) as search:
+            found = discovery.discover(search, options)
+            info = self._info(search, **found.info)
+            info.notes.extend([*filter(None, [outsized_note(search)]), *found.notes])
+            yield found, info

@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from dataclasses import replace
 from statistics import NormalDist
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ from relmine.findings.claims import LONGEST, claims_of, promising_itemsets
 from relmine.findings.naming import condition_named
 from relmine.findings.sections import Line, arrange, shortlist
 from relmine.findings.sentences import family_sentence, sentence, times
-from relmine.findings.testing import Tester
+from relmine.findings.testing import Claims, Tester
 from relmine.findings.verdict import FALSE_DISCOVERY_RATE, LEAST_LIFT, Findings, judge
 from relmine.mining.conditions import Conditions
 from relmine.mining.context_measures import revenue
@@ -26,7 +26,7 @@ from relmine.model.levels import coarser_levels, sensible_level
 from relmine.model.lines import Lines
 from relmine.model.model import Model
 from relmine.model.usable import usable_attributes
-from relmine.options.findings import DiscoverOptions
+from relmine.options.findings import FindingOptions
 from relmine.wording import counted, listed, pasteable
 
 _FATES = {
@@ -35,6 +35,18 @@ _FATES = {
     "confounded": "are explained by an attribute",
     "restated": "restate another finding",
 }
+
+
+class Discovery(NamedTuple):
+    table: pa.Table
+    info: dict[str, Any]
+    notes: list[str]
+    tester: Tester
+    findings: Findings
+    lines: list[Line]
+    """All of them, the most interesting first; the table may have fewer."""
+    passed: Claims
+    """With the restatements."""
 
 
 def chosen_model(model: Model, about: str | None = None, with_attributes: bool = True) -> Model:
@@ -52,8 +64,7 @@ def chosen_model(model: Model, about: str | None = None, with_attributes: bool =
     return replace(chosen, notes=(*chosen.notes, *notes))
 
 
-def discover(search: Search, options: DiscoverOptions) -> tuple[pa.Table, dict[str, Any], list[str]]:
-    """The findings, what `info` should add, and notes."""
+def discover(search: Search, options: FindingOptions) -> Discovery:
     conditions = Conditions(search)
     about = condition_named(conditions, options.about, "--about") if options.about else None
     itemsets = promising_itemsets(search, LONGEST, options.min_count, given=about)
@@ -81,7 +92,7 @@ def discover(search: Search, options: DiscoverOptions) -> tuple[pa.Table, dict[s
         "dropped": {fate: fates[fate] for fate in _FATES},
         "findings": len(lines),
     }
-    return _table(tester, findings, shown), info, notes
+    return Discovery(_table(tester, findings, shown), info, notes, tester, findings, lines, passed.claims)
 
 
 def _level_with(lines: Lines, name: str) -> str | None:

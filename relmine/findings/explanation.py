@@ -25,7 +25,8 @@ from relmine.mining.fields import measures_named
 from relmine.mining.lattice import PAD
 from relmine.mining.search import Search
 from relmine.model.profile import DAYS_PER_MONTH
-from relmine.model.proof import proof
+from relmine.model.proof import Proof, around_sides
+from relmine.model.ranges import in_order
 from relmine.options.findings import ExplainOptions
 from relmine.sources import functions as fn
 from relmine.wording import counted, listed
@@ -55,10 +56,16 @@ def explain(search: Search, options: ExplainOptions) -> tuple[pa.Table, dict[str
     }
     table, counts = table_of(columns), describing.contingency(conditions, claim)
     [row] = table.to_pylist()
-    codes = (
-        [search.census.code[list(conditions.members(n))].tolist() for n in side] for side in (left, right)
+    proof = Proof(search.baskets, np.setdiff1d(conditions.attribute(claim.items), [PAD]).tolist())
+    marks = (
+        [proof.mark(search.census.code[list(conditions.members(n))].tolist()) for n in side]
+        for side in (left, right)
     )
-    sql, dialect = proof(search.baskets, *codes)
+    (start, between, end), (on_left, on_right) = around_sides(proof.template), map(" * ".join, marks)
+    breakdown = {
+        each.name: by_attribute(conditions, claim, n)
+        for n, each in enumerate(search.baskets.model.attributes)
+    }
     info = {
         "left_count": int(counts.left[0]),
         "right_count": int(counts.right[0]),
@@ -67,9 +74,9 @@ def explain(search: Search, options: ExplainOptions) -> tuple[pa.Table, dict[str
             {"condition": conditions.label(n), "z": float(z), "adjusted_lift": float(own)}
             for n, z, own in zip(left, *evidence, strict=True)
         ],
-        "breakdown": _by_attribute(conditions, claim) | _by_month(tester, claim),
-        "sql": sql,
-        "dialect": dialect,
+        "breakdown": {name: parts for name, parts in breakdown.items() if parts} | _by_month(tester, claim),
+        "sql": start + on_left + between + on_right + end,
+        "dialect": proof.dialect,
     }
     text = sentence(row) if row["confidence"] is not None else "No basket holds the left side."
     return table.append_column("sentence", text_to_arrow([text])), info
@@ -101,22 +108,23 @@ def _verdict(tester: Tester, claim: Claims, evidence: Evidence, row: dict[str, A
     return f"Real: {effect}. That is beyond chance even among the {family:,.0f} rules of this shape."
 
 
-def _by_attribute(conditions: Conditions, claim: Claims) -> dict[str, list[dict[str, Any]]]:
-    """The rule's own condition on an attribute gives way to each value in turn."""
-    search, found = conditions.search, {}
-    for index, attribute in enumerate(search.baskets.model.attributes):
-        codes = np.flatnonzero(search.vocabulary.attribute_of == index)
-        values = [str(search.vocabulary.keys[code]) for code in codes]
-        others = np.where(conditions.attribute(claim.left) == index, PAD, claim.left)
-        lefts = np.column_stack([np.repeat(others, len(codes), axis=0), search.census.rank[codes]])
-        boths = np.hstack([lefts, np.repeat(claim.right, len(codes), axis=0)])
-        parts = _parts(values, conditions.totals(lefts), conditions.totals(boths))
-        order = attribute.natural_order
-        if parts:
-            found[attribute.name] = sorted(
-                parts, key=lambda p: order.index(p["value"]) if order else -p["left_count"]
-            )
-    return found
+def by_attribute(conditions: Conditions, claim: Claims, attribute: int) -> list[dict[str, Any]]:
+    """The rule's own condition on the attribute gives way to each value in turn."""
+    search = conditions.search
+    codes = np.flatnonzero(search.vocabulary.attribute_of == attribute)
+    others = np.where(conditions.attribute(claim.left) == attribute, PAD, claim.left)
+    lefts = np.column_stack([np.repeat(others, len(codes), axis=0), search.census.rank[codes]])
+    boths = np.hstack([lefts, np.repeat(claim.right, len(codes), axis=0)])
+    found = _parts(
+        [str(search.vocabulary.keys[code]) for code in codes],
+        conditions.totals(lefts),
+        conditions.totals(boths),
+    )
+    parts = {part["value"]: part for part in sorted(found, key=lambda part: -part["left_count"])}
+    return [
+        parts[value]
+        for value in in_order(list(parts), search.baskets.model.attributes[attribute].natural_order)
+    ]
 
 
 def _by_month(tester: Tester, claim: Claims) -> dict[str, list[dict[str, Any]]]:

@@ -1,12 +1,15 @@
 """Generators, and the closed and maximal itemsets that follow from them without the full lattice."""
 
+from collections.abc import Iterator
+from typing import NamedTuple
+
 import numpy as np
 
 from relmine.arrays import Flags, Ints, concatenated_ranges, distinct_rows, offsets_of
 from relmine.errors import BudgetError
 from relmine.mining.lattice import PAD, Lattice, Nodes
 from relmine.mining.search import Search
-from relmine.mining.threads import weighted_ranges
+from relmine.mining.threads import in_parallel, weighted_ranges
 
 _CANDIDATES_PER_BATCH = 1_000_000
 
@@ -20,62 +23,90 @@ def is_generator(lattice: Lattice, nodes: Nodes) -> Flags:
     return generates
 
 
+class _Extensions(NamedTuple):
+    """For nodes of one level, the further items that enough of their baskets hold; by node, then by item."""
+
+    node: Ints
+    item: Ints
+    baskets: Ints
+
+    def where(self, chosen: Ints) -> "_Extensions":
+        return _Extensions(self.node[chosen], self.item[chosen], self.baskets[chosen])
+
+
 def closures(search: Search, generators: Lattice, min_count: int, maximal: bool) -> tuple[Ints, Ints]:
     """The closed or maximal itemsets as padded rows, shortest first, and their counts."""
     search.observer.stage("Find the closures")
-    levels = search.levels
-    pairs, search.levels = search.lattice(min_count, 2), levels
-    nodes = np.arange(len(generators) if search.total >= min_count else 0)
-    if maximal:
-        subsets = [generators.links(length).ravel() for length in range(1, generators.depth + 1)]
-        nodes = np.setdiff1d(nodes, np.concatenate([nodes[:0], *subsets]))
-    rows, counts = generators.itemsets(nodes), generators.count[nodes]
-    owner, item, together = _extensions(
-        search, pairs, rows, np.full(len(rows), min_count) if maximal else counts
-    )
-    implied = together == counts[owner]
-    added = np.bincount(owner[implied], minlength=len(rows))
-    if 16 * len(rows) * (rows.shape[1] + added.max(initial=0)) > search.memory:
+    counts, kept, implied = generators.count, np.ones(len(generators), bool), []
+    for found in _extensions(search, generators, min_count):
+        is_implied = found.baskets == counts[found.node]
+        implied.append(found.where(is_implied))
+        kept[found.node[~is_implied]] = not maximal
+    node, item, _ = _joined(implied)
+    node, item, nodes = node[kept[node]], item[kept[node]], np.flatnonzero(kept)
+    added = np.bincount(node, minlength=len(generators))[nodes]
+    if 16 * len(nodes) * (generators.depth + added.max(initial=0)) > search.memory:
         raise BudgetError("the closed itemsets would outgrow memory. Raise --min-support or --memory-limit.")
-    more = np.full((len(rows), added.max(initial=0)), PAD, np.int32)
-    more[owner[implied], concatenated_ranges(np.zeros_like(added), added)] = item[implied]
-    closed = np.sort(np.hstack([rows, more]), axis=1)
-    kept = (closed != PAD).any(axis=1)
-    kept[owner[~implied]] = False
-    distinct, place = distinct_rows(closed[kept])
+    more = np.full((len(nodes), added.max(initial=0)), PAD, np.int32)
+    more[np.searchsorted(nodes, node), concatenated_ranges(np.zeros_like(added), added)] = item
+    closed = np.sort(np.hstack([generators.itemsets(nodes), more]), axis=1)
+    is_set = (closed != PAD).any(axis=1)
+    distinct, place = distinct_rows(closed[is_set])
     own = np.empty(len(distinct), np.int64)
-    own[place] = counts[kept]
+    own[place] = counts[nodes[is_set]]
     return distinct, own
 
 
-def _extensions(search: Search, pairs: Lattice, rows: Ints, least: Ints) -> tuple[Ints, ...]:
-    """(row, item, count) for each further item that at least `least` of a row's baskets hold, by row."""
-    offsets, partners, counts = _partners(pairs)
-    rarest = np.where(rows == PAD, pairs.item_count, rows).min(axis=1, initial=pairs.item_count)
-    # Each item's partners are ordered by falling count, so those with enough baskets come first.
-    keys = np.repeat(np.arange(len(offsets) - 1), np.diff(offsets)) * (search.total + 1) - counts
-    lengths = (
-        np.searchsorted(keys, rarest.astype(np.int64) * (search.total + 1) - least, "right") - offsets[rarest]
-    )
-    found = [(np.empty(0, np.int64),) * 3]
-    for start, stop in weighted_ranges(lengths + 1, 1 + int(lengths.sum()) // _CANDIDATES_PER_BATCH):
-        owner = np.repeat(np.arange(start, stop), lengths[start:stop])
-        item = partners[concatenated_ranges(offsets[rarest[start:stop]], lengths[start:stop])]
-        for column in rows.T[::-1]:
-            pair = pairs.find(np.column_stack([column[owner], item]))
-            could = (pair != PAD) & (pairs.count[pair] >= least[owner])
-            owner, item = owner[could], item[could]
-        together = search.counter.count(np.column_stack([rows[owner], item])).totals()
-        found.append(tuple(each[together >= least[owner]] for each in (owner, item, together)))
-    return tuple(map(np.concatenate, zip(*found, strict=True)))
-
-
-def _partners(pairs: Lattice) -> tuple[Ints, Ints, Ints]:
-    """Each item's frequent partners with their counts; after the last item, those of the empty set."""
+def _extensions(search: Search, generators: Lattice, min_count: int) -> Iterator[_Extensions]:
+    """Level by level. Those of the empty set and of single items are the frequent items and pairs."""
+    levels = search.levels
+    pairs, search.levels = search.lattice(min_count, 2), levels
     singles, level = pairs.level(1), pairs.level(2)
+    yield _Extensions(pairs.parent[singles], pairs.item[singles], pairs.count[singles])
     first, second = pairs.item[pairs.parent[level]], pairs.item[level]
-    owner = np.concatenate([first, second, np.full(pairs.width(1), pairs.item_count)])
-    partner = np.concatenate([second, first, pairs.item[singles]])
-    counts = np.concatenate([pairs.count[level], pairs.count[level], pairs.count[singles]])
-    order = np.lexsort([-counts, owner])
-    return offsets_of(np.bincount(owner, minlength=pairs.item_count + 1)), partner[order], counts[order]
+    node = generators.find(np.concatenate([first, second])[:, None])
+    found = _Extensions(node, np.concatenate([second, first]), np.tile(pairs.count[level], 2)).where(
+        node != PAD
+    )
+    yield (found := found.where(np.lexsort([found.item, found.node])))
+    for length in range(2, generators.depth + 1):
+        yield (found := _longer(search, generators, length, found, min_count))
+
+
+def _longer(
+    search: Search, generators: Lattice, length: int, shorter: _Extensions, min_count: int
+) -> _Extensions:
+    """An item can extend a generator only if it extends each of its subsets."""
+    start, subsets = generators.level(length).start, generators.links(length)
+    offsets = offsets_of(np.bincount(shorter.node, minlength=start))
+    keys = np.append(
+        shorter.node.astype(np.int64) * generators.item_count + shorter.item, np.iinfo(np.int64).max
+    )
+    fewest = subsets[np.arange(len(subsets)), np.diff(offsets)[subsets].argmin(axis=1)]
+    lengths, parts = np.diff(offsets)[fewest], []
+
+    def candidates(piece: tuple[int, int]) -> _Extensions:
+        rows = slice(*piece)
+        row = np.repeat(np.arange(*piece), lengths[rows])
+        item = shorter.item[concatenated_ranges(offsets[fewest[rows]], lengths[rows])]
+        is_implied = np.zeros(len(row), bool)
+        for subset in subsets.T:
+            wanted = subset[row].astype(np.int64) * generators.item_count + item
+            place = np.searchsorted(keys, wanted)
+            extends = keys[place] == wanted
+            row, item, place, is_implied = row[extends], item[extends], place[extends], is_implied[extends]
+            is_implied |= shorter.baskets[place] == generators.count[subset[row]]
+        return _Extensions(start + row, item, generators.count[start + row] * is_implied)
+
+    for found in in_parallel(
+        candidates, weighted_ranges(20 * lengths + 1, 2 + int(lengths.sum()) // _CANDIDATES_PER_BATCH)
+    ):
+        unknown = np.flatnonzero(found.baskets == 0)
+        itemsets = np.column_stack([generators.itemsets(found.node[unknown]), found.item[unknown]])
+        found.baskets[unknown] = search.counter.count(itemsets).totals()
+        parts.append(found.where(found.baskets >= min_count))
+    return _joined(parts)
+
+
+def _joined(parts: list[_Extensions]) -> _Extensions:
+    return _Extensions(*map(np.concatenate, zip(*parts, strict=True)))

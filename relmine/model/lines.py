@@ -110,7 +110,9 @@ class Lines:
     def is_one_of(self, patterns: Sequence[str], flag: str) -> Field | None:
         """1 on the lines of these items. A period may well lack an item, so one that is missing is only noted."""
         model, terms, known = self.model, [], []
-        namings = [(level, None) for level in model.levels] or [(model.item, model.label)]
+        namings: list[tuple[Field, Field | None]] = [(level, None) for level in model.levels] or [
+            (model.item, model.label)
+        ]
         for item, label in filter(None, [*namings, model.product]):
             if patterns:
                 catalogue = self.database.rows(self.named_items(item, label), "List the items")

@@ -58,3 +58,11 @@ def covered(label: str, values: Sequence[str]) -> list[int]:
     }
     ends = (min(p.low for p in inside.values()), max(p.high for p in inside.values())) if inside else None
     return list(inside) if whole and ends == whole[:2] else []
+
+
+def in_order(values: Sequence[str], order: Sequence[str]) -> list[str]:
+    """In the given order; else from low to high where all are ranges; else as they are."""
+    ranges = {value: span for value in values if (span := parse_range(value))}
+    if order:
+        return [value for value in order if value in values]
+    return sorted(ranges, key=ranges.__getitem__) if len(ranges) == len(values) else list(values)

@@ -1,6 +1,7 @@
 """Several levels of items at once. An item is its whole path, since one name can sit under several parents."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -62,7 +63,7 @@ def tree_of(leaves: Sequence[Sequence[Any]]) -> Tree:
         }
     ordered = sorted(name_of, key=lambda path: (name_of[path], _spelled(path)))
     number = {path: index for index, path in enumerate(ordered)}
-    parent = {path: number[above] for own in paths for above, path in zip(own, own[1:], strict=False)}
+    parent = {path: number[above] for own in paths for above, path in pairwise(own)}
     return Tree(
         list(map(_spelled, ordered)),
         [name_of[path] for path in ordered],

@@ -10,10 +10,11 @@ from relmine.options import checks
 from relmine.options.checks import one_of
 from relmine.options.declare import option
 from relmine.options.mining import CommandOptions
+from relmine.options.output import PlotOptions
 
 
 @dataclass(frozen=True, kw_only=True)
-class FeatureOptions(CommandOptions):
+class FeatureOptions(CommandOptions, PlotOptions):
     per: str | None = option(
         None, "ROW", one_of("customer", "basket"), "Build a row for each customer or basket."
     )

@@ -26,6 +26,12 @@ def path(value: Any) -> str:
     return text(os.fspath(value))
 
 
+def picture(value: Any) -> str:
+    if not path(value).lower().endswith((".svg", ".png", ".html")):
+        raise ValueError("name a file that ends in .svg, .png or .html.")
+    return path(value)
+
+
 def source(value: Any) -> Any:
     """Anything that `connect` takes, which checks it."""
     return value

@@ -1,7 +1,7 @@
 """The commands that read a source. Each is a method of a dataset, a CLI command and a possible step of a job."""
 
 from relmine.options.analysis import ClusterOptions, CorrelateOptions, TreeOptions
-from relmine.options.findings import DiscoverOptions, ExplainOptions, RecommendOptions
+from relmine.options.findings import DiscoverOptions, ExplainOptions, RecommendOptions, ReportOptions
 from relmine.options.mining import CommandOptions, InspectOptions, ItemsetOptions, RuleOptions
 
 COMMANDS: dict[str, type[CommandOptions]] = {
@@ -14,4 +14,5 @@ COMMANDS: dict[str, type[CommandOptions]] = {
     "correlate": CorrelateOptions,
     "tree": TreeOptions,
     "cluster": ClusterOptions,
+    "report": ReportOptions,
 }

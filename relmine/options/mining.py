@@ -9,6 +9,7 @@ from typing import Any, Self
 from relmine.errors import InputError
 from relmine.options import checks
 from relmine.options.declare import Options, option
+from relmine.options.output import PlotOptions
 
 DEFAULT_SUPPORT = 0.01
 
@@ -73,7 +74,7 @@ class SearchOptions(CommandOptions):
         }
         if not (self.min_support or self.min_count or self.top_k):
             chosen["min_support"] = DEFAULT_SUPPORT
-        return {name: value for name, value in chosen.items() if name not in ("show_sql", "trace")}
+        return {name: value for name, value in chosen.items() if name not in ("show_sql", "trace", "plot")}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -82,7 +83,7 @@ class ItemsetOptions(SearchOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class RuleOptions(SearchOptions):
+class RuleOptions(SearchOptions, PlotOptions):
     """Find every association rule that meets the thresholds."""
 
     min_confidence: float | str = option(

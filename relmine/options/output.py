@@ -13,6 +13,7 @@ FORMAT_OF_SUFFIX = {
     ".parquet": "parquet",
     ".md": "markdown",
     ".xlsx": "xlsx",
+    ".html": "html",
 }
 
 
@@ -22,8 +23,15 @@ class OutputOptions(Options):
         None,
         "FORMAT",
         checks.one_of(*FORMAT_OF_SUFFIX.values()),
-        "table, json, csv, parquet, markdown or xlsx. [default: from the suffix of -o, else table]",
+        "table, json, csv, parquet, markdown or xlsx; html for a report. [default: from the suffix of -o, else table]",
     )
     output: str | PathLike[str] | None = option(
         None, "FILE", checks.path, "Write the result here.", short="-o"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlotOptions(Options):
+    plot: str | PathLike[str] | None = option(
+        None, "FILE", checks.picture, "Draw the result as .svg, .png or .html."
     )

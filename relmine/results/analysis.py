@@ -13,7 +13,7 @@ from relmine.output.analysis import cluster_lines, tree_lines
 from relmine.output.findings import wrapped
 from relmine.output.formats import info_json
 from relmine.results.base import Prose, Result
-from relmine.wording import listed
+from relmine.wording import counted, listed
 
 
 class Correlations(Result):
@@ -26,6 +26,26 @@ class Correlations(Result):
         yield from wrapped(f"Keep {listed(self.info.keep, most=len(self.info.keep))}.", width)
         for row in self:
             yield from wrapped(f"Drop {row['b']}: {row['a']} covers it (r = {row['r']:.3f}).", width)
+
+    def _chart(self) -> tuple[Any, str, str]:
+        from relmine.charts import analysis
+
+        pairs = list(self)
+        if "columns" not in self.info:
+            shown = pairs if len(pairs) <= 40 else pairs[:20] + pairs[-20:]
+            return (
+                analysis.pair_bars(shown),
+                "Products that attract and repel each other",
+                f"In {counted(self.info.baskets, 'basket')}.",
+            )
+        cut = f" The {analysis.MOST_COLUMNS} most correlated columns." * (
+            len(self.info.columns) > analysis.MOST_COLUMNS
+        )
+        return (
+            analysis.matrix(pairs, self.info.columns),
+            f"{self.info.method.title()} correlation",
+            f"Over {counted(self.info.rows, 'row')}.{cut}",
+        )
 
 
 class FittedTree(Prose):
@@ -59,12 +79,49 @@ class FittedTree(Prose):
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
         return tree_lines(self.outline, list(self), self.info, width)
 
+    def _chart(self) -> tuple[Any, str, str]:
+        from relmine.charts import analysis
+
+        meaning = (
+            "its class, with the share of its rows that have it"
+            if "classes" in self.info
+            else "the mean of its rows"
+        )
+        return (
+            analysis.tree(self.outline),
+            f"What predicts {self.info.target}",
+            f"Read from left to right. A leaf gives {meaning}.",
+        )
+
 
 class Clusters(Prose):
     linkage: Floats | None = None
     """SciPy's matrix, for a hierarchy."""
-    points: Floats
+    points: Floats | None = None
     """The rows as they were clustered."""
 
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
         return cluster_lines(self.info, width)
+
+    def _chart(self) -> tuple[Any, str, str]:
+        from relmine.charts import analysis, style
+
+        charts = (
+            [analysis.dendrogram(self.info.dendrogram, self.info.cut)] if "dendrogram" in self.info else []
+        )
+        if self.points is not None and len(self.points) == len(self):
+            scale = (
+                "" if self.info.settings.get("no_scale") or len(self.info.columns) > 2 else ", standardized"
+            )
+            charts.append(
+                analysis.cluster_scatter(
+                    self.points,
+                    self._table["cluster"].to_numpy(),
+                    [name + scale for name in self.info.columns],
+                )
+            )
+        return (
+            style.stacked(charts),
+            counted(self.info.k, "cluster"),
+            f"Of {counted(self.info.rows, 'row')}, by {self.info.method}.",
+        )

@@ -120,10 +120,29 @@ class Result:
             yield self._target(output.output), partial(self.dump, format=files.format_of(output))
         if saved := getattr(options, "save", None):
             yield (path := self._target(saved)), lambda file: file.write(self._saved(path))
+        if plotted := getattr(options, "plot", None):
+            from relmine.charts.style import rendered
+
+            yield (
+                self._target(plotted),
+                lambda file: file.write(rendered(self.plot(), Path(plotted).suffix.lower())),
+            )
+
+    def plot(self) -> Any:
+        """An Altair chart, which a notebook displays."""
+        from relmine.charts import style
+
+        return (
+            style.styled(*self._chart())
+            if len(self)
+            else style.styled(style.nothing(f"No {self.noun} to draw."))
+        )
 
     def dump(self, file: BinaryIO, format: str) -> None:
         if format == "table":
             file.writelines(f"{line}\n".encode() for line in self.lines())
+        elif format == "html":
+            file.write(self._page().encode())
         else:
             formats.WRITERS[format](self._best(), self.info, file)
 
@@ -157,6 +176,13 @@ class Result:
     def _target(self, path: str | PathLike[str]) -> Path:
         files.check_target(target := Path(path).expanduser(), self._sources)
         return target
+
+    def _chart(self) -> tuple[Any, str, str]:
+        """With its title and subtitle."""
+        raise InputError("only rules, findings, correlations, trees and clusters can be plotted.")
+
+    def _page(self) -> str:
+        raise InputError("only a report is written as HTML. For a picture of this result, use --plot.")
 
     def _saved(self, path: Path) -> bytes:
         """What `--save` writes."""

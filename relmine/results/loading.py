@@ -38,7 +38,9 @@ def load_result(path: str | PathLike[str]) -> Result:
         raise InputError(f"{path} is not a Parquet file that relmine wrote.") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}.") from None
-    result = _KINDS.get(info.get("kind", ""), Result)(table.replace_schema_metadata(), info)
+    result = _KINDS.get(info.get("kind", "").replace("Report", "Findings"), Result)(
+        table.replace_schema_metadata(), info
+    )
     # It was written best first.
     result._unapplied = ()
     return result

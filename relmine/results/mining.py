@@ -1,8 +1,9 @@
 """The results of the commands that work on baskets."""
 
+import html
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -17,10 +18,12 @@ from relmine.output.formats import python_values
 from relmine.output.inspection import inspection_lines, inspection_rows
 from relmine.output.order import SortKey
 from relmine.results.base import Info, Prose, Result
+from relmine.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_MOST_PLOTTED = 40
 _MLXTEND_MEASURES = (
     *("antecedent_support", "consequent_support", "support", "confidence", "lift", "representativity"),
     *("leverage", "conviction", "zhangs_metric", "jaccard", "certainty", "kulczynski"),
@@ -69,6 +72,28 @@ class Rules(Result):
             )
             frame[name.replace("_support", " support")] = values
         return frame
+
+    def plot_network(self) -> Any:
+        """The best rules of two products, as an Altair chart."""
+        from relmine.charts import rules, style
+
+        pairs = self.filter("len(segment) = 0 AND len(antecedent) + len(consequent) = 2")._best(
+            rules.MOST_POINTS
+        )
+        chart = rules.network(pairs.to_pylist())
+        return style.styled(style.nothing("No rule has two products.") if chart is None else chart)
+
+    def _chart(self) -> tuple[Any, str, str]:
+        from relmine.charts import rules
+
+        shown = f"The first {rules.MOST_POINTS:,} of " * (len(self) > rules.MOST_POINTS) + counted(
+            len(self), "rule"
+        )
+        return (
+            rules.scatter(self._best(rules.MOST_POINTS).to_pylist()),
+            "How common, and how reliable",
+            f"{shown}.",
+        )
 
     @property
     def _fields(self) -> list[str]:
@@ -128,6 +153,28 @@ class Findings(Prose):
 
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
         return finding_lines(self, width)
+
+    def _chart(self) -> tuple[Any, str, str]:
+        from relmine.charts import rules
+
+        legend = "How often the right side is bought when the left side holds. Expected is for baskets of the same size."
+        return rules.comparisons(list(self.best(_MOST_PLOTTED))), "Findings", legend
+
+
+class Report(Findings):
+    """Its rows are the findings. `write("report.html")` gives the page."""
+
+    content: dict[str, Any]
+
+    def _page(self) -> str:
+        from relmine.report.page import page
+
+        changes = None if self.changes is None else [row for row in self.changes.to_pylist() if row["change"]]
+        return page(list(self), self.info, self.content, changes)
+
+    def _repr_html_(self) -> str:
+        frame = 'sandbox="allow-scripts allow-forms" width="100%" height="700"'
+        return f'<iframe srcdoc="{html.escape(self._page())}" {frame}></iframe>'
 
 
 class Explanation(Prose):

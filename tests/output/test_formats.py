@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import relmine
-from relmine.result import Info, Result
+from relmine.results.base import Info, Result
 
 NAMES = [
     "007",

@@ -1,0 +1,1 @@
+"""Each chart, defined once for `--plot`, `.plot()` and the report."""

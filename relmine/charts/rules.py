@@ -1,0 +1,211 @@
+"""Charts of rules and findings."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import altair as alt
+
+from relmine.charts import style
+from relmine.charts.style import WIDTH, Chart, data, wrapped
+from relmine.output.terminal import rule_text
+from relmine.wording import percent
+
+Rows = Sequence[Mapping[str, Any]]
+MOST_POINTS = 2000
+_MOST_LINKS, _LINKS_PER_PRODUCT, _ARC_POINTS = 24, 3, 24
+
+
+def scatter(rules: Rows, width: int = WIDTH) -> Chart:
+    """The first rules are drawn on top."""
+    points: Rows = [
+        {name: float(f"{rule[name]:.4g}") for name in ("support", "confidence", "lift")}
+        | {"rule": style.label(rule_text(rule))}
+        for rule in reversed(rules[:MOST_POINTS])
+    ]
+    supports, lifts = ([point[name] for point in points] for name in ("support", "lift"))
+    x = alt.X("support:Q", title="Support: share of all baskets that hold the rule")
+    y = (
+        alt.Y("confidence:Q", title="Confidence: how often it comes true")
+        .scale(domain=[0, 1])
+        .axis(format="%", tickCount=5)
+    )
+    colour = alt.Color("lift:Q", title="Lift: times more often than by chance").scale(
+        type="log", scheme="viridis", reverse=True
+    )
+    span = [min(supports) / 1.2, min(max(supports) * 1.2, 1)]
+    return (
+        alt.Chart(data(points))
+        .mark_circle(size=36 if len(points) > 200 else 90, opacity=0.8)
+        .encode(
+            x.scale(type="log", domain=span, nice=False).axis(
+                format=".3~%", values=_ticks(span[0], span[1], width // 80)
+            ),
+            y,
+            colour.legend(gradientLength=220, values=_ticks(min(lifts), max(lifts), 5) or None, format="~g"),
+            description="rule:N",
+            tooltip=["rule:N", "support:Q", "confidence:Q", "lift:Q"],
+        )
+        .properties(width=width - 70, height=320)
+    )
+
+
+def comparison(finding: Mapping[str, Any], width: int = 300) -> Chart:
+    """Two bars: a segment against the others, or a rule against what basket sizes would give."""
+    others = finding.get("others_confidence") if finding["segment"] else None
+    names = ("Observed", "Expected") if others is None else ("This group", "Others")
+    shares = (
+        finding["confidence"],
+        finding["confidence"] / finding["adjusted_lift"] if others is None else others,
+    )
+    bars = [
+        {"who": who, "share": share, "text": percent(share)} for who, share in zip(names, shares, strict=True)
+    ]
+    base = alt.Chart(data(bars)).encode(
+        alt.X("share:Q", axis=None).scale(domain=[0, 1.25 * max(shares)], nice=False),
+        alt.Y("who:N", sort=None, axis=style.text_axis(minExtent=68)),
+    )
+    colour = alt.Color("who:N", legend=None).scale(domain=names, range=[style.BLUE, style.FAINT])
+    layers = base.mark_bar(height=14).encode(colour), base.mark_text(align="left", dx=4).encode(text="text:N")
+    return alt.layer(*layers).properties(width=width - 80, height=38)
+
+
+def comparisons(findings: Rows, width: int = WIDTH) -> Chart:
+    titles = (wrapped(rule_text(each), width / 2 - 30).split("\n") for each in findings)
+    charts = (
+        comparison(each, width // 2 - 10).properties(title=alt.Title(title, fontSize=12, offset=4))
+        for each, title in zip(findings, titles, strict=True)
+    )
+    return alt.concat(*charts, columns=2, spacing=18).resolve_scale(color="independent")
+
+
+def network(rules: Rows, width: int = WIDTH) -> Chart | None:
+    """The first pairs, as arcs beside a list: names never overlap, and groups that link up sit together."""
+    links = _links(rules)
+    if not links:
+        return None
+    groups = _groups(list(links))
+    names = {name: wrapped(name, 0.62 * width, 2) for group in groups for name in group}
+    step, places = 6 + style.LINE_HEIGHT * style.lines(names.values()), {}
+    nodes: list[dict[str, Any]] = []
+    for number, members in enumerate(groups):
+        for name in members:
+            places[name] = number, (len(nodes) + 0.5) * step + 10 * number
+            lift = (names[name].count("\n") * style.LINE_HEIGHT) / 2
+            nodes.append(
+                {
+                    "name": names[name],
+                    "group": number % 6,
+                    "y": places[name][1],
+                    "top": places[name][1] - lift,
+                }
+            )
+    room, arcs = 0.3 * width, []
+    for number, ((a, b), lift) in enumerate(links.items()):
+        (group, start), (_, end) = places[a], places[b]
+        bulge = min(room, 20 + 0.9 * abs(end - start))
+        for point in range(_ARC_POINTS + 1):
+            angle = math.pi * point / _ARC_POINTS
+            where = {
+                "x": round(bulge * math.sin(angle), 1),
+                "y": round(start + (end - start) * (1 - math.cos(angle)) / 2, 1),
+            }
+            arcs.append(where | {"link": number, "point": point, "group": group % 6, "lift": lift})
+    colour = alt.Color("group:N", legend=None).scale(range=style.CATEGORIES)
+    y, strengths = alt.Y("y:Q", scale=None, axis=None), sorted(links.values())
+    thickness = alt.StrokeWidth("lift:Q", title="Times more often together than expected").scale(
+        type="log", range=[1, 6]
+    )
+    legend = alt.Legend(
+        values=_ticks(strengths[0], strengths[-1], 4) or [round(strengths[0], 1)],
+        symbolStrokeColor=style.MUTED,
+        format="~g",
+    )
+    return alt.layer(
+        alt.Chart(data(arcs))
+        .mark_line(opacity=0.75, aria=False)
+        .encode(
+            alt.X("x:Q", scale=None, axis=None),
+            y,
+            colour,
+            thickness.legend(legend),
+            detail="link:N",
+            order="point:Q",
+        ),
+        alt.Chart(data(nodes)).mark_circle(size=80, opacity=1, x=0, aria=False).encode(y, colour),
+        alt.Chart(data(nodes))
+        .mark_text(align="right", x=-10)
+        .encode(alt.Y("top:Q", scale=None, axis=None), text="name:N"),
+    ).properties(width=room, height=len(nodes) * step + 10 * len(groups))
+
+
+def heat_map(attribute: str, cells: Rows, width: int = WIDTH) -> Chart:
+    """Cells have a `rule`, a `value` of the attribute, the `confidence` there, and its `ratio` to the overall one."""
+    room = 0.38 * width
+    columns = len({cell["value"] for cell in cells})
+    step = min(64, (width - room - 30) / columns)
+    rows: Rows = [
+        {
+            "rule": wrapped(cell["rule"], room, 5),
+            "value": wrapped(cell["value"], 130, 1),
+            "text": percent(cell["confidence"]),
+        }
+        | {"ratio": max(min(math.log2(cell["ratio"] or 0.01), 1.5), -1.5)}
+        for cell in cells
+    ]
+    is_tight = max(len(row["value"]) for row in rows) * 7 > step
+    axis = style.text_axis(
+        orient="top", labelAngle=-90 if is_tight else 0, title=style.label(style.column_name(attribute))
+    )
+    values = list(
+        dict.fromkeys(row["value"] for row in sorted(rows, key=lambda row: cells[rows.index(row)]["place"]))
+    )
+    base = alt.Chart(data(rows)).encode(
+        alt.X("value:N", sort=values, axis=axis), alt.Y("rule:N", sort=None, axis=style.text_axis())
+    )
+    colour = alt.Color("ratio:Q", title="Compared with all groups together").scale(
+        domain=[-2, 0, 2], range=style.DIVERGING, interpolate="lab"
+    )
+    legend = alt.Legend(
+        values=[-1, 0, 1], labelExpr="['half', 'same', 'double'][datum.value + 1]", gradientLength=180
+    )
+    layers = [base.mark_rect(stroke="white", aria=False).encode(colour.legend(legend))]
+    layers += [base.mark_text(fontSize=11).encode(text="text:N")] if step >= 30 else []
+    height = 12 + style.LINE_HEIGHT * style.lines(row["rule"] for row in rows)
+    return alt.layer(*layers).properties(width=alt.Step(step), height=alt.Step(height))
+
+
+def _links(rules: Rows) -> dict[tuple[str, str], float]:
+    links: dict[tuple[str, str], float] = {}
+    for rule in rules:
+        pair = sorted(rule["antecedent"] + rule["consequent"])
+        is_crowded = any(sum(name in link for link in links) >= _LINKS_PER_PRODUCT for name in pair)
+        if len(pair) == 2 and not (rule["segment"] or is_crowded) and len(links) < _MOST_LINKS:
+            links.setdefault((pair[0], pair[1]), rule.get("adjusted_lift") or rule["lift"])
+    return links
+
+
+def _groups(links: list[tuple[str, str]]) -> list[list[str]]:
+    """The linked groups, largest first, each in an order that keeps its arcs short."""
+    neighbours: dict[str, list[str]] = {}
+    for a, b in links:
+        neighbours.setdefault(a, []).append(b)
+        neighbours.setdefault(b, []).append(a)
+    groups: list[list[str]] = []
+    for start in sorted(neighbours, key=lambda name: len(neighbours[name])):
+        if all(start not in group for group in groups):
+            groups.append(group := [start])
+            for name in group:
+                group += [other for other in neighbours[name] if other not in group]
+    return sorted(groups, key=len, reverse=True)
+
+
+def _ticks(low: float, high: float, most: int) -> list[float]:
+    """Round numbers for a logarithmic scale."""
+    powers = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+    choices = (
+        [float(f"{digit}e{power}") for power in powers for digit in digits]
+        for digits in ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,))
+    )
+    fitting = [[tick for tick in ticks if low <= tick <= high] for ticks in choices]
+    return next((ticks for ticks in fitting if len(ticks) <= most), fitting[-1])

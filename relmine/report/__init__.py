@@ -1,0 +1,1 @@
+"""The report: what goes on the page, and the page."""
