@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test lint benchmark pictures
 
 demo: .venv/has-relmine
 	$(BIN)/relmine demo
@@ -17,6 +17,9 @@ lint: .venv/has-dev
 
 benchmark: .venv/has-peers
 	$(BIN)/python -m benchmarks $(ARGS)
+
+pictures: .venv/has-dev
+	$(BIN)/python docs/pictures/make.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import duckdb
@@ -70,3 +71,12 @@ def mariadb():
 def databases(request, tmp_path):
     has_server = request.param in ("postgresql", "mariadb")
     return Databases(request.param, tmp_path, request.getfixturevalue(request.param) if has_server else None)
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    program = shutil.which("chromium") or servers.missing("chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=["--disable-background-networking"])

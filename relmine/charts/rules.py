@@ -1,6 +1,7 @@
 """Charts of rules and findings."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -13,7 +14,8 @@ from relmine.wording import percent
 
 Rows = Sequence[Mapping[str, Any]]
 MOST_POINTS = 2000
-_MOST_LINKS, _LINKS_PER_PRODUCT, _ARC_POINTS = 24, 3, 24
+_MOST_LINKED, _LINKS_PER_PRODUCT, _ARC_POINTS = 28, 3, 24
+_STARTING_LINKS = 8
 
 
 def scatter(rules: Rows, width: int = WIDTH) -> Chart:
@@ -31,7 +33,7 @@ def scatter(rules: Rows, width: int = WIDTH) -> Chart:
         .axis(format="%", tickCount=5)
     )
     colour = alt.Color("lift:Q", title="Lift: times more often than by chance").scale(
-        type="log", scheme="viridis", reverse=True
+        type="log", scheme=alt.SchemeParams("viridis", extent=[0.85, 0])
     )
     span = [min(supports) / 1.2, min(max(supports) * 1.2, 1)]
     return (
@@ -103,7 +105,7 @@ def network(rules: Rows, width: int = WIDTH) -> Chart | None:
     room, arcs = 0.3 * width, []
     for number, ((a, b), lift) in enumerate(links.items()):
         (group, start), (_, end) = places[a], places[b]
-        bulge = min(room, 20 + 0.9 * abs(end - start))
+        bulge = min(room, width / 30 + width / 500 * abs(end - start))
         for point in range(_ARC_POINTS + 1):
             angle = math.pi * point / _ARC_POINTS
             where = {
@@ -112,14 +114,9 @@ def network(rules: Rows, width: int = WIDTH) -> Chart | None:
             }
             arcs.append(where | {"link": number, "point": point, "group": group % 6, "lift": lift})
     colour = alt.Color("group:N", legend=None).scale(range=style.CATEGORIES)
-    y, strengths = alt.Y("y:Q", scale=None, axis=None), sorted(links.values())
-    thickness = alt.StrokeWidth("lift:Q", title="Times more often together than expected").scale(
-        type="log", range=[1, 6]
-    )
-    legend = alt.Legend(
-        values=_ticks(strengths[0], strengths[-1], 4) or [round(strengths[0], 1)],
-        symbolStrokeColor=style.MUTED,
-        format="~g",
+    y = alt.Y("y:Q", scale=None, axis=None)
+    thickness = alt.StrokeWidth("lift:Q", legend=None).scale(
+        type="log", domain=[1, 30], range=[1, 6], clamp=True
     )
     return alt.layer(
         alt.Chart(data(arcs))
@@ -128,7 +125,7 @@ def network(rules: Rows, width: int = WIDTH) -> Chart | None:
             alt.X("x:Q", scale=None, axis=None),
             y,
             colour,
-            thickness.legend(legend),
+            thickness,
             detail="link:N",
             order="point:Q",
         ),
@@ -143,12 +140,12 @@ def heat_map(attribute: str, cells: Rows, width: int = WIDTH) -> Chart:
     """Cells have a `rule`, a `value` of the attribute, the `confidence` there, and its `ratio` to the overall one."""
     room = 0.38 * width
     columns = len({cell["value"] for cell in cells})
-    step = min(64, (width - room - 30) / columns)
+    step = min(78, (width - room - 30) / columns)
     rows: Rows = [
         {
             "rule": wrapped(cell["rule"], room, 5),
             "value": wrapped(cell["value"], 130, 1),
-            "text": percent(cell["confidence"]),
+            "text": _short_percent(cell["confidence"]),
         }
         | {"ratio": max(min(math.log2(cell["ratio"] or 0.01), 1.5), -1.5)}
         for cell in cells
@@ -164,24 +161,44 @@ def heat_map(attribute: str, cells: Rows, width: int = WIDTH) -> Chart:
         alt.X("value:N", sort=values, axis=axis), alt.Y("rule:N", sort=None, axis=style.text_axis())
     )
     colour = alt.Color("ratio:Q", title="Compared with all groups together").scale(
-        domain=[-2, 0, 2], range=style.DIVERGING, interpolate="lab"
+        domain=[-2.4, 0, 2.4], range=style.DIVERGING, interpolate="lab"
     )
     legend = alt.Legend(
         values=[-1, 0, 1], labelExpr="['half', 'same', 'double'][datum.value + 1]", gradientLength=180
     )
     layers = [base.mark_rect(stroke="white", aria=False).encode(colour.legend(legend))]
-    layers += [base.mark_text(fontSize=11).encode(text="text:N")] if step >= 30 else []
+    layers += [base.mark_text(fontSize=11).encode(text="text:N")] if step >= 26 else []
     height = 12 + style.LINE_HEIGHT * style.lines(row["rule"] for row in rows)
     return alt.layer(*layers).properties(width=alt.Step(step), height=alt.Step(height))
 
 
+def _short_percent(share: float) -> str:
+    return "<1%" if 0 < share < 0.01 else f"{share:.0%}"
+
+
 def _links(rules: Rows) -> dict[tuple[str, str], float]:
+    """The first few pairs; then, in the rules' order, those that touch them; then any others that there is room for."""
+    pairs = {
+        (min(own), max(own)): rule.get("adjusted_lift") or rule["lift"]
+        for rule in rules
+        if len(own := rule["antecedent"] + rule["consequent"]) == 2 and not rule["segment"]
+    }
     links: dict[tuple[str, str], float] = {}
-    for rule in rules:
-        pair = sorted(rule["antecedent"] + rule["consequent"])
-        is_crowded = any(sum(name in link for link in links) >= _LINKS_PER_PRODUCT for name in pair)
-        if len(pair) == 2 and not (rule["segment"] or is_crowded) and len(links) < _MOST_LINKS:
-            links.setdefault((pair[0], pair[1]), rule.get("adjusted_lift") or rule["lift"])
+    degrees: Counter[str] = Counter()
+    for must_touch in (True, False):
+        for pair, lift in list(pairs.items())[: 10 * _MOST_LINKED]:
+            strangers = sum(name not in degrees for name in pair)
+            fits = (
+                len(degrees) + strangers <= _MOST_LINKED
+                and max(degrees[name] for name in pair) < _LINKS_PER_PRODUCT
+            )
+            if (
+                fits
+                and pair not in links
+                and not (must_touch and strangers == 2 and len(links) >= _STARTING_LINKS)
+            ):
+                links[pair] = lift
+                degrees.update(pair)
     return links
 
 

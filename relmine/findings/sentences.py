@@ -32,8 +32,8 @@ def sentence(rule: Mapping[str, Any]) -> str:
 
 
 def family_sentence(rule: Mapping[str, Any], family: Sequence[str]) -> str:
-    example = sentence(rule)
-    return f"{listed(family, most=4)} sell as a set. For example, {example[0].lower()}{example[1:]}"
+    closest = f"the closest meet {times(rule['adjusted_lift'])} times as often as expected"
+    return f"{listed(family, most=4)} sell as a set; {closest}."
 
 
 def times(ratio: float) -> str:

@@ -96,7 +96,10 @@ def _heat_maps(found: Discovery) -> dict[str, list[dict[str, Any]]]:
     claims = found.findings.claims.where(np.array(shown, int))
     attributes = conditions.attribute(claims.left)
     ranked = Counter(attributes[attributes != PAD].tolist()).most_common(_HEAT_ATTRIBUTES)
-    maps = {}
+    maps, segments = (
+        {},
+        set(conditions.search.vocabulary.labels[: conditions.search.vocabulary.products.start]),
+    )
     for attribute in [index for index, _ in ranked] or range(min(1, len(model.attributes))):
         own, plain = (
             np.flatnonzero((attributes == attribute).any(axis=1)),
@@ -105,7 +108,8 @@ def _heat_maps(found: Discovery) -> dict[str, list[dict[str, Any]]]:
         rows: dict[str, list[dict[str, Any]]] = {}
         for place in [*own[: _HEAT_RULES - 2], *plain][:_HEAT_RULES]:
             others = conditions.labels(claims.left[place][attributes[place] != attribute].tolist())
-            name = f"{name_list(others) or 'Any basket'} → {name_list(conditions.labels(claims.right[place].tolist()))}"
+            others = [text.replace("=", ": ", 1) if text in segments else text for text in others]
+            name = f"{' + '.join(others) or 'Any basket'} → {name_list(conditions.labels(claims.right[place].tolist()))}"
             rows[name] = by_attribute(conditions, claims.where(np.array([place])), attribute)
         if cells := _cells(rows, model.attributes[attribute].natural_order):
             maps[model.attributes[attribute].name] = cells
@@ -120,11 +124,12 @@ def _cells(rows: Mapping[str, list[dict[str, Any]]], order: list[str]) -> list[d
     cells = []
     for rule, parts in rows.items():
         overall = sum(part["count"] for part in parts) / max(sum(part["left_count"] for part in parts), 1)
-        cells += [
+        own = [
             part | {"rule": rule, "ratio": part["confidence"] / overall, "place": values.index(part["value"])}
             for part in parts
             if overall and part["value"] in values and part["left_count"] >= _HEAT_BASKETS
         ]
+        cells += own if 2 * len(own) > len(values) else []
     return cells
 
 
