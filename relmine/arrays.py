@@ -34,6 +34,15 @@ def text_to_arrow(texts: Sequence[str]) -> pa.Array:
     )
 
 
+def text_taken(texts: pa.Array, places: Ints) -> pa.Array:
+    """`take` imports Arrow's compute functions, which is slower than Python for a few."""
+    return (
+        texts.take(to_arrow(places))
+        if len(places) > 200
+        else text_to_arrow([texts[n].as_py() for n in places.tolist()])
+    )
+
+
 def to_numpy(column: pa.Array | pa.ChunkedArray, dtype: DTypeLike = np.int64) -> NDArray[Any]:
     """A column of numbers without nulls."""
     wanted = pa.from_numpy_dtype(np.dtype(dtype))

@@ -44,7 +44,9 @@ def scatter(rules: Rows, width: int = WIDTH) -> Chart:
                 format=".3~%", values=_ticks(span[0], span[1], width // 80)
             ),
             y,
-            colour.legend(gradientLength=220, values=_ticks(min(lifts), max(lifts), 5) or None, format="~g"),
+            colour.legend(
+                gradientLength=220, values=_ticks(min(lifts), max(lifts), 5) or alt.Undefined, format="~g"
+            ),
             description="rule:N",
             tooltip=["rule:N", "support:Q", "confidence:Q", "lift:Q"],
         )

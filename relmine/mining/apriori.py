@@ -8,7 +8,7 @@ import numpy as np
 
 from relmine.arrays import Flags
 from relmine.mining.budget import Budget
-from relmine.mining.candidates import extend_by_counting, join_count
+from relmine.mining.candidates import extend_by_counting
 from relmine.mining.counter import Counter, Extension, TooMany
 from relmine.mining.lattice import ROOT, Lattice, Nodes
 from relmine.mining.trace import Trace
@@ -29,7 +29,7 @@ def apriori(counter: Counter, wanted: Flags, limits: Limits, trace: Trace) -> La
     """Grow frequent itemsets of the wanted items, one item at a time, until a level comes out empty."""
     lattice = Lattice(counter.census.total, len(wanted))
     while lattice.depth != limits.max_length:
-        candidates = join_count(lattice) if lattice.depth else int(wanted.sum())
+        candidates = lattice.joins if lattice.depth else int(wanted.sum())
         trace.begin(lattice, wanted, candidates)
         started = time.perf_counter()
         found = _next_level(counter, lattice, wanted, limits, trace) if candidates else Extension([], 0)

@@ -11,6 +11,7 @@ import numpy as np
 
 from relmine.arrays import Ints
 from relmine.errors import BudgetError
+from relmine.mining.jit import Loop
 from relmine.mining.lattice import Lattice
 from relmine.wording import byte_size, counted, listed, share_at_least
 
@@ -60,13 +61,11 @@ class Budget:
         """
         room = self.room(lattice)
         needed = room.bit_length()
-        if lattice.family_sizes().max(initial=0) < needed:
+        if lattice.widest_family < needed:
             return False
-        top = lattice.level(lattice.depth)
-        parents = lattice.parent[top]
-        whole = lattice.count[parents].astype(np.int64)
-        nearly_whole = (whole - lattice.count[top]) * needed <= whole - min_count
-        widest = int(np.bincount(parents[nearly_whole] - parents[0]).max(initial=0))
+        widest = _most_nearly_whole.sized(lattice.width(lattice.depth))(
+            lattice.first_child, lattice.count, *lattice.starts[-3:-1], min_count, needed
+        )
         longest = min(needed, (max_length or _LONGEST) - lattice.depth + 1)
         return sum(math.comb(widest, chosen) for chosen in range(2, longest + 1)) > room
 
@@ -133,3 +132,18 @@ class Budget:
                     * cost(lattice.depth - 1 + chosen)
                 )
         return total
+
+
+@Loop
+def _most_nearly_whole(
+    first_child: Ints, count: Ints, start: int, stop: int, min_count: int, needed: int
+) -> int:
+    """The most siblings of which any `needed` together still leave their parent enough baskets."""
+    most = 0
+    for parent in range(start, stop):
+        if first_child[parent + 1] - first_child[parent] >= needed:
+            least, own = count[parent] - (count[parent] - min_count) // needed, 0
+            for child in range(first_child[parent], first_child[parent + 1]):
+                own += int(count[child] >= least)
+            most = max(most, own)
+    return most

@@ -28,17 +28,12 @@ class Candidates(NamedTuple):
         return np.column_stack([lattice.itemsets(self.parent), self.item])
 
 
-def join_count(lattice: Lattice) -> int:
-    sizes = lattice.family_sizes().astype(np.int64)
-    return int(sizes @ (sizes - 1)) // 2
-
-
 def candidates(lattice: Lattice) -> Iterator[Candidates]:
     """Each top-level itemset joined with each of its later siblings, in batches."""
     top = lattice.level(lattice.depth)
     nodes = np.arange(top.start, top.stop, dtype=np.int32)
     later = lattice.first_child[lattice.parent[top] + 1] - nodes - 1
-    for start, stop in weighted_ranges(later, 1 + join_count(lattice) // _BATCH):
+    for start, stop in weighted_ranges(later, 1 + lattice.joins // _BATCH):
         parent = np.repeat(nodes[start:stop], later[start:stop])
         item = lattice.item[concatenated_ranges(nodes[start:stop] + 1, later[start:stop])]
         lacking = np.full(len(parent), PAD)

@@ -1,8 +1,9 @@
 """What the Apriori driver asks of whoever counts."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 import sqlalchemy as sa
@@ -21,6 +22,13 @@ class Census:
     """The number of baskets with 0, 1, 2 … products."""
     ranked_by: Ints | None = None
     """Other counts that settle the ranks, where these are of only some baskets."""
+
+    @classmethod
+    def sum(cls, parts: Sequence["Census"]) -> "Census":
+        sizes = np.zeros(max(len(part.sizes) for part in parts), np.int64)
+        for part in parts:
+            sizes[: len(part.sizes)] += part.sizes
+        return cls(np.sum([part.by_code for part in parts], axis=0), sizes)
 
     @property
     def total(self) -> int:
@@ -58,6 +66,10 @@ class Groups:
     """With the columns `basket` and `number`."""
     size: int
 
+    @property
+    def query(self) -> "sa.Select[Any, Any]":
+        return sa.select(self.rows.c.basket, self.rows.c.number)
+
 
 class Tally(NamedTuple):
     """Itemset i has the entries `offsets[i]:offsets[i + 1]`: one for each group that holds it, in no order."""
@@ -74,6 +86,17 @@ class Tally(NamedTuple):
         order = np.argsort(itemset, kind="stable")
         offsets = offsets_of(np.bincount(itemset, minlength=size))
         return cls(offsets, group[order], baskets[order], None if amount is None else amount[order])
+
+    def plus(self, other: "Tally") -> "Tally":
+        """Of the same itemsets in other baskets."""
+        keys = np.concatenate([each.itemset << 32 | each.group for each in (self, other)])
+        keys, place = np.unique(keys, return_inverse=True)
+        baskets = np.bincount(place, np.concatenate([self.baskets, other.baskets]), len(keys)).astype(
+            np.int64
+        )
+        amounts = [each.amount for each in (self, other) if each.amount is not None]
+        amount = np.bincount(place, np.concatenate(amounts), len(keys)).astype(float) if amounts else None
+        return Tally.of_entries(len(self.offsets) - 1, keys >> 32, keys & 0xFFFFFFFF, baskets, amount)
 
     @property
     def itemset(self) -> Ints:

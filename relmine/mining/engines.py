@@ -1,9 +1,10 @@
 """Choosing who counts."""
 
+import math
+
 import numpy as np
 
 from relmine.arrays import Ints
-from relmine.mining.candidates import join_count
 from relmine.mining.counter import Counter, Extension, Groups, Tally
 from relmine.mining.jit import numba_is_loaded
 from relmine.mining.lattice import Lattice
@@ -13,6 +14,9 @@ from relmine.model.baskets import Baskets
 # Loading the kernels takes about as long as DuckDB needs for this many joined rows.
 _ROWS_PER_LOAD = 10_000_000
 _ROWS_PER_LINE = 40
+# The index, and what fetching takes on the way to it.
+_BYTES_PER_ROW = 20
+_SMALLEST_PART, _MOST_PARTS = 2**20, 200
 _ROWS_PER_STEP = 200_000
 
 
@@ -27,6 +31,13 @@ def make_counter(engine: str, baskets: Baskets, memory: int) -> Counter:
 
 def _bitmap(baskets: Baskets, memory: int) -> Counter:
     baskets.database.observer.stage("Load the counting kernels")
+    needed = _BYTES_PER_ROW * baskets.most_held
+    if needed > max(memory / 2, _SMALLEST_PART):
+        from relmine.mining.bitmap.spilled import SpilledCounter
+
+        return SpilledCounter(
+            baskets, memory, min(math.ceil(needed / max(memory / 5, _SMALLEST_PART)), _MOST_PARTS)
+        )
     from relmine.mining.bitmap.counter import BitmapCounter
 
     return BitmapCounter(baskets, memory)
@@ -49,7 +60,7 @@ class _SqlWhileCheap:
             sizes = np.arange(len(self.census.sizes)) + len(self._baskets.model.attributes)
             rows = float(self.census.sizes @ sizes.astype(float) ** 2)
         else:
-            rows = join_count(lattice) * (20 + float(lattice.count[lattice.level(lattice.depth)].mean()))
+            rows = lattice.joins * (20 + float(lattice.count[lattice.level(lattice.depth)].mean()))
         return self._affording(rows, lattice.depth).extend(lattice, min_count, room)
 
     def count(self, itemsets: Ints, by: Groups | None = None, weight: bool = False) -> Tally:

@@ -18,12 +18,20 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compiled once for each machine where Numba finds a folder to keep it in, else once for each run."""
     import numba
 
-    options = {"nogil": True, "error_model": "numpy"}
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
         kernel: Callable[..., Any] = numba.njit(cache=True, **options)(function)
     except RuntimeError:
         kernel = numba.njit(**options)(function)
     return kernel
+
+
+def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Part of whichever kernel calls it."""
+    import numba
+
+    part: Callable[..., Any] = numba.njit(inline="always")(function)
+    return part
 
 
 class Loop:

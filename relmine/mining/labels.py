@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from relmine.arrays import Ints, allocate, offsets_of, text_to_arrow, to_arrow
+from relmine.arrays import Ints, allocate, offsets_of, text_taken, to_arrow
 from relmine.mining.jit import Loop
 from relmine.mining.lattice import PAD, Lattice
 from relmine.mining.search import Search
@@ -17,7 +17,7 @@ class Labels:
         """A partial lattice can have items in its longer nodes that it lacks as single ones."""
         items = np.unique(lattice.item[1:]) if is_partial else lattice.item[lattice.level(1)]
         codes = np.sort(search.census.code[items])
-        self._names = text_to_arrow([search.vocabulary.labels[code] for code in codes])
+        self._names = text_taken(search.vocabulary.label_array, codes)
         self._first_product = int(np.searchsorted(codes, search.vocabulary.products.start))
         name_of = np.zeros(lattice.item_count, np.int16 if len(codes) < 2**15 else np.int32)
         name_of[search.census.rank[codes]] = np.arange(len(codes))
@@ -74,9 +74,7 @@ class Labels:
 def lists_of(search: Search, rows: Ints) -> pa.Array:
     """The names of padded rows of items."""
     codes = np.sort(np.append(search.census.code, np.int32(PAD))[rows], axis=1)
-    names = pa.DictionaryArray.from_arrays(
-        to_arrow(codes[codes != PAD]), text_to_arrow(search.vocabulary.labels)
-    )
+    names = pa.DictionaryArray.from_arrays(to_arrow(codes[codes != PAD]), search.vocabulary.label_array)
     return pa.ListArray.from_arrays(to_arrow(offsets_of((codes != PAD).sum(axis=1)).astype(np.int32)), names)
 
 

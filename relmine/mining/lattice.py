@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relmine.arrays import Ints, allocate
+from relmine.arrays import Ints, allocate, offsets_of
 from relmine.mining.jit import Loop
 from relmine.mining.threads import even_ranges, in_parallel
 
@@ -37,6 +37,8 @@ class Lattice:
         self._columns = np.array([[ROOT], [PAD], [total], [1]], np.int32)
         self._links = [np.empty((1, 0), np.int32)]
         self._keys = np.empty(0, np.int64)
+        self.joins = self.widest_family = 0
+        """How many pairs of siblings the top level has, and the most siblings."""
 
     def __len__(self) -> int:
         return self.starts[-1]
@@ -76,16 +78,24 @@ class Lattice:
         stop = start + sum(len(part.parent) for part in parts)
         if stop > self._columns.shape[1]:
             # Pages that are never written cost nothing, so the reserve is generous.
-            grown = allocate(4 * max(4 * stop, 1 << 16), np.int32).reshape(4, -1)
+            grown = allocate(4 * max(8 * stop, 1 << 16) + 4 * 48, np.int32).reshape(4, -1)
             grown[:, :start] = self._columns[:, :start]
             self._columns = grown
-        at = start
-        for part in parts:
-            for column, values in zip(self._columns, part, strict=False):
-                column[at : at + len(values)] = values
-            at += len(part.parent)
         self.starts.append(stop)
-        _note_children.sized(stop - top.start)(self.parent, self.first_child, top.start, start, stop)
+        self.first_child[top.start : start + 1] = 0
+        store, places = (
+            _store.sized(stop - start),
+            offsets_of(np.array([len(part.parent) for part in parts], int)) + start,
+        )
+
+        def add(number: int) -> None:
+            part = (np.require(column, np.int32, ["C", "W"]) for column in parts[number])
+            store(*part, self._columns, int(places[number]))
+
+        in_parallel(add, range(len(parts))) if stop - start > 1 << 16 else list(map(add, range(len(parts))))
+        self.joins, self.widest_family = _close_gaps.sized(start - top.start)(
+            self.first_child, top.start, start
+        )
 
     def sums(self, by_item: Ints) -> Ints:
         """For each node, the sum over its items."""
@@ -93,11 +103,6 @@ class Lattice:
         for level in map(self.level, range(1, self.depth + 1)):
             sums[level] = sums.take(self.parent[level]) + by_item.take(self.item[level])
         return sums
-
-    def family_sizes(self) -> Ints:
-        """How many children each node below the top level has there."""
-        below = self.level(self.depth - 1)
-        return np.diff(self.first_child[below.start : below.stop + 1])
 
     def links(self, length: int) -> Ints:
         """For each itemset of this length, the nodes of its subsets that lack its 1st, 2nd … item."""
@@ -147,14 +152,27 @@ class Lattice:
 
 
 @Loop
-def _note_children(parent: Ints, first_child: Ints, top_start: int, start: int, stop: int) -> None:
-    """Fills `first_child` from `top_start` up to and including `start`, for the new nodes `start:stop`."""
-    first_child[top_start : start + 1] = 0
-    for node in range(start, stop):
-        first_child[parent[node] + 1] += 1
-    first_child[top_start] = start
-    for node in range(top_start, start):
-        first_child[node + 1] += first_child[node]
+def _store(parent: Ints, item: Ints, support: Ints, columns: Ints, start: int) -> None:
+    """Copies nodes in, and notes in `first_child` where each family ends. No family spans two calls."""
+    for index, values in enumerate((parent, item, support)):
+        column = columns[index, start:]
+        for node in range(len(values)):
+            column[node] = values[node]
+    ends = columns[3, 1:]
+    for node in range(len(parent)):
+        ends[np.uint32(parent[node])] = start + node + 1
+
+
+@Loop
+def _close_gaps(first_child: Ints, top_start: int, start: int) -> tuple[int, int]:
+    """Gives the childless nodes their places. Returns the number of sibling pairs, and the largest family."""
+    first_child[top_start] = previous = start
+    ends, joins, widest = first_child[top_start + 1 : start + 1], 0, 0
+    for node in range(len(ends)):
+        size = max(int(ends[node]) - previous, 0)
+        ends[node] = previous = previous + size
+        joins, widest = joins + size * (size - 1), max(widest, size)
+    return joins // 2, widest
 
 
 @Loop

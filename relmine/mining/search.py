@@ -58,7 +58,7 @@ class Search:
     @cached_property
     def is_named(self) -> Flags:
         """For each item, whether it is a product or an attribute value, rather than a mark that one is known."""
-        return self.census.code < len(self.vocabulary.labels)
+        return self.census.code < self.vocabulary.products.stop
 
     @cached_property
     def attribute_of(self) -> Ints:
@@ -75,7 +75,7 @@ class Search:
     @cached_property
     def known(self) -> Ints:
         """For each attribute, the item that the baskets hold in which it is known."""
-        return self.census.rank[len(self.vocabulary.labels) :]
+        return self.census.rank[self.vocabulary.products.stop :]
 
     @cached_property
     def hierarchy(self) -> Hierarchy | None:
@@ -115,7 +115,7 @@ class Search:
             wanted = wanted & (np.arange(len(wanted)) != given)
             wanted &= ~self.hierarchy.related(given, np.arange(len(wanted))) if self.hierarchy else True
             counter = ConditionalCounter(counter, given, wanted & (self.census.counts >= min_count))
-        trace = Trace(counter, self.vocabulary.labels, min_count, self.observer, show_trace)
+        trace = Trace(counter, self.vocabulary, min_count, self.observer, show_trace)
         limits = Limits(min(min_count, self.total + 1), max_length, Budget(self.memory, for_rules), admits)
         self.levels = trace.levels
         return apriori(counter, wanted, limits, trace)

@@ -1,8 +1,10 @@
 """Running pieces of work on all cores, so that Ctrl-C still gets through."""
 
 import os
+import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from functools import cache
 from itertools import pairwise
 from typing import TypeVar
 
@@ -17,9 +19,10 @@ R = TypeVar("R")
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # One piece is long enough to be worth a thread, and a thread gets several so that they end together.
 _SMALLEST_PIECE = 200_000
-_PIECES_PER_CORE = 4
+_PIECES_PER_CORE = 6
 # A piece cannot be interrupted, so none is much longer than this many steps.
 _LARGEST_PIECE = 100_000_000
+_THREAD_NAME = "relmine-kernel"
 
 
 def in_parallel(
@@ -29,24 +32,33 @@ def in_parallel(
     on_failure: Callable[[], None] = lambda: None,
 ) -> list[R]:
     """The results in order. `on_failure` can tell running pieces to give up."""
-    if len(pieces) < 2:
+    if len(pieces) < 2 or threading.current_thread().name.startswith(_THREAD_NAME):
         return list(map(work, pieces))
-    pool = ThreadPoolExecutor(CORES, "relmine")
-    futures = [pool.submit(work, piece) for piece in pieces]
+    waiting, results = list(enumerate(pieces))[::-1], {}
+
+    def drain() -> None:
+        while True:
+            try:
+                number, piece = waiting.pop()
+            except IndexError:
+                return
+            results[number] = work(piece)
+
+    futures = [_pool(os.getpid()).submit(drain) for _ in range(min(CORES, len(pieces)))]
     try:
         while True:
             done, pending = wait(futures, 0.1, FIRST_EXCEPTION)
             for future in done:
                 future.result()
             if not pending:
-                return [future.result() for future in futures]
+                return [results[number] for number in range(len(pieces))]
             if observer:
-                observer.advance(len(done) / len(futures))
+                observer.advance(len(results) / len(pieces))
     except BaseException:
+        waiting.clear()
         on_failure()
+        wait(futures)
         raise
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def even_ranges(start: int, stop: int, steps: float) -> list[tuple[int, int]]:
@@ -63,6 +75,12 @@ def weighted_ranges(steps: Ints, pieces: int | None = None) -> list[tuple[int, i
     pieces = pieces or _piece_count(running[-1])
     cuts = np.searchsorted(running, running[-1] * np.arange(1, pieces) / pieces, "right")
     return list(pairwise(sorted({0, *cuts.tolist(), len(steps)})))
+
+
+@cache
+def _pool(_process: int) -> ThreadPoolExecutor:
+    """A forked process has none of its parent's threads."""
+    return ThreadPoolExecutor(CORES, _THREAD_NAME)
 
 
 def _piece_count(steps: float) -> int:

@@ -1,6 +1,6 @@
 """An account of each level and, on a small input, of each candidate, as a textbook gives it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import combinations
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from relmine.arrays import Flags
 from relmine.mining.counter import Counter
 from relmine.mining.lattice import Lattice
+from relmine.model.vocabulary import Vocabulary
 from relmine.observer import Observer
 from relmine.wording import counted
 
@@ -17,13 +18,13 @@ Codes = tuple[int, ...]
 
 class Trace:
     def __init__(
-        self, counter: Counter, labels: Sequence[str], min_count: int, observer: Observer, shown: bool
+        self, counter: Counter, vocabulary: Vocabulary, min_count: int, observer: Observer, shown: bool
     ) -> None:
         self.levels: list[dict[str, int]] = []
         self.listing: dict[Codes, Codes | None] = {}
         """The coming level's candidates, each with an infrequent subset if it has one; empty if they are many."""
         self._counter = counter
-        self._labels = labels
+        self._vocabulary = vocabulary
         self._min_count = min_count
         self._observer = observer
         self._shown = shown
@@ -78,4 +79,4 @@ class Trace:
             yield f"  {self._name(codes):<{width}}  {fate}"
 
     def _name(self, codes: Codes) -> str:
-        return "{" + ", ".join(self._labels[code] for code in codes) + "}"
+        return "{" + ", ".join(self._vocabulary.labels[code] for code in codes) + "}"

@@ -1,57 +1,23 @@
 """What each basket holds, as SQL over integer codes, with the names of those codes."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import sqlalchemy as sa
 
-from relmine.arrays import Ints
-from relmine.model import products, taxonomy
+from relmine.arrays import Ints, table_of, to_arrow, to_numpy
+from relmine.model import taxonomy
 from relmine.model.identities import Identities
 from relmine.model.lines import Lines
 from relmine.model.segments import Segments
 from relmine.model.spelling import is_spelled_by_people
+from relmine.model.vocabulary import Vocabulary
 from relmine.sources import functions as fn
 from relmine.sources.database import Query, numbers
 
 NO_ITEM = -1
-
-
-@dataclass(frozen=True)
-class Vocabulary:
-    """Codes run through the attribute values, then the products, each in the order they are shown in.
-
-    After them comes one code per attribute, held by the baskets in which that attribute is known.
-    """
-
-    labels: list[str]
-    keys: list[object]
-    """A product's key, or an attribute's value."""
-    attribute_of: Ints
-    """For each attribute value, the index of its attribute."""
-    attribute_count: int
-    parents: Ints | None
-    """In a taxonomy, each product's parent among the products, or -1."""
-
-    @property
-    def products(self) -> range:
-        return range(len(self.attribute_of), len(self.labels))
-
-    @property
-    def size(self) -> int:
-        return len(self.labels) + self.attribute_count
-
-    @property
-    def spellings(self) -> list[list[str]]:
-        """What a user may call each code: its label, its name without the key, or a product's key."""
-        keys = [str(key) for key in self.keys]
-        names = [label.removesuffix(f" [{key}]") for label, key in zip(self.labels, keys, strict=True)]
-        return [self.labels, names, self.labels[: self.products.start] + keys[self.products.start :]]
-
-    def known(self, attribute: int) -> int:
-        return len(self.labels) + attribute
 
 
 class Baskets:
@@ -62,30 +28,26 @@ class Baskets:
         self.lines.account()
         self.segments = Segments(self.lines) if model.attributes else None
         self.model = replace(model, attributes=self.segments.attributes) if self.segments else model
-        values = self._number_values()
-        items, parents = (self._number_paths if model.levels else self._number_items)(first_code=len(values))
-        value_labels = [f"{self.model.attributes[index].name}={value}" for index, value in values]
-        keys = [key for key, _ in items]
-        self.vocabulary = Vocabulary(
-            value_labels + products.unique_labels(keys, [name for _, name in items], value_labels),
-            [value for _, value in values] + keys,
-            np.array([index for index, _ in values], np.int32),
-            len(model.attributes),
-            parents,
-        )
+        values, names = self._number_values(), [attribute.name for attribute in model.attributes]
+        catalogue, parents = (self._number_paths if model.levels else self._number_items)(len(values))
+        self.vocabulary = Vocabulary(names, values, catalogue, not (model.label or model.levels), parents)
 
     @property
     def notes(self) -> list[str]:
         return [*self.model.notes, *self.lines.notes]
 
     @cached_property
+    def most_held(self) -> int:
+        """No fewer than the rows of `held`."""
+        described = 2 * len(self.model.attributes) * self.segments.count if self.segments else 0
+        return self.lines.count * max(1, len(self.model.levels)) + described
+
+    @cached_property
     def identities(self) -> Identities:
         model = self.model
         is_folded = not (model.given.keep_case or model.label) and is_spelled_by_people(model.item)
         binned = frozenset(each.name for each in model.attributes if each.bins)
-        return Identities(
-            self.vocabulary.labels, self.vocabulary.keys, self.vocabulary.products.start, is_folded, binned
-        )
+        return Identities(self.vocabulary, is_folded, binned)
 
     def held(self) -> Query:
         """(basket, item) for every line and attribute. An item can repeat; every basket appears."""
@@ -126,15 +88,18 @@ class Baskets:
         )
         return query.where(lines.c.amount.is_not(None))
 
-    def _number_items(self, first_code: int) -> tuple[list[tuple[Any, ...]], Ints | None]:
+    def _number_items(self, first_code: int) -> tuple[pa.Table, Ints | None]:
         named = self.lines.named_items(self.model.item, self.model.label).subquery("named")
-        code = fn.numbered(named.c.name, fn.as_text(named.c.item), first=first_code)
+        code = fn.numbered(
+            named.c.name, *[fn.as_text(named.c.item)] * bool(self.model.label), first=first_code
+        )
         query = sa.select(named.c.item, named.c.name, code.label("code"))
         self._items = self.database.keep(query, "items", "Number the items", index=["item"])
-        listing = sa.select(self._items.c.item, self._items.c.name).order_by(self._items.c.code)
-        return self.database.rows(listing, "List the items"), None
+        found = self.database.fetch(sa.select(self._items), "List the items")
+        codes = to_numpy(found["code"])
+        return found if (codes[1:] > codes[:-1]).all() else found.take(to_arrow(np.argsort(codes))), None
 
-    def _number_paths(self, first_code: int) -> tuple[list[tuple[Any, ...]], Ints | None]:
+    def _number_paths(self, first_code: int) -> tuple[pa.Table, Ints | None]:
         """A line's item then has a row for itself and for each of its ancestors."""
         model, database = self.model, self.database
         levels = {f"level_{depth}": level for depth, level in enumerate(model.levels)}
@@ -151,7 +116,7 @@ class Baskets:
         held = database.relation("ancestors", {"leaf": leaf, "code": first_code + number})
         coded = sa.select(leaves.c.item, held.c.code).join_from(leaves, held, held.c.leaf == leaves.c.leaf)
         self._items = database.keep(coded, "items", "Number the items", index=["item"])
-        return list(zip(tree.keys, tree.names, strict=True)), np.array(tree.parents, int)
+        return table_of({"item": tree.keys, "name": tree.names}), np.array(tree.parents, int)
 
     def _number_values(self) -> list[tuple[int, str]]:
         if self.segments is None:

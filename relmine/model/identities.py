@@ -6,22 +6,21 @@ from functools import cached_property
 from relmine.model.bins import spelled
 from relmine.model.ranges import parse_range
 from relmine.model.spelling import fold
+from relmine.model.vocabulary import Vocabulary
 
 
 @dataclass
 class Identities:
     """A product is its key, and a bin is its edges."""
 
-    labels: list[str]
-    keys: list[object]
-    first_product: int
+    vocabulary: Vocabulary
     is_folded: bool
     binned: frozenset[str]
 
     @cached_property
     def by_code(self) -> list[str]:
-        keys = (str(key) for key in self.keys[self.first_product :])
-        values = map(self._of_value, self.labels[: self.first_product])
+        keys = (str(key) for key in self.vocabulary.catalogue[0].to_pylist())
+        values = map(self._of_value, self.vocabulary.labels[: self.vocabulary.products.start])
         return [*values, *(f"item:{fold(key) if self.is_folded else key}" for key in keys)]
 
     def __call__(self, label: str) -> str:
@@ -29,7 +28,7 @@ class Identities:
 
     @cached_property
     def _by_label(self) -> dict[str, str]:
-        return dict(zip(self.labels, self.by_code, strict=True))
+        return dict(zip(self.vocabulary.labels, self.by_code, strict=True))
 
     def _of_value(self, label: str) -> str:
         """`25-34` becomes `25-<35` once a fraction turns up in the data, so both are given as the latter."""

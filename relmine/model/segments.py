@@ -33,6 +33,15 @@ class Segments:
         pairs = sa.select(self.table.c.basket, each.c.attribute, value.label("value"))
         self.pairs = self._database.step(pairs.join_from(self.table, each, sa.true()), "basket_values")
 
+    @property
+    def count(self) -> int:
+        with self._database.observer.aside():
+            return int(
+                self._database.rows(
+                    sa.select(sa.func.count()).select_from(self._baskets), "Count the baskets"
+                )[0][0]
+            )
+
     def label(self, index: int) -> Expression:
         return self.table.c[f"value_{index}"]
 

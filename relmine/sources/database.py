@@ -19,7 +19,7 @@ from relmine.sources.functions import Expression
 Query: TypeAlias = "sa.Select[*tuple[Any, ...]] | sa.CompoundSelect[*tuple[Any, ...]]"
 T = TypeVar("T")
 
-BATCH_ROWS = 1 << 20
+BATCH_ROWS = 1 << 18
 _POLL_SECONDS = 0.1
 
 
@@ -103,6 +103,9 @@ class Database(ABC):
             free = f"{name}_{attempt}"
         self._names.add(free.casefold())
         return free
+
+    def on_close(self, tidy: Callable[[], object]) -> None:
+        self._cleanups.callback(tidy)
 
     def close(self) -> None:
         self._worker.shutdown()

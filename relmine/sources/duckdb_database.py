@@ -28,6 +28,7 @@ _CONSTRAINTS = """
 SELECT table_oid, constraint_type, constraint_column_names, referenced_table, referenced_column_names
 FROM duckdb_constraints() WHERE constraint_type IN ('PRIMARY KEY', 'UNIQUE', 'FOREIGN KEY')
 """
+_LEAST_MEMORY = 400 * 2**20
 _KINDS = {
     "VARCHAR": Kind.TEXT,
     "ENUM": Kind.TEXT,
@@ -60,6 +61,14 @@ class DuckDBDatabase(Database):
         for table in self._cancellable(lambda: files.read_tables(self._connection, path, options)):
             self._files[table.name] = table
             self.notes.extend(table.notes)
+
+    def limit_memory(self, size: int) -> None:
+        """Beyond it, DuckDB spills to disk. It cannot work in much less than the floor."""
+        [(before,)] = self._connection.execute("SELECT current_setting('memory_limit')").fetchall()
+        self._connection.execute(f"SET memory_limit = '{max(size, _LEAST_MEMORY)}B'")
+        # The program may have the same file open elsewhere, and the setting is shared.
+        other = self._connection.cursor()
+        self._cleanups.callback(lambda: other.execute(f"SET memory_limit = '{before}'").close())
 
     def add_frame(self, name: str, frame: Any) -> None:
         self._cancellable(lambda: self._connection.register(name, frame))

@@ -38,6 +38,12 @@ class Source:
     @contextmanager
     def snapshot(self, options: ModelOptions, observer: Observer) -> Iterator[Database]:
         with closing(self._connect(options, observer)) as database:
+            if (
+                isinstance(database, DuckDBDatabase)
+                and self.location
+                and (limit := getattr(options, "memory_limit", None))
+            ):
+                database.limit_memory(limit // 3)
             for extra in options.with_files:
                 if not isinstance(database, DuckDBDatabase):
                     raise InputError("--with needs a DuckDB or file source. Add the table to your database.")

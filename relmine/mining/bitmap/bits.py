@@ -1,14 +1,42 @@
-"""Bit instructions for the kernels."""
+"""Instructions for the kernels that Numba has no words for. LLVM picks each processor's best form of them."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
+from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
+
+BLOCK = 8
+"""A bitmap is whole blocks of this many words, unless it is under half a block."""
+_BLOCK_TYPE = ir.VectorType(ir.IntType(64), BLOCK)
+
+
+def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any) -> Any:
+    return builder.gep(context.make_array(array_type)(context, builder, array).data, [index])
+
+
+@contextmanager
+def _blocks(context: Any, builder: Any, signature: Any, values: Any) -> Iterator[list[Any]]:
+    """A loop over the blocks of several runs. The values are (array, start) for each, and then their words."""
+    starts = [
+        _address(context, builder, signature.args[n], *values[n : n + 2])
+        for n in range(0, len(values) - 1, 2)
+    ]
+    index = values[-1].type
+    with cgutils.for_range_slice(builder, index(0), values[-1], index(BLOCK)) as (word, _):
+        yield [builder.bitcast(builder.gep(start, [word]), _BLOCK_TYPE.as_pointer()) for start in starts]
+
+
+def _call(builder: Any, name: str, returns: Any, *arguments: Any) -> Any:
+    signature = ir.FunctionType(returns, [argument.type for argument in arguments])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), arguments)
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def popcount(_context: Any, _word: Any) -> Any:
-    """LLVM turns a loop over this into vector instructions."""
     return types.int64(types.uint64), lambda _c, builder, _s, words: builder.ctpop(words[0])
 
 
@@ -18,3 +46,50 @@ def lowest_bit(_context: Any, _word: Any) -> Any:
         return builder.cttz(words[0], context.get_constant(types.boolean, True))
 
     return types.int64(types.uint64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def common_bits(_context: Any, first: Any, _at: Any, second: Any, _second_at: Any, _words: Any) -> Any:
+    """How many bits two runs of whole blocks share. A plain loop would spend most of its time on its remainder."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        total = cgutils.alloca_once_value(builder, ir.Constant(_BLOCK_TYPE, None))
+        with _blocks(context, builder, signature, values) as pointers:
+            both = builder.and_(*(builder.load(pointer, align=8) for pointer in pointers))
+            builder.store(
+                builder.add(
+                    builder.load(total), _call(builder, f"llvm.ctpop.v{BLOCK}i64", _BLOCK_TYPE, both)
+                ),
+                total,
+            )
+        return _call(builder, f"llvm.vector.reduce.add.v{BLOCK}i64", ir.IntType(64), builder.load(total))
+
+    return types.int64(first, types.uint64, second, types.uint64, types.uint64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def intersect(
+    _context: Any, out: Any, _at: Any, first: Any, _first_at: Any, second: Any, _second_at: Any, _words: Any
+) -> Any:
+    """Writes the bits that two runs of whole blocks share."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        with _blocks(context, builder, signature, values) as (target, *pointers):
+            builder.store(
+                builder.and_(*(builder.load(pointer, align=8) for pointer in pointers)), target, align=8
+            )
+        return context.get_dummy_value()
+
+    return types.none(out, types.uint64, first, types.uint64, second, types.uint64, types.uint64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_context: Any, array: Any, _index: Any) -> Any:
+    """Asks for an element ahead of its use. An index out of range does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        address = builder.bitcast(_address(context, builder, signature.args[0], *values), cgutils.voidptr_t)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), address, *map(ir.IntType(32), (0, 3, 1)))
+        return context.get_dummy_value()
+
+    return types.none(array, types.int64), generate

@@ -1,58 +1,135 @@
-"""Fetching coded lines, in any order and with keys of any type, into baskets."""
+"""Gathering coded lines, in any order and with keys of any type, into baskets."""
 
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from relmine.arrays import Flags, Ints, allocate, offsets_of, to_arrow, to_numpy
-from relmine.mining.bitmap.index import gather_runs
-from relmine.sources.database import Database, Query
+from relmine.arrays import Flags, Ints, allocate, to_arrow, to_numpy
+from relmine.mining.jit import compiled
 
 
 class Fetched(NamedTuple):
-    """Basket b has the key `keys[b]` and the lines `codes[starts[b]:starts[b + 1]]`."""
+    """Basket b has the key `keys[b]` and the lines `codes[starts[b]:ends[b]]`."""
 
     keys: pa.Array
     starts: Ints
+    ends: Ints
     codes: Ints
 
 
-def fetch_baskets(database: Database, held: Query) -> Fetched:
-    batches = database.stream(held, "Fetch the baskets", _as_runs)
-    if not batches:
-        return Fetched(to_arrow(np.empty(0, np.int64)), np.zeros(1, np.int64), np.empty(0, np.int32))
-    keys, owners = _number(pa.concat_arrays([keys for keys, _, _ in batches]))
-    lengths = np.concatenate([lengths for _, lengths, _ in batches])
-    starts = offsets_of(np.bincount(owners, lengths, len(keys)).astype(np.int64))
-    gathered, places, at = allocate(starts[-1], np.int32), starts.copy(), 0
-    while batches:
-        _, lengths, codes = batches.pop(0)
-        gather_runs(codes, lengths, owners[at : at + len(lengths)], places, gathered)
-        at += len(lengths)
-    return Fetched(keys, starts, gathered)
+class _Growing:
+    def __init__(self, room: int, kind: type) -> None:
+        self._room = allocate(room, kind)
+        self.values = self._room[:0]
+
+    def extend(self, more: Ints) -> None:
+        start = len(self.values)
+        self.reserve(len(more))
+        self.values[start:] = more
+
+    def reserve(self, more: int) -> None:
+        start, stop = len(self.values), len(self.values) + more
+        if stop > len(self._room):
+            self._room = allocate(2 * stop, self._room.dtype)
+            self._room[:start] = self.values
+        self.values = self._room[:stop]
+
+
+class Gatherer:
+    """Takes batches of (basket, code). A basket's lines mostly lie together, so a key is kept once for each run."""
+
+    def __init__(self, expected: int) -> None:
+        # Room that is never written costs nothing, and one array spares the copy that joining pieces takes.
+        self._codes, self._starts, self._numbers = (
+            _Growing(expected + expected // 16 + 1, kind) for kind in (np.int32, np.int64, np.int64)
+        )
+        self._texts: list[pa.Array] = []
+
+    def add(self, batch: pa.RecordBatch) -> None:
+        keys = batch.column(0)
+        if pa.types.is_signed_integer(keys.type):
+            values, last = to_numpy(keys, f"i{keys.type.byte_width}"), self._numbers.values[-1:]
+            firsts = np.flatnonzero(np.concatenate([[values[0] not in last], values[1:] != values[:-1]]))
+            self._numbers.extend(values.take(firsts))
+        else:
+            import pyarrow.compute as pc
+
+            runs = pc.run_end_encode(keys)
+            firsts = np.concatenate([[0], to_numpy(runs.run_ends)[:-1]])
+            self._texts.append(runs.values)
+        self._starts.extend(firsts + len(self._codes.values))
+        self._codes.extend(to_numpy(batch.column(1), np.int32))
+
+    def baskets(self) -> Fetched:
+        """A basket of one run stays where it is. The others are put together after the last line."""
+        self._starts.extend(np.array([len(self._codes.values)]))
+        bounds = self._starts.values
+        keys, owners = _numbered(
+            pa.concat_arrays(self._texts) if self._texts else to_arrow(self._numbers.values)
+        )
+        starts, ends = allocate(len(keys), np.int64), allocate(len(keys), np.int64)
+        self._codes.reserve(_place_runs(bounds, owners, starts, ends))
+        _gather_runs(self._codes.values, bounds, owners, starts, ends)
+        return Fetched(keys, starts, ends, self._codes.values)
 
 
 def locate(keys: pa.Array, wanted: pa.ChunkedArray) -> tuple[Ints, Flags]:
     """The basket of each wanted key that has one, and which those are."""
+    import pyarrow.compute as pc
+
     places = pc.index_in(wanted.cast(keys.type), value_set=keys)
     return to_numpy(places.drop_null()), to_numpy(pc.is_valid(places), np.uint8).view(bool)
 
 
-def _as_runs(batch: pa.RecordBatch) -> tuple[pa.Array, Ints, Ints]:
-    """A basket's lines mostly lie together, so its key is kept once for each run of them."""
-    runs = pc.run_end_encode(batch.column(0))
-    lengths = np.diff(to_numpy(runs.run_ends), prepend=0)
-    return runs.values, lengths, np.require(to_numpy(batch.column(1), np.int32), requirements="W")
-
-
-def _number(run_keys: pa.Array) -> tuple[pa.Array, Ints]:
+def _numbered(run_keys: pa.Array) -> tuple[pa.Array, Ints]:
     """The distinct keys, and each run's place among them."""
     if pa.types.is_signed_integer(run_keys.type):
         values = to_numpy(run_keys)
-        if (values[1:] >= values[:-1]).all():
-            is_new = np.concatenate([[True], values[1:] != values[:-1]])
-            return to_arrow(values[is_new]), np.cumsum(is_new, dtype=np.int32) - 1
-    encoded = pc.dictionary_encode(run_keys)
-    return encoded.dictionary, np.require(to_numpy(encoded.indices, np.int32), requirements="W")
+        # A parallel scan returns long sorted stretches, which a merge sort orders faster than a hash table fills.
+        if np.count_nonzero(values[1:] < values[:-1]) <= len(values) // 50:
+            keys, owners = allocate(len(values), np.int64), allocate(len(values), np.int32)
+            return to_arrow(
+                keys[: _number_sorted(values, np.argsort(values, kind="stable"), keys, owners)]
+            ), owners
+    encoded = run_keys.dictionary_encode()
+    return encoded.dictionary, np.array(to_numpy(encoded.indices, np.int32))
+
+
+@compiled
+def _number_sorted(values: Ints, order: Ints, keys: Ints, owners: Ints) -> int:
+    count = 0
+    for run in order:
+        if count == 0 or keys[count - 1] != values[run]:
+            keys[count] = values[run]
+            count += 1
+        owners[run] = count - 1
+    return count
+
+
+@compiled
+def _place_runs(bounds: Ints, owners: Ints, starts: Ints, ends: Ints) -> int:
+    """Gives each basket of several runs an empty place after the last line, and returns the room that they need."""
+    for basket in range(len(ends)):
+        ends[basket] = 0
+    for run in range(len(owners)):
+        basket = np.uint32(owners[run])
+        starts[basket] = -1 if ends[basket] else bounds[run]
+        ends[basket] += bounds[run + 1] - bounds[run]
+    free = bounds[-1]
+    for basket in range(len(ends)):
+        if starts[basket] < 0:
+            starts[basket], ends[basket], free = free, free, free + ends[basket]
+        else:
+            ends[basket] += starts[basket]
+    return int(free - bounds[-1])
+
+
+@compiled
+def _gather_runs(codes: Ints, bounds: Ints, owners: Ints, starts: Ints, ends: Ints) -> None:
+    for run in range(len(owners)):
+        basket = np.uint32(owners[run])
+        if starts[basket] >= bounds[-1]:
+            for at in range(np.uint64(bounds[run]), np.uint64(bounds[run + 1])):
+                codes[np.uint64(ends[basket])] = codes[at]
+                ends[basket] += 1

@@ -1,13 +1,15 @@
 """Integer-coded baskets in memory: the items of each basket, and the baskets of each item."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from relmine.arrays import Ints, allocate, offsets_of
+from relmine.mining.bitmap.bits import prefetch
 from relmine.mining.counter import Census
-from relmine.mining.jit import compiled
-from relmine.mining.threads import CORES, in_parallel, weighted_ranges
+from relmine.mining.jit import compiled, inlined
+from relmine.mining.threads import CORES, in_parallel
 
 # A block of baskets is sorted by itself, within the processor's cache.
 _BLOCK_LINES = 1 << 18
@@ -23,23 +25,23 @@ class Index(NamedTuple):
     holders: Ints
 
 
-def build_index(starts: Ints, codes: Ints, code_count: int, products: range) -> tuple[Index, Census]:
-    """From the codes of each basket's lines, which may repeat or be negative. Overwrites `codes`."""
-    baskets = len(starts) - 1
-    ends, sizes = allocate(baskets, np.int64), allocate(baskets, np.int32)
+def build_index(
+    starts: Ints, ends: Ints, codes: Ints, code_count: int, products: range
+) -> tuple[Index, Census]:
+    """From the codes of each basket's lines, which may repeat or be negative. Overwrites `ends` and `codes`."""
     block_count = 1 + len(codes) // max(_BLOCK_LINES, 8 * code_count)
-    blocks = weighted_ranges(np.diff(starts), max(block_count, CORES if len(codes) > 50_000 else 1)) or [
-        (0, 0)
-    ]
+    block_count += -block_count % CORES if len(codes) > 50_000 else 0
+    blocks = list(pairwise(len(starts) * number // block_count for number in range(block_count + 1)))
     counts = np.zeros((len(blocks), code_count), np.int64)
     numbers = range(len(blocks))
-    in_parallel(
-        lambda n: _drop_repeats(
-            starts, ends, codes, products.start, products.stop, counts[n], sizes, *blocks[n]
-        ),
-        numbers,
-    )
-    census = Census(counts.sum(axis=0), np.bincount(sizes, minlength=1))
+
+    def count_block(number: int) -> Census:
+        start, stop = blocks[number]
+        sizes = np.empty(stop - start, np.int64)
+        _drop_repeats(starts, ends, codes, products.start, products.stop, counts[number], sizes, start, stop)
+        return Census(counts[number], np.bincount(sizes, minlength=1))
+
+    census = Census.sum(in_parallel(count_block, numbers))
     offsets = offsets_of(census.counts)
     index = Index(starts, ends, codes, offsets, allocate(offsets[-1], np.int32))
     counts = np.ascontiguousarray(counts[:, census.code])
@@ -49,16 +51,14 @@ def build_index(starts: Ints, codes: Ints, code_count: int, products: range) -> 
     return index, census
 
 
-@compiled
-def gather_runs(codes: Ints, lengths: Ints, owners: Ints, places: Ints, gathered: Ints) -> None:
-    """Copies each run of codes to the place of the basket that owns it, and moves that place on."""
-    at = 0
-    for run in range(len(lengths)):
-        place = places[owners[run]]
-        for step in range(lengths[run]):
-            gathered[place + step] = codes[at + step]
-        at += lengths[run]
-        places[owners[run]] = place + lengths[run]
+@inlined
+def look_ahead(holders: Ints, ends: Ints, items: Ints, at: int) -> None:
+    """An item's baskets lie far apart, so those that come next are asked for before they are needed."""
+    last = len(holders) - 1
+    prefetch(ends, holders[np.uint64(min(at + 24, last))])
+    end = ends[np.uint32(holders[np.uint64(min(at + 10, last))])]
+    prefetch(items, end - 1)
+    prefetch(items, end - 16)
 
 
 @compiled
@@ -76,31 +76,30 @@ def _drop_repeats(
     """Moves each basket's distinct codes to its front and counts them. Its size is its codes in `low:high`."""
     last_holder = np.full(len(counts), -1, np.int32)
     for basket in range(start, stop):
-        end, size = starts[basket], 0
-        for at in range(starts[basket], starts[basket + 1]):
+        end, size = np.uint64(starts[basket]), 0
+        for at in range(end, np.uint64(ends[basket])):
             code = codes[at]
-            if code >= 0 and last_holder[code] != basket:
-                last_holder[code] = basket
-                counts[code] += 1
-                codes[end] = code
-                end += 1
+            if code >= 0 and last_holder[np.uint32(code)] != basket:
+                last_holder[np.uint32(code)], codes[end] = basket, code
+                counts[np.uint32(code)] += 1
+                end += np.uint64(1)
                 size += low <= code < high
-        ends[basket], sizes[basket] = end, size
+        ends[basket], sizes[basket - start] = end, size
 
 
 @compiled
 def _transpose(index: Index, rank: Ints, places: Ints, start: int, stop: int) -> None:
     """Lists each item's baskets from `places` on; reading those lists back leaves each basket sorted by rank."""
     starts, ends, items, _, holders = index
-    filled = places.copy()
+    filled = places.astype(np.uint64)
     for basket in range(start, stop):
-        for at in range(starts[basket], ends[basket]):
-            item = rank[items[at]]
+        for at in range(np.uint64(starts[basket]), np.uint64(ends[basket])):
+            item = np.uint32(rank[np.uint32(items[at])])
             holders[filled[item]] = basket
-            filled[item] += 1
+            filled[item] += np.uint64(1)
         ends[basket] = starts[basket]
-    for item in range(len(places)):
-        for at in range(places[item], filled[item]):
-            basket = holders[at]
-            items[ends[basket]] = item
-            ends[basket] += 1
+    for later in range(len(places)):
+        for at in range(np.uint64(places[later]), filled[later]):
+            holder = np.uint32(holders[at])
+            items[np.uint64(ends[holder])] = later
+            ends[holder] += 1

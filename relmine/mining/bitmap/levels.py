@@ -10,15 +10,15 @@ from typing import NamedTuple
 import numpy as np
 
 from relmine.arrays import Flags, Ints
-from relmine.mining.bitmap.bits import popcount
-from relmine.mining.bitmap.index import Index
+from relmine.mining.bitmap.bits import BLOCK, common_bits, intersect, popcount
+from relmine.mining.bitmap.index import Index, look_ahead
 from relmine.mining.bitmap.projection import Projections
 from relmine.mining.jit import compiled
 from relmine.mining.lattice import Nodes
 
 STEPS_PER_CALL = 200_000_000
 # Looking up one subset costs about as much as counting this many words.
-_WORDS_PER_LOOKUP = 24
+_WORDS_PER_LOOKUP = 96
 
 
 class Tree(NamedTuple):
@@ -38,38 +38,52 @@ def pairs(
     _, ends, items, offsets, holders = index
     item_count = len(wanted)
     together = np.zeros(item_count, np.int32)
-    reached = np.empty(item_count, np.int32)
+    reached = np.empty(item_count + 1, np.int32)
     found = steps = 0
     for node in range(start, stop):
         first = tree.item[node]
         if found + item_count - first > len(out.item) or steps > STEPS_PER_CALL:
             return node, found, 0
-        baskets = holders[offsets[first] : offsets[first + 1]]
+        low, high = offsets[first], offsets[first + 1]
         walked = frequent = 0
-        for basket in baskets:
-            at = np.uint64(ends[np.uint32(basket)] - 1)
+        # Where the baskets are many, reading every later item's count costs less than noting those that are reached.
+        reads_all = 4 * (high - low) > item_count - first
+        for holder in range(low, high):
+            look_ahead(holders, ends, items, holder)
+            last = at = np.uint64(ends[np.uint32(holders[np.uint64(holder)])] - 1)
             while items[at] != first:
                 other = np.uint32(items[at])
                 together[other] += 1
-                if together[other] == min_count:
-                    reached[frequent] = other
-                    frequent += 1
+                if not reads_all:
+                    reached[np.uint32(frequent)] = other
+                    frequent += together[other] == min_count
                 at -= np.uint64(1)
-                walked += 1
-        reached[:frequent].sort()
-        for other in reached[:frequent]:
-            if wanted[other]:
-                out.parent[found], out.item[found], out.support[found] = node, other, together[other]
-                found += 1
-        if 16 * walked > item_count - first:
-            together[first:] = 0
+            walked += int(last - at)
+        if reads_all or 8 * frequent * frequent > item_count - first:
+            frequent = 0
+            for later in range(np.uint64(first + 1), np.uint64(item_count)):
+                reached[np.uint32(frequent)] = later
+                frequent += together[later] >= min_count
         else:
-            for basket in baskets:
-                at = np.uint64(ends[basket] - 1)
+            for done in range(1, frequent):
+                place, moved = done, reached[done]
+                while place and reached[place - 1] > moved:
+                    reached[place], place = reached[place - 1], place - 1
+                reached[place] = moved
+        for place in range(frequent):
+            other = np.uint32(reached[place])
+            out.parent[found], out.item[found], out.support[found] = node, other, together[other]
+            found += wanted[other]
+        if 32 * walked > item_count - first:
+            for later in range(np.uint64(first), np.uint64(item_count)):
+                together[later] = 0
+        else:
+            for holder in range(low, high):
+                at = np.uint64(ends[holders[holder]] - 1)
                 while items[at] != first:
                     together[items[at]] = 0
                     at -= np.uint64(1)
-        steps += walked + len(baskets)
+        steps += walked + high - low
     return stop, found, 0
 
 
@@ -97,7 +111,8 @@ def joins(
     width = np.uint64(0)
     found = pruned = steps = 0
     for node in range(start, stop):
-        end = first_child[parent[node] + 1]
+        above = np.uint32(parent[np.uint32(node)])
+        end = first_child[above + np.uint32(1)]
         later = end - node - 1
         if later == 0:
             continue
@@ -108,7 +123,7 @@ def joins(
         while changed > 0 and path[changed - 1] != ancestor:
             changed -= 1
             path[changed] = ancestor
-            ancestor = parent[ancestor]
+            ancestor = parent[np.uint32(ancestor)]
         if changed == 0:
             first = path[0]
             width = np.uint64(projections.widths[first - 1])
@@ -116,11 +131,15 @@ def joins(
                 row_of[item[first_child[first] + row]] = projections.starts[first - 1] + row * np.int64(width)
             if len(stack) < depth * np.int64(width):
                 stack = np.empty(depth * np.int64(width), np.uint64)
-            stack[:width] = ~np.uint64(0)
-        for d in range(max(changed, 1), depth):
-            own, row = np.uint64(d) * width, row_of[item[path[d]]]
             for word in range(width):
-                stack[own + word] = stack[own - width + word] & bits[row + word]
+                stack[word] = ~np.uint64(0)
+        for d in range(max(changed, 1), depth):
+            own, row = np.uint64(d) * width, row_of[np.uint32(item[np.uint32(path[d])])]
+            if width >= BLOCK:
+                intersect(stack, own, stack, own - width, bits, row, width)
+            else:
+                for word in range(width):
+                    stack[own + word] = stack[own - width + word] & bits[row + word]
 
         prunes = (
             width >= _WORDS_PER_LOOKUP * (depth - 1)
@@ -129,14 +148,16 @@ def joins(
         if prunes:
             pruned += _mark_lacking(tree, path, end, lacks_subset)
         own = np.uint64(depth - 1) * width
-        whole = support[parent[node]]
+        whole, mine = support[above], support[np.uint32(node)]
         for sibling in range(np.uint64(node + 1), np.uint64(end)):
             other = np.uint32(item[sibling])
             if prunes and lacks_subset[other]:
                 continue
             # An item that every basket of the prefix holds takes none away.
-            if support[node] == whole or support[sibling] == whole:
-                count = int(min(support[node], support[sibling]))
+            if mine == whole or support[sibling] == whole:
+                count = int(min(mine, support[sibling]))
+            elif width >= BLOCK:
+                count = common_bits(stack, own, bits, row_of[other], width)
             else:
                 count, row = 0, row_of[other]
                 for word in range(width):

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from relmine.arrays import Ints, allocate, offsets_of
-from relmine.mining.bitmap.index import Index
+from relmine.mining.bitmap.bits import BLOCK
+from relmine.mining.bitmap.index import Index, look_ahead
 from relmine.mining.jit import compiled
 from relmine.mining.threads import in_parallel, weighted_ranges
 from relmine.observer import Observer
@@ -28,7 +29,8 @@ class Partners(NamedTuple):
     items: Ints
 
     def widths(self, index: Index) -> Ints:
-        return (index.offsets[self.firsts + 1] - index.offsets[self.firsts] + 63) >> 6
+        words = (index.offsets[self.firsts + 1] - index.offsets[self.firsts] + 63) >> 6
+        return np.where(2 * words < BLOCK, words, -(-words // BLOCK) * BLOCK)
 
     def words(self, index: Index) -> Ints:
         return self.widths(index) * (self.stops - self.starts)
@@ -59,17 +61,19 @@ def _fill(index: Index, partners: Partners, projections: Projections, start: int
         if projections.starts[f] == projections.starts[f + 1]:
             continue
         first, width = partners.firsts[f], projections.widths[f]
+        bits, origin = projections.bits, projections.starts[f]
         wanted = partners.items[partners.starts[f] : partners.stops[f]]
-        for item in wanted:
-            word_of[item] = 0
+        for partner in wanted:
+            word_of[partner] = 0
         for word in range(width):
             base = offsets[first] + 64 * word
             for bit in range(min(64, offsets[first + 1] - base)):
+                look_ahead(holders, ends, items, base + bit)
                 mask = np.uint64(1) << np.uint64(bit)
                 at = np.uint64(ends[np.uint32(holders[base + bit])] - 1)
                 while items[at] != first:
                     word_of[np.uint32(items[at])] |= mask
                     at -= np.uint64(1)
             for row in range(len(wanted)):
-                projections.bits[projections.starts[f] + row * width + word] = word_of[wanted[row]]
-                word_of[wanted[row]] = 0
+                item = np.uint32(wanted[row])
+                bits[np.uint64(origin + row * width + word)], word_of[item] = word_of[item], 0

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relmine.arrays import Flags, Floats, Ints, concatenated_ranges, offsets_of
-from relmine.mining.bitmap.bits import lowest_bit, popcount
+from relmine.mining.bitmap.bits import BLOCK, lowest_bit, popcount
 from relmine.mining.bitmap.index import Index
 from relmine.mining.bitmap.projection import Partners, Projections, project
 from relmine.mining.counter import Tally
@@ -133,9 +133,11 @@ def _intersect(
     f = named.first[itemset]
     first, width = partners.firsts[f], projections.widths[f]
     common = scratch[:width]
-    common[:] = ~np.uint64(0)
-    if width:
-        common[-1] >>= np.uint64(64 * width - (index.offsets[first + 1] - index.offsets[first]))
+    held = index.offsets[first + 1] - index.offsets[first]
+    for word in range(width):
+        common[word] = ~np.uint64(0) if word < held >> 6 else np.uint64(0)
+    if held & 63:
+        common[held >> 6] = (np.uint64(1) << np.uint64(held & 63)) - np.uint64(1)
     for row in named.rows[itemset]:
         if row != PAD:
             bits = projections.bits[projections.starts[f] + row * width :]
@@ -154,7 +156,7 @@ def _count(
     start: int,
     stop: int,
 ) -> None:
-    scratch = np.empty(len(index.ends) // 64 + 1, np.uint64)
+    scratch = np.empty(len(index.ends) // 64 + BLOCK + 1, np.uint64)
     for itemset in range(start, stop):
         common = _intersect(index, partners, projections, named, itemset, scratch)
         count = 0
@@ -178,7 +180,7 @@ def _break_down(
     stop: int,
 ) -> int:
     """Writes an entry for each group that holds each itemset, and returns how many there are."""
-    scratch = np.empty(len(index.ends) // 64 + 1, np.uint64)
+    scratch = np.empty(len(index.ends) // 64 + BLOCK + 1, np.uint64)
     entry_of = np.full(breakdown.groups, -1, np.int32)
     is_member: Flags = np.zeros(len(index.offsets), np.bool_)
     written = 0

@@ -58,7 +58,7 @@ class ServerDatabase(Database):
     def _batches(self, sql: str) -> Iterator[pa.RecordBatch]:
         with closing(self._cursor()) as cursor:
             cursor.execute(sql)
-            while rows := cursor.fetchmany(BATCH_ROWS // 8):
+            while rows := cursor.fetchmany(BATCH_ROWS // 4):
                 yield _batch(rows, cursor.description)
 
     def _explain(self, error: Exception) -> RelmineError | None:
