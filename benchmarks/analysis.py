@@ -60,7 +60,7 @@ def _standardized(path, table):
 
 
 def tree(path):
-    """With its five-fold cross-validation, which scikit-learn is spared."""
+    """With its cross-validation, which scikit-learn is spared."""
     shop, later = _ours(path), _fetch(path, [*_columns(0, 20), "y"], "later")
     return (
         lambda: shop.tree(target="y", columns=_columns(0, 20)),

@@ -64,3 +64,15 @@ def lines_file(cache, name):
             database.execute(f"CREATE TABLE lines AS {QUERIES[name]()}")
         draft.rename(path)
     return path
+
+
+def shop_file(cache, orders):
+    """The demo shop, which has about five lines to an order."""
+    from relmine.observer import Observer
+    from relmine.options.shop import DemoOptions
+    from relmine.shop.demo import build_demo
+
+    path = cache / f"shop_{orders}.duckdb"
+    if not path.exists():
+        build_demo(path, DemoOptions(orders=orders), Observer())
+    return path

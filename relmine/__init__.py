@@ -8,7 +8,7 @@ from relmine.version import __version__
 
 if TYPE_CHECKING:
     from relmine.analysis.tree.nodes import load_tree
-    from relmine.dataset import Dataset, connect
+    from relmine.dataset.connecting import Dataset, connect
     from relmine.jobs.history import diff, runs
     from relmine.jobs.running import run
     from relmine.results.base import Result
@@ -31,8 +31,8 @@ __all__ = [
 
 # Imported on first use, so that `relmine --help` does not load the database libraries.
 _HOMES = {
-    "Dataset": "dataset",
-    "connect": "dataset",
+    "Dataset": "dataset.connecting",
+    "connect": "dataset.connecting",
     "Result": "results.base",
     "load_result": "results.loading",
     "load_tree": "analysis.tree.nodes",

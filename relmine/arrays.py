@@ -11,6 +11,9 @@ Ints: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
 
+# `take` and `cast` import Arrow's compute functions, which takes longer than a small job does.
+_FEW = 100
+
 
 def to_arrow(values: NDArray[Any], valid: Flags | None = None) -> pa.Array:
     """A column of numbers or flags; it is null where `valid` is false."""
@@ -35,18 +38,25 @@ def text_to_arrow(texts: Sequence[str]) -> pa.Array:
 
 
 def text_taken(texts: pa.Array, places: Ints) -> pa.Array:
-    """`take` imports Arrow's compute functions, which is slower than Python for a few."""
     return (
         texts.take(to_arrow(places))
-        if len(places) > 200
+        if len(places) > _FEW
         else text_to_arrow([texts[n].as_py() for n in places.tolist()])
     )
+
+
+def rows_taken(table: pa.Table, places: Ints) -> pa.Table:
+    if len(places) > _FEW:
+        return table.take(to_arrow(places))
+    return pa.concat_tables([table.slice(0, 0), *(table.slice(place, 1) for place in places.tolist())])
 
 
 def to_numpy(column: pa.Array | pa.ChunkedArray, dtype: DTypeLike = np.int64) -> NDArray[Any]:
     """A column of numbers without nulls."""
     wanted = pa.from_numpy_dtype(np.dtype(dtype))
     if column.type != wanted:
+        if pa.types.is_signed_integer(column.type):
+            return to_numpy(column, f"i{column.type.byte_width}").astype(dtype)
         column = column.cast(wanted)
     if len(column) == 0:
         return np.empty(0, dtype)

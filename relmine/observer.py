@@ -1,7 +1,12 @@
 """How the lower layers tell a user what is going on without knowing where it is shown."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+
+LOG = logging.getLogger("relmine")
+"""For what happens where no observer is at hand."""
+LOG.setLevel(logging.INFO)
 
 
 class Observer:

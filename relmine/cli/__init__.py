@@ -1,5 +1,7 @@
 """The command line: it parses, calls and prints."""
 
+import atexit
+import gc
 import os
 import sys
 
@@ -10,8 +12,15 @@ _CLOSED_PIPE = 141
 
 
 def main() -> None:
+    # Nearly all objects are those of imported modules, which no collection frees, at the exit or before it.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    # Typer builds the options of every command that it knows, which takes longer than a small job.
+    app.registered_commands = [
+        each for each in app.registered_commands if [each.name] == sys.argv[1:2]
+    ] or app.registered_commands
     try:
         app(prog_name="relmine")
     except RelmineError as error:

@@ -59,11 +59,11 @@ def _analyse(
     name: str, source: str, options: Options, output: OutputOptions, connection: ConnectOptions
 ) -> None:
     from relmine.cli import printing
-    from relmine.dataset import Dataset
+    from relmine.dataset import part_with
 
     printing.check_destination(output, is_report=name == "report")
     given = options.given()
-    result = getattr(Dataset(source, connection, verbose=True), name)(**given)
+    result = getattr(part_with(name)(source, connection, verbose=True), name)(**given)
     printing.deliver(result, output, None if "top" in given else printing.TABLE_ROWS)
 
 
@@ -90,7 +90,7 @@ def demo(options: DemoOptions, output: OutputOptions, file: Shop = Path("shop.du
     _analyse("discover", str(file), DiscoverOptions(), output, ConnectOptions())
 
 
-@app.command()
+@_command()
 def init(file: Shop) -> None:
     """Create the Customers/Orders/Products schema."""
     from relmine.cli import printing

@@ -1,22 +1,12 @@
-"""The object that `connect` returns. Each command that reads a source is one of its methods."""
+"""The object that `connect` returns, in three parts. Each command that reads a source is one of its methods."""
 
+from importlib import import_module
 from typing import Any
 
-from relmine.dataset.analysis import Analysing
-from relmine.dataset.base import takes
-from relmine.dataset.findings import Finding
-from relmine.dataset.mining import Mining
-from relmine.options.source import ConnectOptions
+_PARTS = {"mining": "Mining", "findings": "Finding", "analysis": "Analysing"}
 
 
-class Dataset(Mining, Finding, Analysing):
-    """A source with its model options."""
-
-
-@takes(ConnectOptions)
-def connect(source: Any, options: ConnectOptions) -> Dataset:
-    """A path, URL, connection, table, dict of tables or list of baskets, ready to be mined.
-
-    Nothing stays open: each command reads the source afresh, in one snapshot.
-    """
-    return Dataset(source, options)
+def part_with(command: str) -> Any:
+    """The class that has this command, without importing the parts that come after it."""
+    parts = (getattr(import_module(f"{__name__}.{module}"), name) for module, name in _PARTS.items())
+    return next(part for part in parts if hasattr(part, command))

@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow as pa
 
 from relmine.analysis.plain import FOR_BASKETS
-from relmine.dataset import Dataset
+from relmine.dataset import part_with
 from relmine.errors import BudgetError
 from relmine.findings.claims import LEAST_FLOOR
 from relmine.jobs import periods
@@ -82,7 +82,7 @@ class StepRunner:
         return outcome
 
     def _call(self, step: Step, model: ConnectOptions, options: dict[str, Any]) -> Result:
-        dataset = Dataset(self._job.source, model).within(self._database)
+        dataset = part_with(step.command)(self._job.source, model).within(self._database)
         return getattr(dataset, step.command)(**options)
 
     def _in_period(self, step: Step, model: dict[str, Any]) -> ConnectOptions:

@@ -3,7 +3,10 @@
 import sys
 import threading
 from collections.abc import Callable
+from functools import cache
 from typing import Any
+
+from relmine.observer import LOG
 
 # Up to here, Python finishes before Numba has been imported.
 INTERPRETED_STEPS = 150_000
@@ -18,12 +21,30 @@ def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     """Compiled once for each machine where Numba finds a folder to keep it in, else once for each run."""
     import numba
 
+    _announce_compiling()
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
         kernel: Callable[..., Any] = numba.njit(cache=True, **options)(function)
     except RuntimeError:
         kernel = numba.njit(**options)(function)
     return kernel
+
+
+@cache
+def _announce_compiling() -> None:
+    from numba.core import event
+
+    class Listener(event.Listener):  # type: ignore[misc]
+        def on_start(self, started: Any) -> None:
+            if started.data["dispatcher"].py_func.__module__.startswith("relmine."):
+                LOG.info(
+                    "Compiling counting kernels for this machine. That takes a few seconds, and only once."
+                )
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    event.register("numba:compile", Listener())
 
 
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:

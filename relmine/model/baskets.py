@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import sqlalchemy as sa
 
-from relmine.arrays import Ints, table_of, to_arrow, to_numpy
+from relmine.arrays import Ints, rows_taken, table_of, to_numpy
 from relmine.model import taxonomy
 from relmine.model.identities import Identities
 from relmine.model.lines import Lines
@@ -97,7 +97,7 @@ class Baskets:
         self._items = self.database.keep(query, "items", "Number the items", index=["item"])
         found = self.database.fetch(sa.select(self._items), "List the items")
         codes = to_numpy(found["code"])
-        return found if (codes[1:] > codes[:-1]).all() else found.take(to_arrow(np.argsort(codes))), None
+        return found if (codes[1:] > codes[:-1]).all() else rows_taken(found, np.argsort(codes)), None
 
     def _number_paths(self, first_code: int) -> tuple[pa.Table, Ints | None]:
         """A line's item then has a row for itself and for each of its ancestors."""

@@ -1,18 +1,31 @@
 """What goes to stderr while a command runs: notes, SQL, the trace and a progress bar."""
 
+import logging
 import re
 import sys
 import threading
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, Self
 
-from relmine.observer import Observer
+from relmine.observer import LOG, Observer
 from relmine.output.sql import pretty_sql
 from relmine.output.text import harmless
 
 # A quick command shows no bar, and does not pay for importing one.
 _BAR_DELAY_SECONDS = 0.5
 _LONG_LIST = re.compile(r"((?:-?\d+, ?){12})(?:-?\d+, ?){20,}")
+
+
+class _Relay(logging.Handler):
+    """Says each message once."""
+
+    def __init__(self, observer: Observer) -> None:
+        super().__init__()
+        self._say = cache(observer.say)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._say(record.getMessage())
 
 
 class Console(Observer):
@@ -24,13 +37,16 @@ class Console(Observer):
         self._lock = threading.RLock()
         self._timer = threading.Timer(_BAR_DELAY_SECONDS, self._show_bar)
         self._timer.daemon = True
+        self._relay = _Relay(self)
 
     def __enter__(self) -> Self:
+        LOG.addHandler(self._relay)
         if sys.stderr is not None and sys.stderr.isatty():
             self._timer.start()
         return self
 
     def __exit__(self, *_: object) -> None:
+        LOG.removeHandler(self._relay)
         self._timer.cancel()
         if self._timer.is_alive():
             self._timer.join()

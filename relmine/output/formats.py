@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
+from functools import cache
 from itertools import pairwise
 from typing import Any, BinaryIO
 
@@ -63,14 +64,26 @@ def write_parquet(table: pa.Table, info: Info, file: BinaryIO) -> None:
 
 
 def write_markdown(table: pa.Table, info: Info, file: BinaryIO) -> None:
-    def line(cells: list[Any]) -> str:
-        texts = (_MARKUP.sub(r"\\\g<0>", harmless(c)) if isinstance(c, str) else cell(c) for c in cells)
-        return f"| {' | '.join(texts)} |\n"
+    @cache
+    def escaped(text: str) -> str:
+        return _MARKUP.sub(r"\\\g<0>", harmless(text))
+
+    listed = cache(lambda name: escaped(cell([name])))
+
+    def line(values: Iterable[Any]) -> bytes:
+        texts = (
+            ", ".join(map(listed, own))
+            if type(own) is list
+            else escaped(own)
+            if type(own) is str
+            else cell(own)
+            for own in values
+        )
+        return f"| {' | '.join(texts)} |\n".encode()
 
     alignments = ("---:" if pa.types.is_primitive(field.type) else "---" for field in table.schema)
-    file.write(f"{line(table.column_names)}|{'|'.join(alignments)}|\n".encode())
-    for row in _rows(table):
-        file.write(line([cell(value) if isinstance(value, list) else value for value in row]).encode())
+    file.write(line(table.column_names) + f"|{'|'.join(alignments)}|\n".encode())
+    file.writelines(map(line, _rows(table)))
 
 
 def write_xlsx(table: pa.Table, info: Info, file: BinaryIO) -> None:
@@ -81,13 +94,14 @@ def write_xlsx(table: pa.Table, info: Info, file: BinaryIO) -> None:
             f"{table.num_rows:,} rows do not fit on a sheet. Use --top, or write CSV or Parquet."
         )
 
+    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
+
     def put(sheet: Any, row: int, values: Any) -> None:
         for column, value in enumerate(values):
-            text = (
-                json.dumps(value, ensure_ascii=False, default=str)
-                if isinstance(value, list | dict)
-                else value
-            )
+            if type(value) in (int, float):
+                sheet.write_number(row, column, value)
+                continue
+            text = encode(value) if isinstance(value, list | dict) else value
             if isinstance(text, str) and len(text) > _CELL_CHARACTERS:
                 raise InputError(f"row {row} has a cell that is too long for a sheet. Write CSV or Parquet.")
             # `write` would take some text for a formula or a link.

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
 import pyarrow as pa
 
-from relmine.arrays import to_arrow
+from relmine.arrays import rows_taken, to_arrow
 from relmine.errors import InputError
 from relmine.options.declare import Options
 from relmine.options.output import OutputOptions
@@ -207,7 +207,7 @@ class Result:
     def _best(self, rows: int | None = None) -> pa.Table:
         if not self._unapplied:
             return self._table.slice(0, rows)
-        return self._table.take(to_arrow(row_order(self._table, self._unapplied, rows)))
+        return rows_taken(self._table, row_order(self._table, self._unapplied, rows))
 
     def _with(self, table: pa.Table) -> Self:
         result = copy(self)

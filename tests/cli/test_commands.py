@@ -135,3 +135,12 @@ def test_a_terminal_gets_a_progress_bar_and_ctrl_c_stops_the_work(demo_shop, tmp
         finally:
             process.kill()
     assert list(tmp_path.iterdir()) == []
+
+
+def test_the_first_compilation_is_announced_and_kept(fixtures, tmp_path):
+    cold = {"env": os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}}
+    runs = [
+        run("itemsets", fixtures / "breakfast.csv", "--engine", "bitmap", "--max-length", 1, **cold)
+        for _ in range(2)
+    ]
+    assert [each.stderr.count("Compiling") for each in runs] == [1, 0]

@@ -11,6 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import relmine
+from relmine.mining.bitmap.projection import Partners
+from relmine.mining.bitmap.spilled import SpilledCounter
 from relmine.mining.counter import Groups
 from relmine.mining.lattice import PAD
 from relmine.options.mining import CommandOptions
@@ -103,12 +105,14 @@ def random_baskets(seed, size, items=14):
     return [{f"i{n:02}" for n in range(items) if chance.random() < 0.6 / (1 + n / 3)} for _ in range(size)]
 
 
-@pytest.mark.parametrize("memory_limit", [None, "2MB"])
-def test_wide_bitmaps_prune_and_stay_exact(memory_limit):
-    """Enough baskets for the kernel to look up subsets and, under the limit, to project in batches."""
+@pytest.mark.parametrize("bitmap_bytes", [2**30, 500_000])
+def test_wide_bitmaps_prune_and_stay_exact(bitmap_bytes, monkeypatch):
+    """Enough baskets for the kernel to look up subsets and, with little room, to project in batches."""
+    batches = Partners.batches
+    monkeypatch.setattr(Partners, "batches", lambda self, index, _: batches(self, index, bitmap_bytes))
     baskets = random_baskets(0, 400) * 1500
     lines = pa.table({"basket": np.arange(len(baskets)), "items": [sorted(basket) for basket in baskets]})
-    found = relmine.connect(lines, engine="bitmap", memory_limit=memory_limit).itemsets(min_count=9 * 1500)
+    found = relmine.connect(lines, engine="bitmap").itemsets(min_count=9 * 1500)
     assert counts(found) == {items: 1500 * n for items, n in oracle.itemsets(baskets[:400], 9).items()}
     assert sum(level["pruned"] for level in found.info.levels) > 0
 
@@ -146,3 +150,17 @@ def test_named_itemsets_are_counted_by_group_and_with_their_amounts(engine):
         assert grouped.amounts()[index] == sum(
             a for o, item, a in lines if o > 9 and o in orders and item in names
         )
+
+
+@pytest.mark.parametrize("spell", ["order_id", "'no. ' || order_id"])
+def test_counting_in_parts_gives_the_same_answers(demo_shop, spell):
+    whole, parted = (
+        relmine.connect(demo_shop, basket=spell, attributes=["age"], engine="bitmap", memory_limit=limit)
+        for limit in (None, "12MB")
+    )
+    with parted._search(CommandOptions()) as search:
+        assert isinstance(search.counter, SpilledCounter)
+    asked = {"min_support": 0.002, "min_confidence": 0.3, "significant": True, "measures": "revenue"}
+    expected = whole.rules(**asked)
+    assert len(expected) > 3
+    assert list(parted.rules(**asked)) == [pytest.approx(row) for row in expected]

@@ -18,7 +18,8 @@ from relmine.observer import Observer
 from relmine.options.analysis import TreeOptions
 from relmine.wording import counted
 
-_FOLDS = 5
+# With many rows, fewer folds measure as well.
+_FOLDS, _FOLDS_OF_MANY, _MANY = 5, 3, 100_000
 _RARE = 0.25
 
 
@@ -39,8 +40,9 @@ def fit(
         binned(table.features, len(table)),
         np.arange(len(table), dtype=np.int32),
     )
-    fold = np.random.default_rng(options.seed).permutation(len(table)) % _FOLDS
-    held_out = [] if test or len(table) < 2 else [fold == n for n in range(min(_FOLDS, len(table)))]
+    folds = _FOLDS if len(table) < _MANY else _FOLDS_OF_MANY
+    fold = np.random.default_rng(options.seed).permutation(len(table)) % folds
+    held_out = [] if test or len(table) < 2 else [fold == n for n in range(min(folds, len(table)))]
 
     def trees(grower: Grower) -> list[Tree]:
         parts = [rows, *(rows[~own] for own in held_out)]

@@ -113,9 +113,9 @@ def _place_runs(bounds: Ints, owners: Ints, starts: Ints, ends: Ints) -> int:
     for basket in range(len(ends)):
         ends[basket] = 0
     for run in range(len(owners)):
-        basket = np.uint32(owners[run])
-        starts[basket] = -1 if ends[basket] else bounds[run]
-        ends[basket] += bounds[run + 1] - bounds[run]
+        owner = np.uint32(owners[run])
+        starts[owner] = -1 if ends[owner] else bounds[run]
+        ends[owner] += bounds[run + 1] - bounds[run]
     free = bounds[-1]
     for basket in range(len(ends)):
         if starts[basket] < 0:
