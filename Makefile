@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint benchmark pictures
+.PHONY: demo test test-spark lint benchmark pictures
 
 demo: .venv/has-relmine
 	$(BIN)/relmine demo
@@ -9,13 +9,16 @@ demo: .venv/has-relmine
 test: .venv/has-dev
 	$(BIN)/pytest -n auto
 
+test-spark: .venv/has-dev .venv/has-spark
+	$(BIN)/pytest -m spark
+
 lint: .venv/has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmark: .venv/has-peers
+benchmark: .venv/has-dev .venv/has-peers .venv/has-spark
 	$(BIN)/python -m benchmarks $(ARGS)
 
 pictures: .venv/has-dev

@@ -19,7 +19,7 @@ def relmine_(path, job, engine="auto", **options):
             lambda: shop.rules(**limits, min_confidence=job.confidence).to_arrow(),
             lambda found: _rule_digest(found["antecedent"], found["consequent"], found["count"]),
         )
-    return lambda: shop.itemsets(**limits).to_arrow(), lambda found: _digest(found["items"], found["count"])
+    return lambda: shop.itemsets(**limits).to_arrow(), lambda found: digest(found["items"], found["count"])
 
 
 def pyfim(path, job, algorithm):
@@ -39,7 +39,7 @@ def pyfim(path, job, algorithm):
         columns = list(zip(*found, strict=True))
         if job.confidence:
             return _rule_digest(pa.array(columns[1]), pa.array([[name] for name in columns[0]]), columns[2])
-        return _digest(pa.array(columns[0]), columns[1])
+        return digest(pa.array(columns[0]), columns[1])
 
     return work, sum_up
 
@@ -102,7 +102,7 @@ def fastapriori_(path, job, algorithm):
         found = found[found["item_A"] < found["item_B"]]
         return np.array(names, object)[found[["item_A", "item_B"]].to_numpy(int)], found["instances"]
 
-    return work, lambda found: _digest(pa.array(found[0].tolist()), found[1])
+    return work, lambda found: digest(pa.array(found[0].tolist()), found[1])
 
 
 def _coded(database, job):
@@ -127,12 +127,12 @@ def _frame_digest(result):
         return pa.array([list(items) for items in found[column]])
 
     if "itemsets" in found:
-        return _digest(lists("itemsets"), np.rint(found["support"] * total))
+        return digest(lists("itemsets"), np.rint(found["support"] * total))
     found = found[found["consequents"].map(len) == 1]
     return _rule_digest(lists("antecedents"), lists("consequents"), np.rint(found["support"] * total))
 
 
-def _digest(itemsets, counts):
+def digest(itemsets, counts):
     """The number of itemsets of two or more items, and a checksum of their names and counts in any order."""
     hashes, lengths = _hashed(itemsets)
     return int((lengths > 1).sum()), int((hashes * hashes * np.array(counts, np.uint64))[lengths > 1].sum())

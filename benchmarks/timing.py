@@ -63,11 +63,11 @@ def _time(sender, prepare, arguments, patience):
             return
         times.append(time.perf_counter() - started)
         signal.setitimer(signal.ITIMER_REAL, 0)
-        peak = peak or _peak_bytes()
+        peak = peak or peak_bytes()
     sender.send(Timing(min(times), peak, sum_up(result)))
 
 
-def _peak_bytes():
+def peak_bytes():
     """`ru_maxrss` would include the peak of the process that started this one."""
     status = Path("/proc/self/status").read_text()
     return int(status.partition("VmHWM:")[2].split()[0]) * 1024

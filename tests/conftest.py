@@ -10,7 +10,7 @@ from relmine.observer import Observer
 from relmine.options.shop import DemoOptions
 from relmine.shop.demo import build_demo
 from tests import servers
-from tests.databases import KINDS, Databases
+from tests.databases import KINDS, Databases, SparkDatabases
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -67,10 +67,22 @@ def mariadb():
         yield server
 
 
-@pytest.fixture(params=KINDS)
+@pytest.fixture(scope="session")
+def spark(tmp_path_factory):
+    with servers.spark("local[2]", tmp_path_factory.mktemp("spark")) as server:
+        yield server
+
+
+@pytest.fixture(
+    params=[*KINDS, *(pytest.param(kind, marks=pytest.mark.spark) for kind in ("spark", "spark_connect"))]
+)
 def databases(request, tmp_path):
-    has_server = request.param in ("postgresql", "mariadb")
-    return Databases(request.param, tmp_path, request.getfixturevalue(request.param) if has_server else None)
+    kind = request.param
+    if kind.startswith("spark"):
+        return SparkDatabases(kind, tmp_path, request.getfixturevalue("spark"))
+    return Databases(
+        kind, tmp_path, request.getfixturevalue(kind) if kind in ("postgresql", "mariadb") else None
+    )
 
 
 @pytest.fixture(scope="session")

@@ -6,6 +6,7 @@ from contextlib import closing
 import duckdb
 import pyarrow as pa
 import sqlalchemy as sa
+from pyarrow import parquet
 
 KINDS = ("duckdb", "sqlite", "postgresql", "mariadb")
 
@@ -42,6 +43,18 @@ class Databases:
         with self.admin.connect() as connection:
             found = connection.exec_driver_sql(sql, execution_options={"no_parameters": True})
             return [dict(row) for row in found.mappings()]
+
+
+class SparkDatabases(Databases):
+    def holding(self, tables):
+        session = self._server.new_session(remote=self.kind == "spark_connect")
+        for number, (name, rows) in enumerate(tables.items()):
+            parquet.write_table(rows, path := self._folder / f"{number}.parquet")
+            session.read.parquet(str(path)).createTempView(f"`{name}`")
+        return session
+
+    def query(self, source, sql):
+        return source.sql(sql).toArrow().to_pylist()
 
 
 def _type(arrow):

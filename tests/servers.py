@@ -1,14 +1,16 @@
-"""Real PostgreSQL and MariaDB servers on loopback, each with an account that can only read."""
+"""Real PostgreSQL, MariaDB and Spark servers on loopback. The databases have an account that can only read."""
 
 import os
 import shutil
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 import uuid
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 import sqlalchemy as sa
@@ -117,6 +119,44 @@ def mariadb():
     with _running(commands, "mysql", f"mysql+pymysql://root@127.0.0.1:{port}") as admin:
         execute(admin, f"CREATE USER reader IDENTIFIED BY '{PASSWORD}'")
         yield Server(admin, "GRANT SELECT ON {}.* TO reader")
+
+
+class Spark(NamedTuple):
+    session: object
+    url: str
+
+    def new_session(self, remote):
+        from pyspark.sql.connect.session import SparkSession
+
+        return SparkSession(self.url) if remote else self.session.newSession()
+
+
+@contextmanager
+def spark(master, folder, **more):
+    """A classic session that also serves Spark Connect."""
+    _program("java")
+    from pyspark.sql import SparkSession
+
+    os.environ |= {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
+    port = free_port()
+    settings = {
+        "spark.plugins": "org.apache.spark.sql.connect.SparkConnectPlugin",
+        "spark.connect.grpc.binding.address": "127.0.0.1",
+        "spark.connect.grpc.binding.port": port,
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.memory": "2g",
+        "spark.ui.enabled": False,
+        "spark.ui.showConsoleProgress": False,
+        "spark.log.level": "OFF",
+        "spark.sql.shuffle.partitions": 2,
+        "spark.sql.session.timeZone": "Asia/Tokyo",
+        "spark.sql.warehouse.dir": str(folder),
+    }
+    session = SparkSession.builder.master(master).config(map=settings | more).getOrCreate()
+    try:
+        yield Spark(session, f"sc://127.0.0.1:{port}")
+    finally:
+        session.stop()
 
 
 def _program(name, *folders):

@@ -1,6 +1,5 @@
 """Why nothing was found, and what to try."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -41,7 +40,9 @@ def no_rules(search: Search, options: RuleOptions, call: Invocation) -> list[str
         cause, found = _cause(search, options), suggest(search, options)
     if found is None:
         return [cause, _TOO_LITTLE]
-    command = call.with_item(found.item).text("rules", replace(options, **found.changes))
+    # These were not tried, so the promise is made without them.
+    tried = replace(options, **found.changes, having=None, significant=False, top=None)
+    command = call.with_item(found.item).text("rules", tried)
     return [cause, f"This gives {counted(found.rules, 'rule')}: {command}"]
 
 
@@ -49,11 +50,13 @@ def _cause(search: Search, options: RuleOptions) -> str:
     wanted = search.min_count(options)
     if options.max_length == 1:
         return "A rule has at least two items, and --max-length is 1."
-    with suppress(BudgetError):
+    try:
         for count in lower_counts(wanted, 1):
             lattice, rules = pair_rules(search, options, count)
             if len(rules.both):
                 break
+    except BudgetError:
+        return f"No rule meets the thresholds at a minimum support of {counted(wanted, 'basket')}."
     if not len(rules.both):
         return "No two items that could form a rule share a basket."
 

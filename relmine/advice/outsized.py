@@ -59,7 +59,7 @@ def _marker(search: Search, all_pairs: float) -> tuple[int, float] | None:
     sized = sa.select(lines.c.basket, fn.count_distinct(lines.c.item).label("number")).group_by(
         lines.c.basket
     )
-    groups = Groups(baskets.database.step(sized, "basket_sizes"), len(search.census.sizes))
+    groups = Groups(baskets.database.step(sized, "basket_sizes"), len(search.census.sizes), are_sizes=True)
     with search.observer.aside():
         tally = search.counter.count(items[:, None], by=groups)
     shares = np.bincount(tally.itemset, tally.baskets * _pairs_of(groups.size)[tally.group]) / all_pairs

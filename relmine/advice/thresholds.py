@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -55,19 +55,13 @@ def suggest(search: Search, options: RuleOptions, or_as_given: bool = False) -> 
 
 def pair_rules(search: Search, options: RuleOptions, min_count: int) -> tuple[Lattice, Rules]:
     """The rules of two items that pass every filter but those on their measures."""
-    return mine_rules(
-        search,
-        replace(
-            options.unmeasured(),
-            min_support=None,
-            min_count=min_count,
-            max_length=2,
-            min_length=None,
-            closed=False,
-            maximal=False,
-            generators=False,
-        ),
+    unconstrained: dict[str, Any] = dict.fromkeys(
+        ("min_support", "min_length", "closed", "maximal", "generators")
     )
+    with _briefly(search):
+        return mine_rules(
+            search, replace(options.unmeasured(), min_count=min_count, max_length=2, **unconstrained)
+        )
 
 
 def lower_counts(min_count: int, least: int) -> Iterator[int]:
@@ -101,22 +95,25 @@ def _relaxed(search: Search, options: RuleOptions) -> Iterator[dict[str, Any]]:
 def _tried(
     item: str | None, search: Search, options: RuleOptions, changes: dict[str, Any]
 ) -> Suggestion | None:
+    for length in (2 if options.max_length == 1 else options.max_length, 3, 2):
+        shortened: dict[str, Any] = changes | ({} if length == options.max_length else {"max_length": length})
+        with suppress(BudgetError), _briefly(search):
+            lattice, rules = mine_rules(search, replace(options, **shortened))
+            counts = lattice.count[rules.both]
+            if len(counts) > _TOO_MANY_RULES:
+                higher = _support(search, int(np.sort(counts)[-_TOO_MANY_RULES // 10]))
+                kept = counts[counts >= search.min_count(replace(options, **higher))]
+                if _ENOUGH_RULES <= len(kept) < len(counts):
+                    shortened, counts = shortened | higher, kept
+            return Suggestion(item, shortened, len(counts)) if len(counts) else None
+    return None
+
+
+@contextmanager
+def _briefly(search: Search) -> Iterator[None]:
     memory, search.memory = search.memory, min(search.memory, _TRIAL_MEMORY)
     try:
-        for length in (2 if options.max_length == 1 else options.max_length, 3, 2):
-            shortened: dict[str, Any] = changes | (
-                {} if length == options.max_length else {"max_length": length}
-            )
-            with suppress(BudgetError):
-                lattice, rules = mine_rules(search, replace(options, **shortened))
-                counts = lattice.count[rules.both]
-                if len(counts) > _TOO_MANY_RULES:
-                    higher = _support(search, int(np.sort(counts)[-_TOO_MANY_RULES // 10]))
-                    kept = counts[counts >= search.min_count(replace(options, **higher))]
-                    if _ENOUGH_RULES <= len(kept) < len(counts):
-                        shortened, counts = shortened | higher, kept
-                return Suggestion(item, shortened, len(counts)) if len(counts) else None
-        return None
+        yield
     finally:
         search.memory = memory
 

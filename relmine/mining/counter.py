@@ -65,6 +65,8 @@ class Groups:
     rows: sa.FromClause
     """With the columns `basket` and `number`."""
     size: int
+    are_sizes: bool = False
+    """Whether a basket's number is its number of products, which a counter may know without asking."""
 
     @property
     def query(self) -> "sa.Select[Any, Any]":
@@ -87,8 +89,24 @@ class Tally(NamedTuple):
         offsets = offsets_of(np.bincount(itemset, minlength=size))
         return cls(offsets, group[order], baskets[order], None if amount is None else amount[order])
 
+    @classmethod
+    def end_to_end(cls, parts: Sequence["Tally"]) -> "Tally":
+        """Of different itemsets in the same baskets."""
+        amounts = [part.amount for part in parts if part.amount is not None]
+        return cls(
+            offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
+            np.concatenate([part.group for part in parts]),
+            np.concatenate([part.baskets for part in parts]),
+            np.concatenate(amounts) if amounts else None,
+        )
+
     def plus(self, other: "Tally") -> "Tally":
         """Of the same itemsets in other baskets."""
+        if self.amount is None and not (self.group.any() or other.group.any()):
+            totals = self.totals() + other.totals()
+            return Tally(
+                offsets_of(totals > 0), np.zeros(np.count_nonzero(totals), np.int32), totals[totals > 0]
+            )
         keys = np.concatenate([each.itemset << 32 | each.group for each in (self, other)])
         keys, place = np.unique(keys, return_inverse=True)
         baskets = np.bincount(place, np.concatenate([self.baskets, other.baskets]), len(keys)).astype(

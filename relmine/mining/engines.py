@@ -24,9 +24,25 @@ def make_counter(engine: str, baskets: Baskets, memory: int) -> Counter:
     allowance = _ROWS_PER_LOAD / baskets.database.slowness - baskets.lines.count * _ROWS_PER_LINE
     if engine == "sql":
         return SqlCounter(baskets)
+    if baskets.database.is_distributed:
+        return _on_executors(baskets, may_use_sql=engine == "auto")
     if engine == "bitmap" or allowance < 0 or numba_is_loaded():
         return _bitmap(baskets, memory)
     return _SqlWhileCheap(baskets, memory, allowance)
+
+
+def _on_executors(baskets: Baskets, may_use_sql: bool) -> Counter:
+    from relmine.mining.spark.counter import SparkCounter
+    from relmine.sources.spark import ExecutorError, SparkDatabase
+
+    assert isinstance(baskets.database, SparkDatabase)
+    try:
+        return SparkCounter(baskets, baskets.database)
+    except ExecutorError as error:
+        if not may_use_sql:
+            raise
+        baskets.lines.notes.append(f"Counted in SQL, which is slower: {error}")
+        return SqlCounter(baskets)
 
 
 def _bitmap(baskets: Baskets, memory: int) -> Counter:

@@ -10,6 +10,7 @@ from typing import Any, Self
 import numpy as np
 
 from relmine.arrays import Flags, Ints
+from relmine.errors import InputError
 from relmine.mining.apriori import Admits, Limits, apriori
 from relmine.mining.budget import Budget, default_memory
 from relmine.mining.conditional import ConditionalCounter
@@ -27,6 +28,8 @@ from relmine.options.source import ConnectOptions
 from relmine.wording import listed
 
 NO_ATTRIBUTE = -1
+# The lattice keeps counts in 32 bits.
+_MOST_BASKETS = 2**31 - 1
 
 
 class Search:
@@ -39,6 +42,10 @@ class Search:
         self.counter = make_counter(engine, baskets, memory)
         self.census = self.counter.census
         self.total = self.census.total
+        if self.total > _MOST_BASKETS:
+            raise InputError(
+                f"there are {self.total:,} baskets, and the limit is {_MOST_BASKETS:,}. Use --since or --where."
+            )
         self.levels: list[dict[str, int]] = []
         """The trace of the latest search."""
         self.own_notes: dict[str, str] = {}

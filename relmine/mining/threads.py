@@ -32,7 +32,7 @@ def in_parallel(
     on_failure: Callable[[], None] = lambda: None,
 ) -> list[R]:
     """The results in order. `on_failure` can tell running pieces to give up."""
-    if len(pieces) < 2 or threading.current_thread().name.startswith(_THREAD_NAME):
+    if len(pieces) < 2 or CORES < 2 or threading.current_thread().name.startswith(_THREAD_NAME):
         return list(map(work, pieces))
     waiting, results = list(enumerate(pieces))[::-1], {}
 
@@ -59,6 +59,12 @@ def in_parallel(
         on_failure()
         wait(futures)
         raise
+
+
+def keep_to_one() -> None:
+    """For a process that shares the machine with others of its kind."""
+    global CORES
+    CORES = 1
 
 
 def even_ranges(start: int, stop: int, steps: float) -> list[tuple[int, int]]:

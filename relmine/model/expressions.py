@@ -38,14 +38,16 @@ def expression(scope: Scope, text: str, flag: str) -> Field:
                 raise scope.unknown(name)
             found.append((column.parts[0].meta["start"], column.parts[-1].meta["end"] + 1, field))
     sql = text
-    quote = scope.database.dialect.identifier_preparer.quote
+    quote = scope.database.quoted
     for start, end, field in sorted(found, key=lambda place: -place[0]):
         assert field.table is not None
         sql = f"{sql[:start]}{quote(field.table.alias)}.{quote(field.name)}{sql[end:]}"
     fields = [field for _, _, field in found]
     tables = frozenset().union(*(field.tables for field in fields))
     doubt = next((field.doubt for field in fields if field.doubt), None)
-    return Field(text, text, sa.literal_column(f"({_closed(sql)})"), Kind.OTHER, tables, doubt)
+    return Field(
+        text, text, sa.literal_column(f"({scope.database.verbatim(_closed(sql))})"), Kind.OTHER, tables, doubt
+    )
 
 
 def condition(scope: Scope, text: str, flag: str) -> Field:
@@ -78,7 +80,7 @@ def query_table(database: Database, sql: str) -> Table:
     if not isinstance(_parse(database, sql, "--query"), exp.Query):
         raise InputError("--query must be one SELECT statement.")
     name = database.free_name("query")
-    body = sa.text(_closed(sql).replace(":", r"\:"))
+    body = sa.text(database.verbatim(_closed(sql)).replace(":", r"\:"))
     columns = database.describe(sa.select(sa.text("*")).select_from(body.columns().subquery(name)))
     rows = body.columns(*(sa.column(column.name) for column in columns)).subquery(name)
     doubted = (c for table in database.tables for c in table.columns if c.doubt and c.name in sql)

@@ -32,6 +32,7 @@ class Database(ABC):
     """Whether a column can hold values of another type than it declares."""
     collates = False
     """Whether text that differs can compare as equal."""
+    is_distributed = False
     slowness = 1.0
     """Roughly how much longer than DuckDB it takes over a large join."""
 
@@ -49,6 +50,13 @@ class Database(ABC):
 
     def compile(self, query: Query | Expression) -> str:
         return str(query.compile(dialect=self.dialect, compile_kwargs={"literal_binds": True}))
+
+    def verbatim(self, sql: str) -> str:
+        """What stands in a statement for the user's own SQL, which is in the source's dialect already."""
+        return sql
+
+    def quoted(self, name: str) -> str:
+        return self.dialect.identifier_preparer.quote(name)
 
     def fetch(self, query: Query, purpose: str) -> pa.Table:
         sql = self._announce(self.compile(query), purpose)

@@ -148,6 +148,15 @@ def in_memory(frames: Mapping[str, Any], observer: Observer) -> DuckDBDatabase:
     return database
 
 
+def copy_of(source: Database, table: Table) -> tuple[Database, Table]:
+    """Another database's table in DuckDB, for as long as that database is open."""
+    copy = in_memory(
+        {table.alias: source.fetch(sa.select(table.sql), f"Fetch {table.name}")}, source.observer
+    )
+    source.on_close(copy.close)
+    return copy, copy.tables[0]
+
+
 def owning(connection: duckdb.DuckDBPyConnection, observer: Observer) -> DuckDBDatabase:
     connection.execute("SET enable_progress_bar_print = false; SET enable_progress_bar = true")
     connection.execute("SET SESSION TimeZone = 'UTC'")

@@ -18,6 +18,10 @@ def frames_of(source: Any) -> dict[str, pa.Table]:
 
 def _table(frame: Any, what: str) -> pa.Table:
     library = type(frame).__module__.partition(".")[0]
+    if library == "pyspark":
+        raise InputError(
+            "register a Spark DataFrame with createTempView, and give its SparkSession as the source."
+        )
     try:
         if library == "pandas" and hasattr(frame, "columns"):
             return _from_pandas(frame)

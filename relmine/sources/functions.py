@@ -1,4 +1,7 @@
-"""SQL functions that databases spell differently. Each has one meaning everywhere."""
+"""SQL functions that databases spell differently. Each has one meaning everywhere.
+
+Those for Spark still pass through SQLGlot, so they are given only where its translation would differ.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias
@@ -79,8 +82,15 @@ epoch_day = _function(
     "(CAST({0} AS DATE) - DATE '1970-01-01')",
     sqlite="(julianday(date({0})) - 2440587.5)",
     mysql="DATEDIFF({0}, '1970-01-01')",
+    spark="unix_date(CAST({0} AS DATE))",
 )
-in_utc = _function(sa.DateTime, "timezone('UTC', {0})", sqlite="{0}", mysql="CAST({0} AS DATETIME)")
+in_utc = _function(
+    sa.DateTime,
+    "timezone('UTC', {0})",
+    sqlite="{0}",
+    mysql="CAST({0} AS DATETIME)",
+    spark="timestampadd(MICROSECOND, unix_micros({0}), CAST('1970-01-01' AS TIMESTAMP))",
+)
 plus_seconds = _function(
     sa.DateTime,
     "({0} + ({1}) * INTERVAL '1 second')",
@@ -98,6 +108,7 @@ weekday = _function(
     "EXTRACT(ISODOW FROM {0})",
     sqlite="((CAST(strftime('%w', {0}) AS INTEGER) + 6) % 7 + 1)",
     mysql="(WEEKDAY({0}) + 1)",
+    spark="EXTRACT(DAYOFWEEK_ISO FROM {0})",
 )
 """Monday is 1."""
 
@@ -115,7 +126,9 @@ year, month, day = _part("YEAR", "Y"), _part("MONTH", "m"), _part("DAY", "d")
 hour, minute = _part("HOUR", "H"), _part("MINUTE", "M")
 
 
-quotient = _function(sa.BigInteger, "({0} / {1})", duckdb="({0} // {1})", mysql="({0} DIV {1})")
+quotient = _function(
+    sa.BigInteger, "({0} / {1})", duckdb="({0} // {1})", spark="({0} // {1})", mysql="({0} DIV {1})"
+)
 bit = _function(sa.BigInteger, "(CAST(1 AS BIGINT) << {0})", mysql="(1 << {0})")
 all_bits = _function(sa.BigInteger, "bit_or({0})", sqlite="sum({0})")
 """The aggregate of words that share no bit."""

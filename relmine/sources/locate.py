@@ -6,6 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -66,6 +67,8 @@ def is_url(text: str) -> bool:
 def locate(source: Any) -> Source:
     if isinstance(source, duckdb.DuckDBPyConnection):
         return Source(None, lambda _, observer: _borrow(source, observer))
+    if type(source).__name__ == "SparkSession" or (isinstance(source, str) and source.startswith("sc://")):
+        return Source(masked(source) if isinstance(source, str) else None, partial(_spark, source))
     if isinstance(source, sa.Engine | sa.Connection):
         return _on_engine(source.engine, is_ours=False)
     if type(source).__module__ == "sqlite3":
@@ -95,6 +98,12 @@ def _on_engine(engine: sa.Engine, is_ours: bool) -> Source:
     from relmine.sources.servers.connecting import connect
 
     return Source(shown(engine.url), lambda _, observer: connect(engine, observer, is_ours))
+
+
+def _spark(source: Any, options: ModelOptions, observer: Observer) -> Database:
+    from relmine.sources.spark import SparkDatabase
+
+    return SparkDatabase(source, (options.table or "").rpartition(".")[0] or None, observer)
 
 
 def _sqlite(source: Any, observer: Observer) -> Database:

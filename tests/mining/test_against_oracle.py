@@ -4,6 +4,7 @@ import random
 from fractions import Fraction
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 import sqlalchemy as sa
@@ -163,4 +164,4 @@ def test_counting_in_parts_gives_the_same_answers(demo_shop, spell):
     asked = {"min_support": 0.002, "min_confidence": 0.3, "significant": True, "measures": "revenue"}
     expected = whole.rules(**asked)
     assert len(expected) > 3
-    assert list(parted.rules(**asked)) == [pytest.approx(row) for row in expected]
+    pd.testing.assert_frame_equal(parted.rules(**asked).to_pandas(), expected.to_pandas())

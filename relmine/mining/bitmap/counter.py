@@ -32,6 +32,8 @@ class BitmapCounter:
         return self._part.extend(lattice, min_count, room)
 
     def count(self, itemsets: Ints, by: Groups | None = None, weight: bool = False) -> Tally:
+        if by and by.are_sizes:
+            self._grouped[by] = self._part.sizes
         if by and by not in self._grouped:
             self._grouped[by] = self._part.groups(self._baskets.database.fetch(by.query, "Fetch the groups"))
         group_of = self._grouped[by] if by else np.empty(0, np.int32)

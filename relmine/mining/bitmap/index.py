@@ -27,19 +27,21 @@ class Index(NamedTuple):
 
 def build_index(
     starts: Ints, ends: Ints, codes: Ints, code_count: int, products: range
-) -> tuple[Index, Census]:
-    """From the codes of each basket's lines, which may repeat or be negative. Overwrites `ends` and `codes`."""
+) -> tuple[Index, Census, Ints]:
+    """From the codes of each basket's lines, which may repeat or be negative. Overwrites `ends` and `codes`.
+
+    Also gives each basket's number of products.
+    """
     block_count = 1 + len(codes) // max(_BLOCK_LINES, 8 * code_count)
     block_count += -block_count % CORES if len(codes) > 50_000 else 0
     blocks = list(pairwise(len(starts) * number // block_count for number in range(block_count + 1)))
     counts = np.zeros((len(blocks), code_count), np.int64)
-    numbers = range(len(blocks))
+    numbers, sizes = range(len(blocks)), allocate(len(starts), np.int32)
 
     def count_block(number: int) -> Census:
         start, stop = blocks[number]
-        sizes = np.empty(stop - start, np.int64)
         _drop_repeats(starts, ends, codes, products.start, products.stop, counts[number], sizes, start, stop)
-        return Census(counts[number], np.bincount(sizes, minlength=1))
+        return Census(counts[number], np.bincount(sizes[start:stop], minlength=1))
 
     census = Census.sum(in_parallel(count_block, numbers))
     offsets = offsets_of(census.counts)
@@ -48,7 +50,7 @@ def build_index(
     places = offsets[:-1] + np.cumsum(counts, axis=0) - counts
     rank = census.rank
     in_parallel(lambda n: _transpose(index, rank, places[n], *blocks[n]), numbers)
-    return index, census
+    return index, census, sizes
 
 
 @inlined
@@ -84,7 +86,7 @@ def _drop_repeats(
                 counts[np.uint32(code)] += 1
                 end += np.uint64(1)
                 size += low <= code < high
-        ends[basket], sizes[basket - start] = end, size
+        ends[basket], sizes[basket] = end, size
 
 
 @compiled

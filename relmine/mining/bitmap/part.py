@@ -24,11 +24,14 @@ Kernel = Callable[[Nodes, int, int], tuple[int, int, int]]
 
 class Part:
     def __init__(
-        self, keys: pa.Array, index: Index, census: Census, bitmap_bytes: int, observer: Observer
+        self, keys: pa.Array, index: Index, census: Census, sizes: Ints, bitmap_bytes: int, observer: Observer
     ) -> None:
-        self.keys, self.index, self.census = keys, index, census
+        self.keys, self.index, self.census, self.sizes = keys, index, census, sizes
         self._bitmap_bytes, self._observer = bitmap_bytes, observer
         self._projected: WeakKeyDictionary[Lattice, Projections] = WeakKeyDictionary()
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Part, (self.keys, self.index, self.census, self.sizes, self._bitmap_bytes, Observer())
 
     @classmethod
     def of(

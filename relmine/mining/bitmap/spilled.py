@@ -39,7 +39,7 @@ class SpilledCounter(PartitionedCounter):
             part = Part.of(
                 gatherer.baskets(), vocabulary.size, vocabulary.products, self._bitmap_bytes, self._observer
             )
-            self._save("baskets", number, (part.keys, part.index, part.census))
+            self._save("baskets", number, part)
             censuses.append(part.census)
             del gatherer, part
         self.census = Census.sum(censuses)
@@ -102,8 +102,7 @@ class SpilledCounter(PartitionedCounter):
             pa.default_memory_pool().release_unused()
 
     def _part(self, number: int) -> Part:
-        keys, index, census = self._load("baskets", number)
-        return Part(keys, index, census, self._bitmap_bytes, self._observer)
+        return self._load("baskets", number)
 
     def _save(self, name: str, number: int, value: Any) -> None:
         with self._path(name, number).open("wb") as file:

@@ -12,7 +12,7 @@ from relmine.errors import InputError, RelmineError
 from relmine.observer import Observer
 from relmine.sources.catalog import Table
 from relmine.sources.database import BATCH_ROWS, Database, Query, first_line
-from relmine.sources.duckdb_database import in_memory
+from relmine.sources.duckdb_database import copy_of
 from relmine.sources.passwords import without_password
 
 
@@ -35,11 +35,7 @@ class ServerDatabase(Database):
         return self._cancellable(partial(self._run, self._announce(self.compile(query), purpose)))
 
     def local(self, table: Table) -> tuple[Database, Table]:
-        copy = in_memory(
-            {table.alias: self.fetch(sa.select(table.sql), f"Fetch {table.name}")}, self.observer
-        )
-        self._cleanups.callback(copy.close)
-        return copy, copy.tables[0]
+        return copy_of(self, table)
 
     def _cursor(self) -> Any:
         """One that does not hold the whole result, where the driver has such."""

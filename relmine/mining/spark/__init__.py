@@ -1,0 +1,1 @@
+"""The bitmap counter on the executors of a Spark cluster."""

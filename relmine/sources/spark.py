@@ -1,0 +1,171 @@
+"""Spark, in a classic session or through Spark Connect. Statements are built for DuckDB, and SQLGlot translates them."""
+
+import re
+import uuid
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any, TypeVar
+
+import pyarrow as pa
+import sqlalchemy as sa
+import sqlglot
+
+from relmine.arrays import Ints, table_of
+from relmine.errors import InputError, RelmineError
+from relmine.observer import Observer
+from relmine.sources.catalog import Column, Kind, Table
+from relmine.sources.database import Database, Query, first_line, table_like
+from relmine.sources.duckdb_database import copy_of
+from relmine.sources.duckdb_dialect import DuckDBDialect
+from relmine.sources.functions import Expression
+from relmine.sources.passwords import masked
+
+T = TypeVar("T")
+
+_KINDS = {
+    **dict.fromkeys(("tinyint", "smallint", "int", "bigint"), Kind.INTEGER),
+    **dict.fromkeys(("string", "varchar", "char"), Kind.TEXT),
+    **{"float": Kind.FLOAT, "double": Kind.FLOAT, "decimal": Kind.DECIMAL, "boolean": Kind.BOOLEAN},
+    **{"date": Kind.DATE, "timestamp_ntz": Kind.TIMESTAMP, "timestamp": Kind.ZONED, "array": Kind.LIST},
+}
+# Without it, even a tiny kept table has 200 partitions.
+_COALESCE_KEPT = "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning"
+
+
+class _Dialect(DuckDBDialect):
+    name = "spark"
+
+
+class SparkDatabase(Database):
+    dialect = _Dialect(paramstyle="named")
+    sqlglot_dialect = "spark"
+    is_distributed = True
+
+    def __init__(self, source: Any, namespace: str | None, observer: Observer) -> None:
+        """`source` is a session or a URL. The tables are those of its current database and of `namespace`."""
+        super().__init__(observer)
+        self._tag, self._namespace = f"relmine_{uuid.uuid4().hex[:8]}", namespace
+        self._verbatim: list[str] = []
+        self.session = self._connect(source) if isinstance(source, str) else source
+        before = self.run(lambda: self.session.conf.get(_COALESCE_KEPT))
+        self.session.conf.set(_COALESCE_KEPT, "true")
+        self.tidy_up(partial(self.session.conf.set, _COALESCE_KEPT, before))
+
+    def compile(self, query: Query | Expression) -> str:
+        [sql] = sqlglot.transpile(super().compile(query), read="duckdb", write="spark")
+        return re.sub(rf"`?{self._tag}_sql_(\d+)`?", lambda match: self._verbatim[int(match[1])], sql)
+
+    def verbatim(self, sql: str) -> str:
+        self._verbatim.append(sql)
+        return f"{self._tag}_sql_{len(self._verbatim) - 1}"
+
+    def quoted(self, name: str) -> str:
+        return "`" + name.replace("`", "``") + "`"
+
+    def frame(self, query: Query, purpose: str) -> Any:
+        sql = self._announce(self.compile(query), purpose)
+        return self.run(lambda: self.session.sql(sql))
+
+    def run(self, work: Callable[[], T]) -> T:
+        """So that Ctrl-C cancels its jobs, and its errors are explained."""
+        return self._cancellable(work)
+
+    def kept(self, frame: Any) -> Any:
+        """What a lost executor held is worked out again, which a local checkpoint would not allow."""
+        self.tidy_up(frame.unpersist)
+        return frame.persist()
+
+    def tidy_up(self, work: Callable[[], object]) -> None:
+        def quietly() -> None:
+            # The session may be gone, and the error that matters has been raised.
+            with suppress(Exception):
+                work()
+
+        self.on_close(quietly)
+
+    def relation(self, name: str, columns: Mapping[str, Ints]) -> sa.FromClause:
+        frame = self.run(lambda: self.session.createDataFrame(table_of(columns)))
+        return sa.table(self._view(frame, name), *(sa.column(key, sa.Integer) for key in columns))
+
+    def local(self, table: Table) -> tuple[Database, Table]:
+        return copy_of(self, table)
+
+    def _materialize(self, query: Query, name: str, purpose: str, index: Sequence[str]) -> sa.FromClause:
+        return table_like(self._view(self.kept(self.frame(query, purpose)), name), query)
+
+    def _view(self, frame: Any, name: str) -> str:
+        name = self.free_name(f"{name}_{self._tag}")
+        self.run(lambda: frame.createTempView(name))
+        self.tidy_up(partial(self.session.catalog.dropTempView, name))
+        return name
+
+    def _connect(self, url: str) -> Any:
+        try:
+            from pyspark.sql.connect.client.retries import DefaultPolicy
+            from pyspark.sql.connect.session import SparkSession
+        except ImportError:
+            raise InputError("Spark's client is not installed. Install the extra relmine[spark].") from None
+        session = super()._cancellable(lambda: SparkSession(url))
+        self.tidy_up(session.stop)
+        # By default the client knocks at a closed port for ten minutes.
+        session.client.set_retry_policies([DefaultPolicy(max_retries=4)])
+        return session
+
+    def _cancellable(self, work: Callable[[], T]) -> T:
+        def tagged() -> T:
+            self.session.addTag(self._tag)
+            return work()
+
+        return super()._cancellable(tagged)
+
+    def _read_catalog(self) -> list[Table]:
+        [(home,)] = self.session.sql("SELECT current_database()").collect()
+        names: list[tuple[str | None, str]] = [
+            (None, row.tableName) for row in self.session.sql("SHOW TABLES").collect()
+        ]
+        if self._namespace not in (None, home):
+            listed = self.session.sql(f"SHOW TABLES IN {self._dotted(str(self._namespace))}").collect()
+            names += [(self._namespace, row.tableName) for row in listed if not row.isTemporary]
+        tables = []
+        for schema, name in (each for each in dict.fromkeys(names) if "_relmine_" not in each[1]):
+            # A view can outlive its tables, and the account may not read every table.
+            with suppress(Exception):
+                fields = self.session.table(
+                    f"{self._dotted(schema)}." * bool(schema) + self.quoted(name)
+                ).dtypes
+                columns = (
+                    Column(own, _KINDS.get(re.split("[(< ]", kind)[0], Kind.OTHER)) for own, kind in fields
+                )
+                tables.append(Table(name, tuple(columns), schema))
+        return tables
+
+    def _dotted(self, namespace: str | None) -> str:
+        return ".".join(map(self.quoted, (namespace or "").split(".")))
+
+    def _table(self, sql: str) -> pa.Table:
+        return self.session.sql(sql).toArrow()
+
+    def _batches(self, sql: str) -> Iterator[pa.RecordBatch]:
+        yield from self._table(sql).to_batches()
+
+    def _interrupt(self) -> None:
+        self.session.interruptTag(self._tag)
+
+    def _explain(self, error: Exception) -> RelmineError | None:
+        if not type(error).__module__.startswith(("pyspark", "py4j", "grpc")):
+            return None
+        kinds, text = {kind.__name__ for kind in type(error).__mro__}, masked(str(error))
+        if missing := re.search(r"No module named '(\w+)|(relmine \S+ is needed)", text):
+            return ExecutorError(
+                f"the executors lack {missing[1] or 'this version of relmine'}. Install relmine there, or use --engine sql."
+            )
+        cause = re.search(r"\[[A-Z_.]{6,}\].*", text)
+        line = cause[0].partition("; line")[0][:400] if cause else masked(first_line(error))
+        if kinds.isdisjoint({"AnalysisException", "ParseException", "PySparkValueError"}):
+            return RelmineError(f"Spark failed: {line}")
+        return InputError(f"Spark says: {line}")
+
+
+class ExecutorError(RelmineError):
+    """The executors cannot run the kernels."""
