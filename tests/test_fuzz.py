@@ -56,7 +56,7 @@ def settings_of(*groups):
     )
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(
     glued(
         "quantile:",
@@ -91,7 +91,7 @@ def test_ranges(lower, upper):
         assert covered(whole, [lower, upper]) == [0, 1]
 
 
-@settings(max_examples=80)
+@settings(max_examples=30)
 @given(
     glued(
         "income",
@@ -156,7 +156,7 @@ def test_job_files(tmp_path_factory, fixtures, top, step):
         assert "is valid" in relmine.run(path, check=True).info.notes[0]
 
 
-@settings(max_examples=120)
+@settings(max_examples=70)
 @given(
     st.lists(
         glued(

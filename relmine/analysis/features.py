@@ -17,6 +17,7 @@ from relmine.wording import counted, listed, suggestion
 
 MISSING = -1
 _MOST_CATEGORIES = 200
+_LARGEST = 1e140
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +41,12 @@ class Feature:
         numbers = to_numpy(self.values, np.float64)
         if self.values.null_count:
             numbers = np.where(to_numpy(self.values.is_null(), np.uint8), np.nan, numbers)
-        return numbers if np.isfinite(numbers.sum()) else np.where(np.isfinite(numbers), numbers, np.nan)
+        if max(-numbers.min(initial=0), numbers.max(initial=0)) < _LARGEST:
+            return numbers
+        numbers = np.where(np.isfinite(numbers), numbers, np.nan)
+        if (np.abs(numbers) >= _LARGEST).any():
+            raise InputError(f"{self.name} has numbers beyond {_LARGEST:g}, whose squares overflow. Scale it, as in -c '{self.name} / 1e100'.")
+        return numbers
 
     @cached_property
     def categories(self) -> tuple[Ints, list[str]]:

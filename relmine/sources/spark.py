@@ -29,8 +29,7 @@ _KINDS = {
     **{"float": Kind.FLOAT, "double": Kind.FLOAT, "decimal": Kind.DECIMAL, "boolean": Kind.BOOLEAN},
     **{"date": Kind.DATE, "timestamp_ntz": Kind.TIMESTAMP, "timestamp": Kind.ZONED, "array": Kind.LIST},
 }
-# Without it, even a tiny kept table has 200 partitions.
-_COALESCE_KEPT = "spark.sql.optimizer.canChangeCachedPlanOutputPartitioning"
+_BROADCAST_ROWS = 500_000
 
 
 class _Dialect(DuckDBDialect):
@@ -48,9 +47,6 @@ class SparkDatabase(Database):
         self._tag, self._namespace = f"relmine_{uuid.uuid4().hex[:8]}", namespace
         self._verbatim: list[str] = []
         self.session = self._connect(source) if isinstance(source, str) else source
-        before = self.run(lambda: self.session.conf.get(_COALESCE_KEPT))
-        self.session.conf.set(_COALESCE_KEPT, "true")
-        self.tidy_up(partial(self.session.conf.set, _COALESCE_KEPT, before))
 
     def compile(self, query: Query | Expression) -> str:
         [sql] = sqlglot.transpile(super().compile(query), read="duckdb", write="spark")
@@ -72,7 +68,7 @@ class SparkDatabase(Database):
         return self._cancellable(work)
 
     def kept(self, frame: Any) -> Any:
-        """What a lost executor held is worked out again, which a local checkpoint would not allow."""
+        """What a lost executor held is worked out again, from the source."""
         self.tidy_up(frame.unpersist)
         return frame.persist()
 
@@ -92,7 +88,13 @@ class SparkDatabase(Database):
         return copy_of(self, table)
 
     def _materialize(self, query: Query, name: str, purpose: str, index: Sequence[str]) -> sa.FromClause:
-        return table_like(self._view(self.kept(self.frame(query, purpose)), name), query)
+        """Spark's planner chokes on caches that rest on caches. A checkpoint has no past, so it is kept twice."""
+        from pyspark import StorageLevel
+
+        frame = self.frame(query, purpose)
+        rows = self.run(lambda: frame.localCheckpoint(False, StorageLevel.MEMORY_AND_DISK_2))
+        is_small = self.run(rows.count) <= _BROADCAST_ROWS
+        return table_like(self._view(rows.hint("broadcast") if is_small else rows, name), query)
 
     def _view(self, frame: Any, name: str) -> str:
         name = self.free_name(f"{name}_{self._tag}")

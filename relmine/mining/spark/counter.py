@@ -27,9 +27,8 @@ _CELLS_PER_QUESTION = 12_000_000
 class SparkCounter(PartitionedCounter):
     def __init__(self, baskets: Baskets, database: SparkDatabase) -> None:
         self._baskets, self._database, vocabulary = baskets, database, baskets.vocabulary
-        cores = database.run(
-            lambda: database.session.range(1 << 20).selectExpr("max(spark_partition_id()) + 1").first()[0]
-        )
+        # A range has a partition for each core, and Spark Connect has no other way to ask.
+        cores = database.run(database.session.range(1 << 16).selectExpr("spark_partition_id()").distinct().count)
         waves = math.ceil(baskets.most_held / (_ROWS_PER_PART * cores))
         self._size = max(1, min(waves * cores, baskets.most_held // _FEWEST_ROWS_PER_PART))
         lines = database.frame(baskets.held(), "Index the baskets on the executors").repartition(
