@@ -27,7 +27,9 @@ def run(options):
     heading("Workload", "Support", "Itemsets", "relmine", "MLlib", "Ratio", "relmine's driver, peak memory")
     with (
         tempfile.TemporaryDirectory() as folder,
-        servers.spark("local[2]", folder, **{"spark.driver.memory": "12g", "spark.driver.extraJavaOptions": ""}) as server,
+        servers.spark(
+            "local[2]", folder, **{"spark.driver.memory": "12g", "spark.driver.extraJavaOptions": ""}
+        ) as server,
     ):
         spark = server.session
         for name, (path, query, support) in (each for each in tables.items() if options.only in each[0]):

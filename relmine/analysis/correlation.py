@@ -70,7 +70,10 @@ def pearson(features: Sequence[Feature]) -> tuple[Floats, Ints]:
     table = pa.table([feature.values for feature in features], names=list(map(str, range(count))))
     firsts = (to_numpy(feature.values.slice(0, 1000).drop_null(), np.float64) for feature in features)
     centre = np.array(
-        [np.sort(finite)[len(finite) // 2] if len(finite := first[np.isfinite(first)]) else 0.0 for first in firsts]
+        [
+            np.sort(finite)[len(finite) // 2] if len(finite := first[np.isfinite(first)]) else 0.0
+            for first in firsts
+        ]
     )
     batches = table.to_batches(1 << 17)
     with np.errstate(all="ignore"):

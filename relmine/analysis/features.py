@@ -45,7 +45,9 @@ class Feature:
             return numbers
         numbers = np.where(np.isfinite(numbers), numbers, np.nan)
         if (np.abs(numbers) >= _LARGEST).any():
-            raise InputError(f"{self.name} has numbers beyond {_LARGEST:g}, whose squares overflow. Scale it, as in -c '{self.name} / 1e100'.")
+            raise InputError(
+                f"{self.name} has numbers beyond {_LARGEST:g}, whose squares overflow. Scale it, as in -c '{self.name} / 1e100'."
+            )
         return numbers
 
     @cached_property

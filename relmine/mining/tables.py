@@ -48,7 +48,11 @@ def itemset_table(search: Search, options: SearchOptions) -> pa.Table:
     columns = {"items": items, "count": to_arrow(counts), "support": to_arrow(shares)}
     return pa.table(
         columns
-        | ({"revenue": finite_to_arrow(revenue(Conditions(search), rows, rows[:, :0]))} if wants_revenue else {})
+        | (
+            {"revenue": finite_to_arrow(revenue(Conditions(search), rows, rows[:, :0]))}
+            if wants_revenue
+            else {}
+        )
     )
 
 

@@ -46,7 +46,7 @@ class CorrelateOptions(FeatureOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class TreeOptions(FeatureOptions):
-    """Grow a decision tree that predicts a column, or who buys a product."""
+    """Grow a decision tree for a column, or for who buys a product."""
 
     target: str | None = option(None, "COL", checks.text, "The column to predict.")
     target_item: str | None = option(None, "ITEM", checks.name, "Predict who buys this product.")

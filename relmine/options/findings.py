@@ -29,7 +29,7 @@ class DiscoverOptions(FindingOptions, PlotOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class ReportOptions(FindingOptions):
-    """Write one offline HTML page with the findings, the rules and the customers."""
+    """Write one offline HTML page to send on."""
 
 
 @dataclass(frozen=True, kw_only=True)

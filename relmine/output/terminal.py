@@ -9,7 +9,7 @@ import pyarrow as pa
 from relmine.output.text import cell, harmless, name_list
 
 _GAP = "  "
-_NARROWEST = 20
+_NARROWEST = 16
 _SIDES = ("segment", "antecedent", "consequent")
 
 
@@ -28,6 +28,8 @@ _FIGURES: dict[str, tuple[str, Callable[[Any], str]]] = {
     "r": ("r", "{:.3f}".format),
     "plain_r": ("plain r", "{:.3f}".format),
     "p_value": ("p", "{:.2g}".format),
+    "revenue": ("revenue", "{:,.0f}".format),
+    "seconds": ("seconds", "{:.1f}".format),
     "lift": ("lift", "{:.2f}".format),
     "correlation": ("corr.", "{:.2f}".format),
 }
@@ -41,7 +43,8 @@ def rule_text(row: Mapping[str, Any]) -> str:
 
 def display_columns(table: pa.Table, keep: Sequence[str] = ()) -> list[tuple[str, list[str], bool]]:
     """Heading, cells, and whether they are figures, for each column that is shown."""
-    names = [name for name in table.column_names if name not in _LEFT_OUT or name in keep]
+    left_out = (*_LEFT_OUT, *(("n", "strength") if "plain_r" in table.column_names else ()))
+    names = [name for name in table.column_names if name not in left_out or name in keep]
     columns = []
     if set(_SIDES) <= set(names):
         rules = [harmless(rule_text(row)) for row in table.select(_SIDES).to_pylist()]
@@ -59,14 +62,16 @@ def display_columns(table: pa.Table, keep: Sequence[str] = ()) -> list[tuple[str
 
 
 def table_lines(table: pa.Table, width: int | None, keep: Sequence[str] = ()) -> Iterator[str]:
-    """Within `width`, the widest text column wraps; nothing is cut."""
+    """Within `width`, text wraps; where that is not enough, each row becomes a paragraph. Nothing is cut."""
     columns = display_columns(table, keep)
     widths = [max(map(_width, [heading, *cells])) for heading, cells, _ in columns]
     texts = [index for index, (_, _, is_figure) in enumerate(columns) if not is_figure]
-    if width and texts:
-        widest = max(texts, key=widths.__getitem__)
-        excess = sum(widths) + len(_GAP) * (len(widths) - 1) - width
-        widths[widest] = min(widths[widest], max(widths[widest] - excess, _NARROWEST))
+    while width and sum(widths) + len(_GAP) * (len(widths) - 1) > width:
+        widest = max(texts, key=widths.__getitem__, default=None)
+        if widest is None or widths[widest] <= _NARROWEST:
+            yield from _paragraphs(columns, width)
+            return
+        widths[widest] = min(widths[widest] - 1, width)
     rows = zip(
         *([heading, "─" * room, *cells] for (heading, cells, _), room in zip(columns, widths, strict=True)),
         strict=True,
@@ -84,6 +89,18 @@ def table_lines(table: pa.Table, width: int | None, keep: Sequence[str] = ()) ->
                 _padded(text, room, is_figure)
                 for text, room, (_, _, is_figure) in zip(parts, widths, columns, strict=True)
             ).rstrip()
+
+
+def _paragraphs(columns: list[tuple[str, list[str], bool]], width: int) -> Iterator[str]:
+    headings = [heading for heading, _, _ in columns]
+    for first, *rest in zip(*(cells for _, cells, _ in columns), strict=True):
+        yield from textwrap.wrap(f"{headings[0]} {first}" if columns[0][2] else first, width)
+        # A figure stays on the line of its name.
+        pairs = (f"{heading}\0{text}" for heading, text in zip(headings[1:], rest, strict=True))
+        lines = textwrap.wrap(
+            ", ".join(pairs), width, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False
+        )
+        yield from (line.replace("\0", " ") for line in lines)
 
 
 def _width(text: str) -> int:

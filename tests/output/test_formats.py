@@ -136,3 +136,11 @@ def test_a_source_is_never_written_to(tmp_path):
         with pytest.raises(relmine.InputError, match="never written"):
             relmine.connect(location).rules().write(source)
     assert source.read_text() == "order,item\n1,a\n1,b\n"
+
+
+@pytest.mark.parametrize("measures", [None, "all"])
+def test_a_table_fits_the_terminal_and_loses_nothing(measures):
+    rules = relmine.connect([["a rather long name " * 4, "another long name " * 3]]).rules(measures=measures)
+    lines = list(rules.lines(width=80))
+    assert max(map(len, lines)) <= 80
+    assert (" ".join(lines).count("rather"), "kulczynski 1" in " ".join(lines)) == (8, bool(measures))

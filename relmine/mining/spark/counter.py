@@ -28,7 +28,9 @@ class SparkCounter(PartitionedCounter):
     def __init__(self, baskets: Baskets, database: SparkDatabase) -> None:
         self._baskets, self._database, vocabulary = baskets, database, baskets.vocabulary
         # A range has a partition for each core, and Spark Connect has no other way to ask.
-        cores = database.run(database.session.range(1 << 16).selectExpr("spark_partition_id()").distinct().count)
+        cores = database.run(
+            database.session.range(1 << 16).selectExpr("spark_partition_id()").distinct().count
+        )
         waves = math.ceil(baskets.most_held / (_ROWS_PER_PART * cores))
         self._size = max(1, min(waves * cores, baskets.most_held // _FEWEST_ROWS_PER_PART))
         lines = database.frame(baskets.held(), "Index the baskets on the executors").repartition(
