@@ -2,6 +2,7 @@
 
 import re
 import uuid
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
@@ -104,19 +105,29 @@ class SparkDatabase(Database):
 
     def _connect(self, url: str) -> Any:
         try:
-            from pyspark.sql.connect.client.retries import DefaultPolicy
-            from pyspark.sql.connect.session import SparkSession
+            with warnings.catch_warnings():
+                # It warns of newer versions of pandas, which nothing here hands to it.
+                warnings.simplefilter("ignore", FutureWarning)
+                from pyspark.sql.connect.client.retries import DefaultPolicy
+                from pyspark.sql.connect.session import SparkSession
         except ImportError:
             raise InputError("Spark's client is not installed. Install the extra relmine[spark].") from None
         session = super()._cancellable(lambda: SparkSession(url))
-        self.tidy_up(session.stop)
-        # By default the client knocks at a closed port for ten minutes.
+        self.tidy_up(session.client.close)
+        # By default the client knocks at a closed port for ten minutes, and then warns as well as raising.
+        session.client.set_retry_policies([DefaultPolicy(max_retries=2)])
+        warnings.filterwarnings("ignore", r"\[RETRIES_EXCEEDED\]")
+        super()._cancellable(lambda: session.version)
         session.client.set_retry_policies([DefaultPolicy(max_retries=4)])
+        self.tidy_up(session.stop)
         return session
 
     def _cancellable(self, work: Callable[[], T]) -> T:
         def tagged() -> T:
             self.session.addTag(self._tag)
+            # Spark Connect ties a checkpoint to its thread's active session, and has no public way to set that.
+            if hasattr(self.session, "_active_session"):
+                self.session._active_session.session = self.session
             return work()
 
         return super()._cancellable(tagged)
@@ -161,6 +172,10 @@ class SparkDatabase(Database):
         if missing := re.search(r"No module named '(\w+)|(relmine \S+ is needed)", text):
             return ExecutorError(
                 f"the executors lack {missing[1] or 'this version of relmine'}. Install relmine there, or use --engine sql."
+            )
+        if "StatusCode.UNAVAILABLE" in text or "failed to connect to all addresses" in text:
+            return RelmineError(
+                "cannot reach Spark Connect. Check the host and port, and that the server is up."
             )
         cause = re.search(r"\[[A-Z_.]{6,}\].*", text)
         line = cause[0].partition("; line")[0][:400] if cause else masked(first_line(error))

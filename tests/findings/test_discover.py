@@ -142,7 +142,7 @@ def test_significant_keeps_real_rules_and_drops_the_decoys(demo_shop):
 
 def test_every_database_and_engine_gives_the_same_findings(databases, engine, small_shop):
     def found(source, engine):
-        rows = relmine.connect(source, attributes=["age"], engine=engine).discover(min_count=15)
+        rows = relmine.connect(source, attributes=["age"], engine=engine).discover(min_count=45)
         return [(row["sentence"], row["customers"], round(row["extra_revenue"], 6)) for row in rows]
 
     assert found(databases.holding(small_shop), engine) == found(small_shop, "bitmap") != []

@@ -23,9 +23,9 @@ def test_a_url_reaches_the_catalog_from_the_shell_and_from_a_job(spark, small_sh
     for name, rows in small_shop.items():
         parquet.write_table(rows, tmp_path / f"{name}.parquet")
         spark.session.read.parquet(str(tmp_path / f"{name}.parquet")).write.saveAsTable(f"shop.{name}")
-    found = json.loads(run("inspect", spark.url, "--table", "shop.order_items", "--format", "json").stdout)[
-        "info"
-    ]
+    done = run("inspect", spark.url, "--table", "shop.order_items", "--format", "json")
+    assert done.returncode == 0, done.stderr
+    found = json.loads(done.stdout)["info"]
     assert found["sizes"] == relmine.connect(small_shop).inspect().info.sizes
     (tmp_path / "job.toml").write_text(f"""
         name = "lake"\nsource = "{spark.url}"\nstore = "runs.duckdb"\nwindow = "6 months"

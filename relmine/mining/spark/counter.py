@@ -13,6 +13,7 @@ from relmine.mining.counter import Groups, Tally, TooMany
 from relmine.mining.partitioned import PartitionedCounter
 from relmine.mining.spark import executor
 from relmine.model.baskets import Baskets
+from relmine.sources.database import Query
 from relmine.sources.spark import SparkDatabase
 from relmine.version import __version__
 
@@ -33,9 +34,7 @@ class SparkCounter(PartitionedCounter):
         )
         waves = math.ceil(baskets.most_held / (_ROWS_PER_PART * cores))
         self._size = max(1, min(waves * cores, baskets.most_held // _FEWEST_ROWS_PER_PART))
-        lines = database.frame(baskets.held(), "Index the baskets on the executors").repartition(
-            self._size, "basket"
-        )
+        lines = self._by_part(baskets.held(), "Index the baskets on the executors")
         build = partial(executor.build, __version__, vocabulary.size, vocabulary.products)
         self._parts = database.kept(lines.mapInArrow(build, executor.SCHEMA))
         self._parts_with = cache(self._with)
@@ -67,12 +66,14 @@ class SparkCounter(PartitionedCounter):
             if weight or not by
             else (self._parts, by.query)
         )
-        rows = self._database.frame(query, "Send more about the baskets to their parts").repartition(
-            self._size, "basket"
-        )
+        rows = self._by_part(query, "Send more about the baskets to their parts")
         both = parts.union(rows.mapInArrow(executor.pack, executor.SCHEMA)).repartition(self._size, "part")
         attach = partial(executor.attach, by.size if by and not weight else None)
         return self._database.kept(both.mapInArrow(attach, executor.SCHEMA))
+
+    def _by_part(self, query: Query, purpose: str) -> Any:
+        rows = self._database.frame(query, purpose).repartition(self._size, "basket")
+        return rows.selectExpr("*", f"pmod(hash(basket), {self._size}) AS part")
 
     def _ask(
         self, parts: Any, question: Callable[[executor.Held], Any], plus: Callable[[Any, Any], Any]

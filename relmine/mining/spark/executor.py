@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from relmine.arrays import Ints, distinct_rows, to_arrow
+from relmine.arrays import Ints, distinct_rows, to_arrow, to_numpy
 from relmine.mining import threads
 from relmine.mining.bitmap.fetch import Gatherer
 from relmine.mining.bitmap.part import Part
@@ -25,25 +25,23 @@ Held = tuple[Part, Breakdown]
 
 
 def build(version: str, code_count: int, products: range, lines: Batches) -> Batches:
-    from pyspark import TaskContext
-
     if version != __version__:
         raise ImportError(f"relmine {version} is needed")
-    gatherer = Gatherer(_EXPECTED_ROWS)
+    gatherer, numbers = Gatherer(_EXPECTED_ROWS), set()
     for batch in (batch for batch in lines if batch.num_rows):
         gatherer.add(batch)
+        numbers |= _parts_in(batch)
+    [number] = numbers or {-1}
     threads.keep_to_one()
     part = Part.of(gatherer.baskets(), code_count, products, _BITMAP_BYTES, Observer())
-    yield _row(TaskContext.get().partitionId(), (part, Breakdown(np.empty(0, np.int32), 1, np.empty(0))))
+    yield _row(number, (part, Breakdown(np.empty(0, np.int32), 1, np.empty(0))))
 
 
 def pack(rows: Batches) -> Batches:
-    """Rows that are partitioned by basket as the lines were, as one blob for the part that they belong to."""
-    from pyspark import TaskContext
-
-    batches = list(rows)
-    if batches:
-        yield _row(TaskContext.get().partitionId(), pa.Table.from_batches(batches))
+    """A part's rows as one blob."""
+    if batches := [batch for batch in rows if batch.num_rows]:
+        [number] = set().union(*map(_parts_in, batches))
+        yield _row(number, pa.Table.from_batches(batches))
 
 
 def attach(groups: int | None, rows: Batches) -> Batches:
@@ -90,6 +88,12 @@ def add_pairs(first: Ints | None, second: Ints | None) -> Ints | None:
 
 def count(codes: Ints, held: Held) -> Any:
     return held[0].count_codes(codes, held[1])
+
+
+def _parts_in(batch: pa.RecordBatch) -> set[int]:
+    """There must be one. The task's own number would not do, since a union renumbers the tasks."""
+    numbers = to_numpy(batch["part"], np.int32)
+    return {int(numbers.min()), int(numbers.max())}
 
 
 def _row(number: int, value: Any) -> pa.RecordBatch:
