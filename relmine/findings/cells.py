@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import sqlalchemy as sa
 
-from relmine.arrays import Floats, Ints, to_numpy
+from relmine.arrays import Ints, to_numpy
 from relmine.errors import InputError
-from relmine.mining.counter import Groups
+from relmine.findings.sizes import SizeGroups, size_groups
+from relmine.mining.counter import Groups, Split
 from relmine.mining.search import Search
 from relmine.model.profile import basket_profile, position
 from relmine.sources import functions as fn
@@ -35,14 +36,6 @@ class Cells(NamedTuple):
     strata: int
 
 
-class SizeGroups(NamedTuple):
-    mean: Floats
-    variance: Floats
-    largest: Ints
-    spread: Floats
-    """The sum of p(1 - p) over every product's share p of the group's baskets."""
-
-
 class Grid:
     def __init__(self, search: Search) -> None:
         if search.hierarchy:
@@ -61,13 +54,11 @@ class Grid:
         self._size_count = len(self._size_edges) + 1
         self.cells = cache(self._cells)
 
-    def groups(self, number: Expression, size: int, source: sa.FromClause | None = None) -> Groups:
+    def groups(self, number: Expression, size: int) -> Groups:
         query = sa.select(self.profile.c.basket, fn.as_code(number).label("number")).where(
             number.is_not(None)
         )
-        return Groups(
-            self._database.step(query.select_from(self.profile if source is None else source), "cells"), size
-        )
+        return Groups(self._database.step(query, "cells"), size)
 
     @cached_property
     def by_buyer(self) -> Groups:
@@ -76,17 +67,8 @@ class Grid:
 
     @cached_property
     def size_groups(self) -> SizeGroups:
-        group, sizes = self._group_of_size, self._sizes
-        baskets = self._search.census.sizes[sizes]
-        total, first, second = (
-            np.bincount(group, baskets * sizes.astype(float) ** power) for power in range(3)
-        )
-        items = np.flatnonzero(self._search.is_product)
-        tally = self._search.counter.count(items[:, None], by=self.cells(by_customer=False).groups)
-        shares = tally.baskets / total[tally.group]
-        spread = np.bincount(tally.group, shares * (1 - shares), len(total)).astype(float)
-        largest = sizes[np.searchsorted(group, np.arange(len(total)), "right") - 1]
-        return SizeGroups(first / total, second / total - (first / total) ** 2, largest, spread)
+        groups = self.cells(by_customer=False).groups
+        return size_groups(self._search, self._sizes, self._group_of_size, groups)
 
     def on_sale(self, products: Ints) -> Ints:
         """For each product, a bit for each period throughout which it could be bought."""
@@ -98,20 +80,9 @@ class Grid:
                 masks[index] = _periods_on_sale(sales[index].tolist())
         return masks
 
-    def _cells(self, *, by_customer: bool, by_period: bool = False, attribute: int | None = None) -> Cells:
-        profile, vocabulary = self.profile, self._search.vocabulary
-        source, strata = profile, self._size_count
+    def _cells(self, *, by_customer: bool, by_period: bool = False) -> Cells:
+        profile, strata = self.profile, self._size_count
         number = position(profile.c.size, self._size_edges)
-        if attribute is not None:
-            coded, codes = (
-                self._search.baskets.attribute_codes,
-                np.flatnonzero(vocabulary.attribute_of == attribute),
-            )
-            source = profile.outerjoin(
-                coded, sa.and_(coded.c.basket == profile.c.basket, coded.c.attribute == attribute)
-            )
-            number += sa.func.coalesce(coded.c.code - int(codes[0]) + 1, 0) * strata
-            strata *= len(codes) + 1
         periods = len(self._period_edges) + 1 if by_period else 1
         if by_period:
             number += position(profile.c.day, self._period_edges) * strata
@@ -119,7 +90,25 @@ class Grid:
         if clusters:
             cluster = sa.case((profile.c.buyer > 0, 1 + profile.c.buyer % clusters), else_=0)
             number += cluster * (periods * strata)
-        return Cells(self.groups(number, (clusters + 1) * periods * strata, source), periods, strata)
+        return Cells(self.groups(number, (clusters + 1) * periods * strata), periods, strata)
+
+    def cells_by(self, attribute: int) -> Cells:
+        """By customer, with a stratum for each of the attribute's values."""
+        cells = self.cells(by_customer=True)
+        search, coarse = self._search, cells.groups.rows
+        coded, codes = (
+            search.baskets.attribute_codes,
+            np.flatnonzero(search.vocabulary.attribute_of == attribute),
+        )
+        split = Split(cells.groups, cells.strata, search.census.rank[codes])
+        number = split.number(coarse.c.number, sa.func.coalesce(coded.c.code - int(codes[0]) + 1, 0))
+        matches = sa.and_(coded.c.basket == coarse.c.basket, coded.c.attribute == attribute)
+        query = sa.select(coarse.c.basket, fn.as_code(number).label("number")).outerjoin_from(
+            coarse, coded, matches
+        )
+        times = len(codes) + 1
+        groups = Groups(self._database.step(query, "split_cells"), cells.groups.size * times, split=split)
+        return Cells(groups, cells.periods, cells.strata * times)
 
     @cached_property
     def _by_period(self) -> Groups:

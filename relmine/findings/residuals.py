@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relmine.arrays import Flags, Floats, Ints
-from relmine.findings.cells import SizeGroups
+from relmine.findings.sizes import ROUNDS, SizeGroups
 from relmine.mining.jit import Loop
 
 ALL, X, Y, BOTH = range(4)
@@ -80,15 +80,31 @@ def score(
             if plain[ALL, s] < 1 or (tests.is_product[test] and sizes.largest[size] < tests.held[test] + 2):
                 continue
             # Fixing a basket's size makes any two products compete for its places.
-            rivalry = 0.0
-            spread = sizes.spread[size] * (1 - tests.held[test] / max(sizes.mean[size], 1.0))
+            rivalry, crowding, places = 0.0, 1.0, sizes.mean[size] - tests.held[test]
+            spread = sizes.spread[size] * places / max(sizes.mean[size], 1.0)
             if tests.is_product[test] and spread > sizes.variance[size]:
                 rivalry = (1 - sizes.variance[size] / spread) / spread
-            n, x, y = plain[ALL, s], plain[X, s] / plain[ALL, s], plain[Y, s] / plain[ALL, s]
-            both += plain[BOTH, s]
-            extra += plain[BOTH, s] - n * x * y * (1 - min(0.5, (1 - x) * (1 - y) * rivalry))
+            n, x, y, xy = (
+                plain[ALL, s],
+                plain[X, s] / plain[ALL, s],
+                plain[Y, s] / plain[ALL, s],
+                plain[BOTH, s],
+            )
+            # Bundles crowd the other products out of some baskets, and so into the same ones.
+            if tests.is_product[test] and places >= 2:
+                others = min(
+                    max(sizes.bundles[size] * places / sizes.mean[size] - xy / n, 0.0), 0.95 * (places // 2)
+                )
+                free, unevenness = places - 2 * others, 4 * others * (1 - others / (places // 2))
+                crowding = max(1.0, (1 - 1 / free + unevenness / free**2) / (1 - 1 / places))
+            meeting, bundled = crowding * (1 - min(0.5, (1 - x) * (1 - y) * rivalry)), 0.0
+            # A pair that fills the smallest baskets would hide in its own shares there.
+            for _ in range(ROUNDS if tests.is_product[test] and places < 3.5 and xy > n / 4 else 0):
+                bundled = max(xy / n - meeting * (x - bundled) * (y - bundled), 0.0)
+            both += xy
+            extra += n * bundled if bundled else xy - n * x * y * meeting
             n, x, y = weighted[ALL, s], weighted[X, s] / weighted[ALL, s], weighted[Y, s] / weighted[ALL, s]
-            excess += weighted[BOTH, s] - n * x * y * (1 - min(0.5, (1 - x) * (1 - y) * rivalry))
+            excess += weighted[BOTH, s] - n * x * y * crowding * (1 - min(0.5, (1 - x) * (1 - y) * rivalry))
             by_chance += n * n / plain[ALL, s] * x * (1 - x) * y * (1 - y)
             factor[ALL, s], factor[X, s], factor[Y, s], factor[BOTH, s] = x * y, -y, -x, 1
             xy = anonymous[BOTH, s]
@@ -107,6 +123,11 @@ def score(
                         residual[cluster[at]] += count * factor[part, stratum[at]]
             for own in range(1, clusters):
                 variance += (residual[own] * weight[own]) ** 2
+        by_plain_chance = plain[X].sum() * plain[Y].sum() / max(plain[ALL].sum(), 1.0)
+        # That no basket is empty keeps a bare pair apart, so it need only reach chance.
+        meets_rarely = plain[BOTH].sum() < by_plain_chance * (1.2 if tests.held[test] else 1.0)
+        if sizes.is_rough and tests.is_product[test] and meets_rarely:
+            excess, extra = min(excess, 0.0), min(extra, 0.0)
         # A few customers who all happen to agree would otherwise look certain.
         variance = max(variance, by_chance)
         out[test, 0] = excess / np.sqrt(variance) if variance > 1e-9 else 0.0

@@ -89,7 +89,7 @@ def explaining_attribute(tester: Tester, claims: Claims) -> Ints:
     for attribute, values in enumerate(np.bincount(tester.search.vocabulary.attribute_of).tolist()):
         alive = np.flatnonzero(is_plain & (explained == PAD))
         if len(alive) and 0 < values <= _MOST_VALUES_TO_ALLOW_FOR:
-            cells = tester.grid.cells(by_customer=True, attribute=attribute)
+            cells = tester.grid.cells_by(attribute)
             # Finer groups cost a little power, so only a clear loss counts as failing.
             bar = STANDS._replace(z=2.0)
             explained[alive[~tester.weakest(claims.where(alive), cells, bar).reaches(bar)]] = attribute

@@ -38,7 +38,7 @@ def _announce_compiling() -> None:
         def on_start(self, started: Any) -> None:
             if started.data["dispatcher"].py_func.__module__.startswith("relmine."):
                 LOG.info(
-                    "Compiling counting kernels for this machine. That takes a few seconds, and only once."
+                    "Compiling kernels that this command needs. It takes a few seconds; they are kept for next time."
                 )
 
         def on_end(self, _: Any) -> None:

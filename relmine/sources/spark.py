@@ -177,6 +177,10 @@ class SparkDatabase(Database):
             return RelmineError(
                 "cannot reach Spark Connect. Check the host and port, and that the server is up."
             )
+        if "PythonException" in kinds and (
+            raised := re.findall(r"(?m)^[\w.]+(?:Error|Exception|Invalid)\b.*", text)
+        ):
+            return RelmineError(f"an executor failed: {raised[-1][:400]}")
         cause = re.search(r"\[[A-Z_.]{6,}\].*", text)
         line = cause[0].partition("; line")[0][:400] if cause else masked(first_line(error))
         if kinds.isdisjoint({"AnalysisException", "ParseException", "PySparkValueError"}):

@@ -32,14 +32,22 @@ class BitmapCounter:
         return self._part.extend(lattice, min_count, room)
 
     def count(self, itemsets: Ints, by: Groups | None = None, weight: bool = False) -> Tally:
-        if by and by.are_sizes:
-            self._grouped[by] = self._part.sizes
-        if by and by not in self._grouped:
-            self._grouped[by] = self._part.groups(self._baskets.database.fetch(by.query, "Fetch the groups"))
-        group_of = self._grouped[by] if by else np.empty(0, np.int32)
+        group_of = self._group_of(by) if by else np.empty(0, np.int32)
         return self._part.count(
             itemsets, Breakdown(group_of, by.size if by else 1, self._amounts if weight else np.empty(0))
         )
+
+    def _group_of(self, groups: Groups) -> Ints:
+        """A server would join every line again for each question, so it is asked only what the index lacks."""
+        if groups.are_sizes:
+            return self._part.sizes
+        if groups not in self._grouped:
+            if split := groups.split:
+                found = split.number(self._group_of(split.groups), self._part.places(split.items))
+            else:
+                found = self._part.groups(self._baskets.database.fetch(groups.query, "Fetch the groups"))
+            self._grouped[groups] = found
+        return self._grouped[groups]
 
     @cached_property
     def _amounts(self) -> Floats:

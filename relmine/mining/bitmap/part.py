@@ -105,6 +105,13 @@ class Part:
         group_of[baskets] = to_numpy(rows["number"])[found]
         return group_of
 
+    def places(self, items: Ints) -> Ints:
+        """Which of these items each basket holds, counting from 1; 0 for none."""
+        places, index = np.zeros(len(self.keys), np.int32), self.index
+        for place, item in enumerate(items.tolist(), start=1):
+            places[index.holders[index.offsets[item] : index.offsets[item + 1]]] = place
+        return places
+
     def amounts(self, rows: pa.Table) -> Floats:
         """From (basket, item, amount) to the amount of each entry of the index."""
         baskets, found = locate(self.keys, rows["basket"])

@@ -1,6 +1,7 @@
 """What runs on Spark's executors. A row there is (part, blob): a part's number and a pickled value."""
 
 import pickle
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
 from typing import Any
@@ -27,21 +28,22 @@ Held = tuple[Part, Breakdown]
 def build(version: str, code_count: int, products: range, lines: Batches) -> Batches:
     if version != __version__:
         raise ImportError(f"relmine {version} is needed")
-    gatherer, numbers = Gatherer(_EXPECTED_ROWS), set()
-    for batch in (batch for batch in lines if batch.num_rows):
-        gatherer.add(batch)
-        numbers |= _parts_in(batch)
-    [number] = numbers or {-1}
+    gatherers = defaultdict[int, Gatherer](lambda: Gatherer(_EXPECTED_ROWS))
+    for number, batch in _by_part(lines):
+        gatherers[number].add(batch)
     threads.keep_to_one()
-    part = Part.of(gatherer.baskets(), code_count, products, _BITMAP_BYTES, Observer())
-    yield _row(number, (part, Breakdown(np.empty(0, np.int32), 1, np.empty(0))))
+    # An empty source still needs a part that says so.
+    for number in list(gatherers) or [-1]:
+        part = Part.of(gatherers[number].baskets(), code_count, products, _BITMAP_BYTES, Observer())
+        yield _row(number, (part, Breakdown(np.empty(0, np.int32), 1, np.empty(0))))
 
 
 def pack(rows: Batches) -> Batches:
-    """A part's rows as one blob."""
-    if batches := [batch for batch in rows if batch.num_rows]:
-        [number] = set().union(*map(_parts_in, batches))
-        yield _row(number, pa.Table.from_batches(batches))
+    """Each part's rows as one blob."""
+    batches = defaultdict(list)
+    for number, batch in _by_part(rows):
+        batches[number].append(batch)
+    return (_row(number, pa.Table.from_batches(own)) for number, own in batches.items())
 
 
 def attach(groups: int | None, rows: Batches) -> Batches:
@@ -90,10 +92,13 @@ def count(codes: Ints, held: Held) -> Any:
     return held[0].count_codes(codes, held[1])
 
 
-def _parts_in(batch: pa.RecordBatch) -> set[int]:
-    """There must be one. The task's own number would not do, since a union renumbers the tasks."""
-    numbers = to_numpy(batch["part"], np.int32)
-    return {int(numbers.min()), int(numbers.max())}
+def _by_part(batches: Batches) -> Iterator[tuple[int, pa.RecordBatch]]:
+    """A part is whole in one task, but Spark may give a task several, and renumbers tasks in a union."""
+    for batch in batches:
+        numbers = to_numpy(batch["part"], np.int32)
+        present = np.flatnonzero(np.bincount(numbers)).tolist()
+        for number in present:
+            yield number, batch.filter(to_arrow(numbers == number)) if len(present) > 1 else batch
 
 
 def _row(number: int, value: Any) -> pa.RecordBatch:
