@@ -55,3 +55,8 @@ def share_at_least(count: int, total: int) -> str:
 def figure(number: float) -> str:
     """With three significant digits, or as a whole number."""
     return f"{number:,.0f}" if 100 <= abs(number) < 1e15 else f"{number:.3g}"
+
+
+def quoted_name(column: str) -> str:
+    """As it must be written in an expression."""
+    return column if column.isidentifier() else '"{}"'.format(column.replace('"', '""'))

@@ -83,6 +83,11 @@ class FeatureTable:
     def __len__(self) -> int:
         return int(self.keys.num_rows)
 
+    def keyed(self, name: str, values: pa.Array) -> pa.Table:
+        """The keys and one more column, to which a key of the same name gives way."""
+        names = [f"source_{key}" if key.casefold() == name else key for key in self.keys.column_names]
+        return self.keys.rename_columns(names).append_column(name, values)
+
     def take(self, name: str, flag: str) -> tuple[Feature, "FeatureTable"]:
         """One feature, and the table without it."""
         alike = [f for f in self.features if f.name == name] or [

@@ -106,7 +106,10 @@ def reading(field: Field, database: Database) -> Field:
 
 def _scope(database: Database, options: ModelOptions) -> Scope:
     if not (options.table or options.query) and len(database.tables) - len(options.with_files) > 1:
-        tables = [pasteable("--table", table.full_name) for table in database.tables]
+        tables = [
+            pasteable("--table", table.full_name)
+            for table in sorted(database.tables, key=lambda table: table.is_view)
+        ]
         raise ask(
             "the source has several tables. Say what a row is:", ["--per customer", "--per basket", *tables]
         )

@@ -62,6 +62,7 @@ def _analyse(
     from relmine.dataset import part_with
 
     printing.check_destination(output, is_report=name == "report")
+    options.check_written(output.output, connection.model)
     given = options.given()
     result = getattr(part_with(name)(source, connection, verbose=True), name)(**given)
     printing.deliver(result, output, None if "top" in given else printing.TABLE_ROWS)
@@ -149,6 +150,6 @@ def diff(options: DiffOptions, output: OutputOptions, store: Store) -> None:
     from relmine.jobs import history
 
     changes = history.diff(store, **options.given())
-    printing.deliver(changes, output, None)
+    printing.deliver(changes, output, None if options.all else printing.TABLE_ROWS)
     if options.fail_on_change and changes.alerts:
         raise typer.Exit(_CHANGED)

@@ -83,7 +83,7 @@ class Analysing(Connected):
                 "clusters": profiles(features, found.labels),
             }
             name_leaves(found.info.get("dendrogram"), features)
-            table = features.keys.append_column("cluster", to_arrow(found.labels))
+            table = features.keyed("cluster", to_arrow(found.labels))
             result = Clusters(table, self._feature_info(database, features, options, own, notes), sources)
         result.linkage, result.points = found.linkage, points
         return result
@@ -140,7 +140,7 @@ class Analysing(Connected):
                 {"prediction": predictions.tolist() if predictions.dtype == object else predictions}
             )[0]
             info = self._feature_info(database, features, options, {"target": tree.target}, [])
-            return Result(features.keys.append_column("prediction", column), info, sources)
+            return Result(features.keyed("prediction", column), info, sources)
 
 
 def _features(

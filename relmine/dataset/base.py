@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from functools import wraps
-from inspect import signature
+from inspect import get_annotations, signature
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
+from relmine.errors import InputError
 from relmine.mining.search import Search
 from relmine.model.build import build_model
 from relmine.model.model import Model
@@ -23,6 +24,7 @@ from relmine.results.base import Info, Result
 from relmine.sources.database import Database
 from relmine.sources.locate import locate
 from relmine.version import __version__
+from relmine.wording import listed
 
 P = ParamSpec("P")
 First = TypeVar("First")
@@ -35,16 +37,27 @@ def takes(
 ) -> Callable[[Callable[[First, Declared], Returned]], Callable[Concatenate[First, P], Returned]]:
     """Lets a function of one options object be called with that class's fields as keywords."""
 
+    group = cast(type[Declared], declared)
+
     def decorate(
         function: Callable[[First, Declared], Returned],
     ) -> Callable[Concatenate[First, P], Returned]:
         @wraps(function)
-        def call(first: First, /, **keywords: Any) -> Returned:
+        def call(first: First, /, *unnamed: Any, **keywords: Any) -> Returned:
+            if unnamed:
+                known = listed(get_annotations(group), "or", 4)
+                raise TypeError(f"{function.__name__}() takes its options by name, such as {known}")
             output = OutputOptions(
                 **{name: keywords.pop(name) for name in ("output", "format") if name in keywords}
             )
-            options = declared.of(keywords)  # type: ignore[attr-defined]
+            if isinstance(first, Connected):
+                for name in (keywords.keys() - group.spellings()) & ConnectOptions.spellings().keys():
+                    raise InputError(f"{name} is a model option. Give it to connect().")
+            options = group.of(keywords)
             options.check_together()
+            options.check_written(
+                output.output, first._call.connection.model if isinstance(first, Connected) else None
+            )
             for path in filter(None, [output.output, *options.written()]):
                 files.check_target(Path(path).expanduser())
             result = function(first, options)
@@ -56,7 +69,7 @@ def takes(
         parameters = [next(iter(own.parameters.values())), *signature(declared).parameters.values()]
         call.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
         call.__doc__ = function.__doc__ or declared.__doc__
-        return call  # type: ignore[return-value]
+        return call
 
     return decorate
 

@@ -65,7 +65,13 @@ class Finding(Connected):
                 table, notes = evaluate(search)
                 return Result(table, self._info(search, notes=search.notes() + notes), self._files(search))
             conditions = Conditions(search)
-            items = [conditions.members(condition_named(conditions, name, "--have"))[0] for name in names]
+            flags = ["--have"] * len(options.have) + ["--segment"] * len(options.segment)
+            items = [
+                conditions.members(condition_named(conditions, *each))[0]
+                for each in zip(names, flags, strict=True)
+            ]
+            if key is not None and not search.baskets.model.customer:
+                raise InputError("--for-customer needs a column of customers. Name it with --customer.")
             ranker = Ranker(search, with_history=key is not None)
             if key is not None and key not in ranker.customers:
                 raise InputError(

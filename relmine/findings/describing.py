@@ -36,13 +36,14 @@ def rule_columns(
     return columns | context_measures(conditions, claims.left, claims.right, counts, measures)
 
 
-def customers(conditions: Conditions, grid: Grid, claims: Claims) -> Ints:
-    """How many different customers are behind each rule; a basket without one is its own."""
+def customers(conditions: Conditions, grid: Grid, claims: Claims) -> dict[str, Ints]:
+    """How many different customers are behind each rule. A basket without one is its own, and is also counted apart."""
     if not grid.customers:
-        return claims.baskets
+        return {"customers": claims.baskets, "anonymous_baskets": claims.baskets}
     tally, place = conditions.tally(claims.items, grid.by_buyer)
     itemset, known = tally.itemset, tally.group > 0
     pairs = np.unique(itemset[known] * (grid.customers + 1) + tally.group[known])
     size = len(tally.offsets) - 1
     anonymous = np.bincount(itemset[~known], tally.baskets[~known], size).astype(np.int64)
-    return (np.bincount(pairs // (grid.customers + 1), minlength=size) + anonymous)[place]
+    people = np.bincount(pairs // (grid.customers + 1), minlength=size) + anonymous
+    return {"customers": people[place], "anonymous_baskets": anonymous[place]}

@@ -20,9 +20,8 @@ from relmine.findings.verdict import FALSE_DISCOVERY_RATE, LEAST_LIFT, Findings,
 from relmine.mining.conditions import Conditions
 from relmine.mining.context_measures import revenue
 from relmine.mining.search import Search
-from relmine.model import products
 from relmine.model.build import build_model
-from relmine.model.levels import coarser_levels, sensible_level
+from relmine.model.levels import level_with, sensible_level
 from relmine.model.lines import Lines
 from relmine.model.model import Model
 from relmine.model.usable import usable_attributes
@@ -54,7 +53,7 @@ def chosen_model(model: Model, about: str | None = None, with_attributes: bool =
     lines, asked, notes = Lines(model), model.asked, []
     if with_attributes and not asked.attributes and (attributes := usable_attributes(lines)):
         asked = replace(asked, attributes=attributes)
-    if asked.item is None and (level := _level_with(lines, about) if about else sensible_level(lines)):
+    if asked.item is None and (level := level_with(lines, about) if about else sensible_level(lines)):
         asked = replace(asked, item=level)
         cause = f"{about} is a value of {level}" if about else "Single products are too rare"
         notes.append(
@@ -95,23 +94,12 @@ def discover(search: Search, options: FindingOptions) -> Discovery:
     return Discovery(_table(tester, findings, shown), info, notes, tester, findings, lines, passed.claims)
 
 
-def _level_with(lines: Lines, name: str) -> str | None:
-    """The finest level that has an item of this name; None for the model's own."""
-    model = lines.model
-    for level in (None, *coarser_levels(lines)):
-        field = model.scope.column(level) if level else None
-        query = lines.named_items(field, None) if field else lines.named_items(model.item, model.label)
-        if products.matching(model.scope.evidence.look(query, model.scope.lines), [name])[0]:
-            return level
-    return None
-
-
 def _table(tester: Tester, findings: Findings, lines: list[Line]) -> pa.Table:
     conditions = tester.conditions
     tester.search.observer.stage("Describe the findings")
     shown = findings.where(np.array([line.finding for line in lines], int))
     columns = describing.rule_columns(conditions, shown.claims) | {
-        "customers": describing.customers(conditions, tester.grid, shown.claims),
+        **describing.customers(conditions, tester.grid, shown.claims),
         "adjusted_lift": shown.evidence.lift,
         "q_value": shown.q_value,
         "extra_baskets": shown.extra_baskets,
@@ -132,8 +120,10 @@ def _table(tester: Tester, findings: Findings, lines: list[Line]) -> pa.Table:
 def _detectable(search: Search, floor: int) -> str:
     """The least lift that would have passed, for the commonest pair and for a typical one."""
     counts = search.census.counts[search.is_product & (search.census.counts >= floor)].astype(float)
+    if len(search.census.sizes) <= 2:
+        return ""
     if len(counts) < 2:
-        return "There is too little data: fewer than two products are in that many baskets."
+        return f"There is too little data: fewer than two products are in {counted(floor, 'basket')}."
     z = -NormalDist().inv_cdf(FALSE_DISCOVERY_RATE / math.comb(len(counts), 2))
 
     def least_lift(expected: float) -> str:

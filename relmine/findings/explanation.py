@@ -1,5 +1,6 @@
 """`explain`: everything about one rule."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -50,7 +51,7 @@ def explain(search: Search, options: ExplainOptions) -> tuple[pa.Table, dict[str
         conditions, claim, (*measures_named(["all"]), *["revenue"] * bool(search.baskets.model.amount))
     )
     columns |= {
-        "customers": describing.customers(conditions, tester.grid, claim),
+        **describing.customers(conditions, tester.grid, claim),
         "adjusted_lift": lift,
         "p_value": p_value,
     }
@@ -87,8 +88,10 @@ def _verdict(tester: Tester, claim: Claims, evidence: Evidence, row: dict[str, A
     if row["count"] < LEAST_FLOOR:
         return f"Too little data: {counted(row['count'], 'basket')} cannot show whether this is real."
     weakest = int(np.argmin(evidence.lift if row["adjusted_lift"] < LEAST_LIFT else evidence.z))
-    name, ratio = conditions.label(claim.left[0, weakest]), f"{times(row['adjusted_lift'])} times as likely"
-    effect = f"among baskets of the same size, {name} makes {listed(row['consequent'])} {ratio} as expected"
+    name, ratio = conditions.label(claim.left[0, weakest]), f"{_exactly(row['adjusted_lift'])} times as often"
+    effect = (
+        f"among baskets of the same size, {name} comes with {listed(row['consequent'])} {ratio} as expected"
+    )
     if row["adjusted_lift"] < LEAST_LIFT:
         return f"Not a finding: {effect}, and a finding needs {LEAST_LIFT}."
     if p_value > FALSE_DISCOVERY_RATE:
@@ -103,9 +106,14 @@ def _verdict(tester: Tester, claim: Claims, evidence: Evidence, row: dict[str, A
     if p_value * family > FALSE_DISCOVERY_RATE:
         return (
             f"Likely, if you thought of it before you looked: {effect} (p = {p_value:.2g}). "
-            f"Among the {family:,.0f} rules of this shape, chance alone could give one as strong."
+            f"Among the {family:,.0f} rules like it that could be formed, chance alone could give one as strong."
         )
-    return f"Real: {effect}. That is beyond chance even among the {family:,.0f} rules of this shape."
+    return f"Real: {effect}. That is beyond chance even among the {family:,.0f} rules like it that could be formed."
+
+
+def _exactly(lift: float) -> str:
+    """So that a near miss does not read as the bar itself."""
+    return f"{math.floor(100 * lift) / 100:.2f}" if 1.1 < lift < LEAST_LIFT else times(lift)
 
 
 def by_attribute(conditions: Conditions, claim: Claims, attribute: int) -> list[dict[str, Any]]:

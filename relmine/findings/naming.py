@@ -7,8 +7,9 @@ from relmine.errors import InputError
 from relmine.mining.conditions import Conditions
 from relmine.model import products, ranges
 from relmine.model.build import build_model
+from relmine.model.levels import level_with
 from relmine.model.model import Model
-from relmine.wording import listed, suggestion
+from relmine.wording import listed, pasteable, suggestion
 
 
 def with_attributes_of(model: Model, texts: Iterable[str], offered: Sequence[str] = ()) -> Model:
@@ -52,4 +53,6 @@ def condition_named(conditions: Conditions, text: str, flag: str) -> int:
     hint = (
         f" {name} has the values {listed(values, most=12)}." if own else suggestion(text, vocabulary.labels)
     )
+    if not own and vocabulary.parents is None and (level := level_with(search.baskets.lines, text)):
+        hint = f" It is a value of {level}: add {pasteable('--item', level)}."
     raise InputError(f"{flag}: no basket holds {text!r}.{hint}")

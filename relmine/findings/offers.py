@@ -167,9 +167,10 @@ def best_offers(
                 seen[side - 1] = -1
         for item in touched[:count]:
             score = (own[item] + trust * best[item]) / (history.visits[customer] + trust)
-            if seen[item] == query and score > out[query, top - 1, 1]:
+            # Of equal scores, the better seller comes first.
+            if seen[item] == query and (score, item) > (out[query, top - 1, 1], out[query, top - 1, 0]):
                 place = top - 1
-                while place and score > out[query, place - 1, 1]:
+                while place and (score, item) > (out[query, place - 1, 1], out[query, place - 1, 0]):
                     out[query, place] = out[query, place - 1]
                     place -= 1
                 row = out[query, place]

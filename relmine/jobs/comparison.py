@@ -22,7 +22,6 @@ def comparison(
 ) -> tuple[pa.Table, list[dict[str, Any]]]:
     """A row for each rule of either run, and the alerts that are new."""
     earlier, later = (rules.sort_by([("count", "descending")])[:MOST_RULES] for rules in (earlier, later))
-    old, new = (set(rules["rule_id"].to_pylist()) for rules in (earlier, later))
     rules = list({row["rule_id"]: row for row in earlier.to_pylist() + later.to_pylist()}.values())
     if not rules:
         return pa.table({}), []
@@ -46,8 +45,7 @@ def comparison(
         if _restates(items[index], reported):
             continue
         reported.append((items[index], rose))
-        is_new = rule["rule_id"] not in old or not found.held_before[index]
-        is_gone = rule["rule_id"] not in new or not found.holds_now[index]
+        is_new, is_gone = not found.held_before[index], not found.holds_now[index]
         words[index] = ("new" if is_new else "stronger") if rose else "gone" if is_gone else "weaker"
         if not _restates(items[index], [alert for alert in alerted if alert[1] == rose]):
             is_alert[index] = True

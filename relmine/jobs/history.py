@@ -9,7 +9,7 @@ from relmine.errors import InputError
 from relmine.jobs.store import Store
 from relmine.options.jobs import DiffOptions, RunsOptions
 from relmine.results.base import Info, Result
-from relmine.results.history import Changes
+from relmine.results.history import Changes, Listing
 from relmine.wording import listed, suggestion
 
 _RUNS = """
@@ -20,7 +20,7 @@ _LATEST = """
 SELECT max(run_id) FROM runs
 WHERE status = 'ok' AND job = coalesce(?, job) AND run_id = coalesce(?, run_id) GROUP BY job"""
 _STEPS = """
-SELECT step, command, row_count AS rows, baskets, seconds, baseline_id AS baseline, compared_with, output
+SELECT step, command, row_count AS rows, baskets, seconds, compared_with, output
 FROM steps WHERE run_id = ? ORDER BY rowid"""
 # A run counts the rules of the run that it is compared with too, so a history has no gap at a threshold.
 _RULE = """
@@ -33,16 +33,19 @@ SELECT run_id AS run, coalesce(period_end, started_at)::DATE AS as_of, seen.* EX
 FROM seen JOIN runs USING (run_id)
 WHERE job = coalesce($1, job) AND rule_id IN (SELECT rule_id FROM rules WHERE rule_id = $2 OR lower(rule) = lower($2))
 ORDER BY run_id, step"""
+# Two steps on the same baskets, such as `discover` and `report`, find the same change.
 _CHANGES = """
 SELECT change, c.* EXCLUDE (change, run_id, rule), job, run_id AS run, compared_with
 FROM comparisons c JOIN runs USING (run_id) JOIN steps USING (run_id, step)
-WHERE run_id IN ? AND change IS NOT NULL ORDER BY job, step, abs(z) DESC, rule_id"""
+WHERE run_id IN ? AND change IS NOT NULL
+QUALIFY row_number() OVER (PARTITION BY run_id, rule_id, count_before, count_after ORDER BY alert DESC, step) = 1
+ORDER BY job, step, abs(z) DESC, rule_id"""
 
 
 @takes(RunsOptions)
 def runs(store: str | PathLike[str], options: RunsOptions) -> Result:
     """A store's runs; or one run's steps; or one rule in every run."""
-    kept = Store(Path(store).expanduser())
+    kept = _store_at(store)
     listing = kept.as_they_stand(kept.query(_RUNS, options.job, options.run))
     if not listing.num_rows and (options.job or options.run):
         raise _no_such_run(kept, options.job, options.run)
@@ -52,9 +55,9 @@ def runs(store: str | PathLike[str], options: RunsOptions) -> Result:
         if not found.num_rows:
             known = kept.query("SELECT DISTINCT rule FROM rules LIMIT 5000")[0].to_pylist()
             raise InputError(f"no run has the rule {text!r}.{suggestion(text, known)}")
-        return Result(found, Info(notes=[]), [kept.path])
+        return Listing(found, Info(notes=[]), [kept.path])
     if options.run is None:
-        return Result(listing, Info(notes=[]), [kept.path])
+        return Listing(listing, Info(notes=[]), [kept.path])
     [run] = kept.query("FROM runs WHERE run_id = ?", options.run).to_pylist()
     run |= listing.select(["status", "error"]).to_pylist()[0] | {"settings": json.loads(run["settings"])}
     heading = f"Run {options.run} of {run['job']}, {run['started_at']:%Y-%m-%d %H:%M} UTC: {run['status']}. {run['error'] or ''}"
@@ -68,7 +71,7 @@ def runs(store: str | PathLike[str], options: RunsOptions) -> Result:
 @takes(DiffOptions)
 def diff(store: str | PathLike[str], options: DiffOptions) -> Changes:
     """What changed in each job's latest successful run, or in the given one."""
-    kept = Store(Path(store).expanduser())
+    kept = _store_at(store)
     numbers = kept.query(_LATEST, options.job, options.run)[0].to_pylist()
     if not numbers:
         raise _no_such_run(kept, options.job, options.run)
@@ -78,6 +81,12 @@ def diff(store: str | PathLike[str], options: DiffOptions) -> Changes:
 def changes_of(kept: Store, numbers: list[int], with_notes: bool) -> Changes:
     notes = _notes(kept, numbers, "comparison") if with_notes else []
     return Changes(kept.query(_CHANGES, numbers), Info(runs=sorted(numbers), notes=notes), [kept.path])
+
+
+def _store_at(location: str | PathLike[str]) -> Store:
+    if (path := Path(location).expanduser()).suffix == ".toml":
+        raise InputError(f"{path} is a job file. Name the file that its `store` gives.")
+    return Store(path)
 
 
 def _notes(kept: Store, numbers: list[int], key: str = "notes") -> list[str]:

@@ -41,6 +41,13 @@ def reached(database: Database, options: ConnectOptions) -> dict[str, str]:
     return {} if found is None else {name: str(found)}
 
 
+def why_empty(database: Database, options: ConnectOptions) -> str:
+    if not (latest := reached(database, replace(options, since=None, until=None)).get("time")):
+        return "The source has no dated baskets."
+    day = datetime.fromisoformat(latest).date()
+    return f"The window has no baskets. The data ends on {day}; --as-of {day + timedelta(days=1)} mines up to there."
+
+
 def periods(
     store: Store, baseline: int, database: Database, options: ConnectOptions, has_window: bool
 ) -> Periods | None:

@@ -64,6 +64,8 @@ class StepRunner:
             {"top": 0} if top else {}
         )
         whole = self._call(step, model, options)
+        if self._job.settings.window and whole.info.get("baskets") == 0:
+            whole.info.notes.append(periods.why_empty(self._database, model))
         outcome = Outcome(
             step, whole.best(top) if top else whole, whole, baseline=baseline and baseline["baseline_id"]
         )

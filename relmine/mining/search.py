@@ -30,6 +30,10 @@ from relmine.wording import listed
 NO_ATTRIBUTE = -1
 # The lattice keeps counts in 32 bits.
 _MOST_BASKETS = 2**31 - 1
+_NO_PAIRS = (
+    "No basket holds two items. If the key numbers the lines, give another --basket, such as a customer and a day; "
+    "if only an order's first line has it, fill it down."
+)
 
 
 class Search:
@@ -166,6 +170,12 @@ class Search:
         return (
             self.baskets.notes
             + list(self.own_notes.values())
+            + [_NO_PAIRS]
+            * (
+                self.total >= 10
+                and len(self.census.sizes) == 2
+                and self.baskets.model.given.layout == "lines"
+            )
             + [
                 f"{listed(own, most=20)} {'is' if len(own) == 1 else 'are'} known for {known:,} of {self.total:,} baskets "
                 f"({known / self.total:.1%})."

@@ -121,7 +121,7 @@ def attribute(
         raise InputError(
             f"{word} needs the time of each order, and no column looks like one. Name it with --time."
         )
-    field = own or resolve(scope, text, "--attribute", also=CALENDAR)
+    field = own or _baskets_own(scope, text, item) or resolve(scope, text, "--attribute", also=CALENDAR)
     spec = spec_of(text, field.name)
     is_number = (
         field.kind in NUMBERS and not names.is_key(field.name) and not names.has(field.name, "cluster")
@@ -129,6 +129,14 @@ def attribute(
     if spec not in (None, CATEGORY) or is_number:
         return Attribute(field.name, field.text, as_number(field, scope.database.mixes_types), spec)
     return Attribute(field.name, field.text, as_text(field), spec)
+
+
+def _baskets_own(scope: Scope, text: str, item: Field) -> Field | None:
+    """A supplier and an employee have a country too, but only one table may say it of the basket."""
+    holders = [
+        table for table in roles.basket_tables(scope, item) if table in scope.forward and table.column(text)
+    ]
+    return scope.field(holders[0], text) if len(holders) == 1 else None
 
 
 def _own_age(scope: Scope, item: Field) -> Field | None:

@@ -1,5 +1,6 @@
 """From a database and the user's options to a model. What is not given is inferred."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -9,7 +10,7 @@ from relmine.model.attributes import Attribute, attribute
 from relmine.model.bins import CATEGORY, Bins, specs_by_name
 from relmine.model.evidence import Evidence
 from relmine.model.expressions import condition, query_table, resolve
-from relmine.model.fields import Field, as_composite_key, as_key, as_number, as_text
+from relmine.model.fields import Field, as_composite_key, as_key, as_number, as_text, without_blanks
 from relmine.model.links import Links, find_qualified, find_table
 from relmine.model.model import Model
 from relmine.model.names import Role
@@ -43,7 +44,7 @@ def build_model(database: Database, asked: ModelOptions) -> Model:
     def spelled(field: Field) -> Field:
         return field if options.keep_case else one_spelling(scope, field, notes)
 
-    basket = _key(scope, list(basket_columns), "--basket")
+    basket = _key(scope, list(basket_columns), "--basket", lambda text: _shop_day(scope, text, options))
     item, levels = _key(scope, list(item_columns), "--item"), []
     if len(options.levels) > 1:
         if options.layout != "lines":
@@ -56,6 +57,9 @@ def build_model(database: Database, asked: ModelOptions) -> Model:
     label = _role(
         scope, options.label, "--label", has_lines and not options.item, lambda: roles.label(scope, item)
     )
+    if label and not options.label and roles.lacks_keys(scope, item, label):
+        notes.append(f"Many lines have no {item.text}, so the items are {label.text}.")
+        item, label = as_key(label, False), None
     customer = _role(scope, options.customer, "--customer", infers, lambda: roles.customer(scope, item))
     quantity = _role(scope, options.quantity, "--quantity", has_lines, lambda: roles.quantity(scope))
     quantity = quantity and as_number(quantity, scope.database.mixes_types)
@@ -72,10 +76,10 @@ def build_model(database: Database, asked: ModelOptions) -> Model:
         taxonomy.leaf(levels) if levels else item if label else spelled(item),
         tuple(levels),
         label and as_text(spelled(label)),
-        customer and as_key(customer, scope.database.mixes_types),
+        customer and without_blanks(as_key(customer, scope.database.mixes_types)),
         time,
         quantity,
-        _amount(scope, options, item, quantity, has_lines),
+        _amount(scope, options, basket, item, quantity, has_lines),
         condition(scope, options.where, "--where") if options.where else None,
         tuple(replace(each, source=each.source and spelled(each.source)) for each in attributes),
         record_bins,
@@ -126,8 +130,23 @@ def _product(scope: Scope, item: Field) -> tuple[Field, Field | None] | None:
     return key, label and as_text(label)
 
 
-def _key(scope: Scope, texts: list[str], flag: str) -> Field:
-    parts = [part for text in texts for part in _columns(scope, text, ", ") or [resolve(scope, text, flag)]]
+def _shop_day(scope: Scope, text: str, options: ModelOptions) -> Field | None:
+    """`date(sold_at)` is the day in the shop, which the database's own function would not know."""
+    call = re.fullmatch(r"(?i)date\(([^()]+)\)", text)
+    if not call or not (column := scope.column(call[1].strip())):
+        return None
+    moment = shop_time(scope, as_moment(scope, column), options)
+    return replace(moment, text=text, name=text, sql=fn.date(moment.sql), kind=Kind.DATE)
+
+
+def _key(
+    scope: Scope, texts: list[str], flag: str, special: Callable[[str], Field | None] = lambda _: None
+) -> Field:
+    parts = [
+        part
+        for text in texts
+        for part in _columns(scope, text, ", ") or [special(text) or resolve(scope, text, flag)]
+    ]
     return as_key(parts[0], scope.database.mixes_types) if len(parts) == 1 else as_composite_key(parts)
 
 
@@ -171,11 +190,11 @@ def _time(scope: Scope, options: ModelOptions, item: Field, infers: bool) -> Fie
 
 
 def _amount(
-    scope: Scope, options: ModelOptions, item: Field, quantity: Field | None, infers: bool
+    scope: Scope, options: ModelOptions, basket: Field, item: Field, quantity: Field | None, infers: bool
 ) -> Field | None:
     factors = _columns(scope, options.amount, " * ")
     if not factors:
-        total = _role(scope, options.amount, "--amount", infers, lambda: roles.line_total(scope))
+        total = _role(scope, options.amount, "--amount", infers, lambda: roles.line_total(scope, basket))
         price = roles.price(scope, item) if total is None and options.amount is None and infers else None
         factors = [field for field in ([price, quantity] if price else [total]) if field]
     amount = None

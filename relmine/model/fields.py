@@ -60,6 +60,15 @@ def as_key(field: Field, mixes_types: bool) -> Field:
     return field if field.kind is Kind.INTEGER and not mixes_types else as_text(field)
 
 
+def without_blanks(field: Field) -> Field:
+    """An empty key is a missing one; as a value it would merge strangers."""
+    return (
+        replace(field, sql=sa.func.nullif(field.sql, "", type_=field.sql.type))
+        if field.kind is Kind.TEXT
+        else field
+    )
+
+
 def as_composite_key(parts: list[Field]) -> Field:
     """One text key that is NULL where any part is. Doubling each part's bars keeps the parts apart."""
     texts = [sa.func.replace(as_text(part).sql, "|", "||", type_=sa.String) for part in parts]
@@ -68,7 +77,8 @@ def as_composite_key(parts: list[Field]) -> Field:
         sql = sql + " | " + following
     text = ", ".join(part.text for part in parts)
     tables = frozenset().union(*(part.tables for part in parts))
-    return Field(text, text, sql, Kind.TEXT, tables, next(filter(None, (p.doubt for p in parts)), None))
+    doubt = next(filter(None, (part.doubt for part in parts)), None)
+    return Field(text, text, sql, Kind.TEXT, tables, doubt, sum((part.parsed for part in parts), ()))
 
 
 def as_number(field: Field, mixes_types: bool) -> Field:

@@ -2,7 +2,7 @@
 
 import sqlalchemy as sa
 
-from relmine.model import names, roles
+from relmine.model import names, products, roles
 from relmine.model.fields import Field, as_key
 from relmine.model.lines import Lines
 from relmine.model.usable import can_join
@@ -17,7 +17,7 @@ _PROPERTIES = (
     "brand size color colour unit package pack status currency country weight material url image rating "
     "language feature tax payment price shipping"
 )
-_FEWEST_VALUES = 4
+_FEWEST_VALUES, _ENOUGH_VALUES = 4, 50
 _COMMON_AS_THEY_ARE, _COMMON_WHEN_GROUPED = 0.5, 0.9
 
 
@@ -47,25 +47,31 @@ def coarser_levels(lines: Lines) -> list[str]:
 def sensible_level(lines: Lines) -> str | None:
     """The finest level whose items are common enough to meet; None for the model's own."""
     model = lines.model
-    if _common_share(lines, model.item) >= _COMMON_AS_THEY_ARE:
+    share, level = _common_share(lines, model.item)[0], None
+    if share >= _COMMON_AS_THEY_ARE:
         return None
-    level = None
-    for level in coarser_levels(lines):
-        field = model.scope.column(level)
-        if field and _common_share(lines, as_key(field, False)) >= _COMMON_WHEN_GROUPED:
+    for coarser in coarser_levels(lines):
+        field = model.scope.column(coarser)
+        assert field is not None
+        own, values = _common_share(lines, as_key(field, False))
+        # A handful of departments says less than categories of which only the commoner half can be tested.
+        if share >= _COMMON_AS_THEY_ARE and values < _ENOUGH_VALUES:
+            break
+        share, level = own, coarser
+        if share >= _COMMON_WHEN_GROUPED:
             break
     return level
 
 
-def _common_share(lines: Lines, item: Field) -> float:
-    """The share of purchases whose item would meet another as common in four baskets by chance alone."""
+def _common_share(lines: Lines, item: Field) -> tuple[float, int]:
+    """The share of purchases whose item would meet another as common in four baskets by chance; and how many items."""
     database = lines.database
     rows = lines.step("level_lines", basket=lines.model.basket, item=item)
     counts = sa.select(fn.count_distinct(rows.c.basket)).where(rows.c.item.is_not(None)).group_by(rows.c.item)
     with database.observer.aside():
         [(total,)] = database.rows(sa.select(fn.count_distinct(rows.c.basket)), "Count the baskets")
         held = [count for (count,) in database.rows(counts, f"Count the baskets of each {item.name}")]
-    return float(sum(count for count in held if count * count >= 4 * total) / max(sum(held), 1))
+    return float(sum(count for count in held if count * count >= 4 * total) / max(sum(held), 1)), len(held)
 
 
 def _candidates(lines: Lines) -> list[Field]:
@@ -102,3 +108,14 @@ def _groups_items(lines: Lines, field: Field) -> bool:
     query = sa.select(sa.func.count(rows.c.level), fn.count_distinct(rows.c.item))
     [(pairs, items)] = lines.model.scope.evidence.look(query, lines.model.scope.lines)
     return bool(pairs <= 1.1 * items)
+
+
+def level_with(lines: Lines, name: str) -> str | None:
+    """The finest level that has an item of this name; None for the model's own."""
+    model = lines.model
+    for level in (None, *coarser_levels(lines)):
+        field = model.scope.column(level) if level else None
+        query = lines.named_items(field, None) if field else lines.named_items(model.item, model.label)
+        if products.matching(model.scope.evidence.look(query, model.scope.lines), [name])[0]:
+            return level
+    return None

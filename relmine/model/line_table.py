@@ -9,7 +9,7 @@ from relmine.model.links import KEY_KINDS, Link, Links
 from relmine.model.names import Role
 from relmine.model.scope import Scope
 from relmine.sources.catalog import MOMENTS, Kind, Table
-from relmine.wording import pasteable
+from relmine.wording import pasteable, quoted_name
 
 Key = tuple[str, ...]
 _NOT_PURCHASES = "return refund returned cancelled canceled archive backup bak old tmp temp review wishlist"
@@ -18,7 +18,9 @@ _MOST_CHOICES = 8
 
 
 def ask(question: str, choices: Iterable[str]) -> InputError:
-    lines = list(dict.fromkeys(choices))[:_MOST_CHOICES]
+    lines = list(dict.fromkeys(choices))
+    if len(lines) > _MOST_CHOICES:
+        lines[_MOST_CHOICES:] = [f"… and {len(lines) - _MOST_CHOICES} more"]
     return InputError(question + "".join(f"\n  {choice}" for choice in lines))
 
 
@@ -35,10 +37,13 @@ def line_table(links: Links, named: Sequence[str]) -> Table:
     for group in ([table for table in holders if table in hinted], hinted, tables):
         found = found or [table for table in group if basket_keys(links, table) and item_keys(links, table)]
     found = found or [table for table in holders if all(table.column(name) for name in named)]
+    headers = {link.parent for table in found for link in links.of(table) if link.role is Role.BASKET}
     for is_lesser in (
         lambda table: not links.evidence.distinct(table, [table.columns[0].name])[1],
         lambda table: names.has(table.name, _NOT_PURCHASES),
         lambda table: table.is_view,
+        lambda table: not _named_item_keys(links, table),
+        lambda table: table in headers,
     ):
         found = [table for table in found if len(found) == 1 or not is_lesser(table)] or found
     if len(found) == 1:
@@ -46,7 +51,7 @@ def line_table(links: Links, named: Sequence[str]) -> Table:
     if found:
         raise ask(
             "several tables could hold the lines. Choose one:",
-            (pasteable("--table", t.full_name) for t in found),
+            [*_union(links, found), *(pasteable("--table", t.full_name) for t in found)],
         )
     readings = [reading for table in tables for reading in _readings(links, table, with_table=True)]
     raise ask(
@@ -88,20 +93,25 @@ def basket_keys(links: Links, table: Table) -> list[Key]:
 
 
 def item_keys(links: Links, table: Table) -> list[Key]:
-    keys = _keys_by_name(links, table, Role.ITEM)
-    linked = [link.columns for link in links.of(table)]
-    text = [column.name for column in table.columns if column.kind is Kind.TEXT]
-    catalogued = [link for link in links.of(table) if link.role is None and _has_names(link.parent)]
+    """Failing all else, the only text beside the basket."""
+    if keys := _named_item_keys(links, table):
+        return keys
     baskets = {column for key in _keys_by_name(links, table, Role.BASKET) for column in key}
     rest = [c.name for c in table.columns if c.name not in baskets and c.kind is Kind.TEXT]
+    return [(name,) for name in rest if len(rest) == 1 and baskets and not names.role_of_column(name)]
+
+
+def _named_item_keys(links: Links, table: Table) -> list[Key]:
+    keys = _keys_by_name(links, table, Role.ITEM)
+    linked = [link.columns for link in links.of(table)]
+    labels = [c.name for c in table.columns if c.kind is Kind.TEXT and names.labels(c.name, Role.ITEM)]
     tiers = (
         [key for key in keys if key in linked],
         [key for key in keys if names.is_key(key[-1])],
         keys,
-        [(name,) for name in text if names.labels(name, Role.ITEM) and names.mentions(name, Role.ITEM)],
-        [link.columns for link in catalogued],
-        [(name,) for name in text if names.labels(name, Role.ITEM) and baskets],
-        [(name,) for name in rest if len(rest) == 1 and baskets and not names.role_of_column(name)],
+        [(name,) for name in labels if names.mentions(name, Role.ITEM)],
+        [link.columns for link in links.of(table) if link.role is None and _has_names(link.parent)],
+        [(name,) for name in labels if _keys_by_name(links, table, Role.BASKET)],
     )
     for tier in tiers:
         # An `item_id` that differs on every row numbers the lines.
@@ -109,6 +119,14 @@ def item_keys(links: Links, table: Table) -> list[Key]:
         if tier:
             return tier
     return keys
+
+
+def _union(links: Links, tables: list[Table]) -> Iterator[str]:
+    """Tables with the same columns may be the months of one."""
+    if len({tuple(column.name for column in table.columns) for table in tables}) == 1:
+        quoted = links.evidence.database.quoted
+        each = (".".join(map(quoted, [*(t.schema.split(".") if t.schema else ()), t.name])) for t in tables)
+        yield pasteable("--query", " UNION ALL ".join(f"SELECT * FROM {name}" for name in each))
 
 
 def _keys_by_name(links: Links, table: Table, role: Role) -> list[Key]:
@@ -193,7 +211,12 @@ def _readings(links: Links, table: Table, with_table: bool) -> Iterator[str]:
     ][:1]
     for basket, item in product(baskets, items):
         prefix = pasteable("--table", table.full_name) + " " if with_table else ""
-        yield f"{prefix}{_options('--basket', basket)} {pasteable('--item', item)}"
+        yield prefix + _options("--basket", basket) + _item_option(links, table, item)
+
+
+def _item_option(links: Links, table: Table, item: str) -> str:
+    """An item that is left to inference gets its label too."""
+    return "" if item_keys(links, table) == [(item,)] else " " + pasteable("--item", item)
 
 
 def _is_party(link: Link) -> bool:
@@ -206,15 +229,15 @@ def _guesses(links: Links, table: Table) -> Iterator[str]:
     repeating = [name for name in keys if not links.evidence.is_key(table, [name], 1)]
     varied = sorted(repeating, key=lambda name: -links.evidence.distinct(table, [name])[0])[:3]
     baskets = [key[-1] for key in basket_keys(links, table)] or sorted(varied[:2], key=keys.index)
-    for basket, item in product(baskets, varied):
+    for basket, item in product(baskets, [key[-1] for key in item_keys(links, table)] or varied):
         if basket != item:
-            yield f"{pasteable('--basket', basket)} {pasteable('--item', item)}"
+            yield pasteable("--basket", basket) + _item_option(links, table, item)
     yield "--layout table    (each row is a record of column=value items)"
     yield "--layout baskets  (each row is a list of items)"
 
 
 def _day_of(column: str) -> str:
-    return f"date({column})" if column.isidentifier() else 'date("{}")'.format(column.replace('"', '""'))
+    return f"date({quoted_name(column)})"
 
 
 def _options(flag: str, key: Key) -> str:

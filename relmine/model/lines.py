@@ -155,15 +155,19 @@ class Lines:
 
 def _row_filters(model: Model) -> list[Filter]:
     given = model.given
-    filters = [Filter(model.basket.sql.is_not(None), (model.basket,), "without a basket key")]
+    # An empty key would merge strangers' lines.
+    has_key = model.basket.sql != "" if model.basket.kind is Kind.TEXT else model.basket.sql.is_not(None)
+    filters = [Filter(has_key, (model.basket,), "without a basket key")]
     if model.where:
         filters.append(Filter(model.where.sql, (model.where,), "by --where"))
+    if model.time and (given.since or given.until):
+        filters.append(Filter(model.time.sql.is_not(None), (model.time,), "without a time"))
     if model.time and given.since:
         keeps = model.time.sql >= boundary(str(given.since), given)
-        filters.append(Filter(keeps, (model.time,), f"not dated {given.since} or later"))
+        filters.append(Filter(keeps, (model.time,), f"before {given.since}"))
     if model.time and given.until:
         keeps = model.time.sql < boundary(str(given.until), given)
-        filters.append(Filter(keeps, (model.time,), f"not dated before {given.until}"))
+        filters.append(Filter(keeps, (model.time,), f"from {given.until} on"))
     if model.quantity:
         keeps = sa.func.coalesce(model.quantity.sql, 1) > 0
         filters.append(Filter(keeps, (model.quantity,), "with a quantity of zero or less (returns)"))

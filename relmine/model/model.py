@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 from relmine.model.attributes import Attribute
 from relmine.model.bins import CATEGORY, Bins, spelled
 from relmine.model.fields import Field
+from relmine.model.names import LABELS
 from relmine.model.scope import Scope
 from relmine.options.source import SWITCHED_OFF, ModelOptions
 from relmine.sources.database import Database
@@ -70,9 +71,14 @@ class Model:
             parts.append(f"item {self.item.text}" + (f" shown as {self.label.text}" if self.label else ""))
         else:
             source += f" ({self.given.layout} layout)"
-        parts += [f"{role} {field.text}" for role, field in self.roles.items() if field and role != "label"]
+        parts += [
+            f"{role} {field.text}"
+            for role, field in self.roles.items()
+            if field and not field.doubt and role != "label"
+        ]
         if self.attributes:
-            parts.append(f"attributes {', '.join(attribute.name for attribute in self.attributes)}")
+            shown = (each.text if each.name.casefold() in LABELS else each.name for each in self.attributes)
+            parts.append(f"attributes {', '.join(shown)}")
         return f"Reading {source}: {'; '.join(parts)}."
 
 

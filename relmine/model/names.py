@@ -21,28 +21,30 @@ _ROLE_WORDS = {
     Role.BASKET: _set(
         "order ord invoice transaction trans txn tx trx tid receipt sale cart basket ticket bill purchase "
         "checkout check docket session visit trip booking bestellung rechnung beleg bon commande facture "
-        "pedido factura venta"
+        "pedido factura venta prescription"
     ),
     Role.ITEM: _set(
         "item product prod sku article stock part good merchandise material variant upc ean gtin barcode plu "
-        "asin isbn dish artikel produkt produit producto produto articulo"
+        "asin isbn dish artikel produkt produit producto produto articulo drug medication"
     ),
     Role.CUSTOMER: _set(
         "customer cust client household hh hshd member buyer shopper user patron guest consumer purchaser "
-        "account subscriber loyalty kunde kunden cliente"
+        "account subscriber loyalty kunde kunden cliente patient passenger partner"
     ),
     Role.STAFF: _set(
         "employee staff cashier clerk salesperson salesman rep agent waiter server manager operator "
-        "supplier vendor seller shipper carrier manufacturer"
+        "supplier vendor seller shipper carrier manufacturer doctor physician"
     ),
     Role.PLACE: _set("store shop branch outlet location site till register terminal warehouse restaurant"),
 }
 WEAK_BASKETS = _set("session visit trip cart checkout")
-WEAK_CUSTOMERS = _set("user account loyalty guest")
+WEAK_CUSTOMERS = _set("user account loyalty guest partner")
 _KEYS = _set("id key code no nr num number nbr sk fk pk uuid guid ref reference nummer cd")
 _KEYS_THEMSELVES = _set("sku upc ean gtin barcode plu asin isbn tid")
 _LINES = _set("line lineitem detail position entry row")
-_DECORATION = _set("dim fact fct tbl table dataset data master header head stg raw list info all export")
+_DECORATION = _set(
+    "dim fact fct tbl table dataset data master header head stg raw list info all export entity"
+)
 LABELS = _set("name title description desc descr label bezeichnung nom nombre")
 QUANTITIES = _set("quantity qty qnty unit menge anzahl cantidad quantite")
 TIMES = _set("date time timestamp datetime ts dt at on day datum fecha")

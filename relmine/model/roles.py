@@ -4,11 +4,16 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+import sqlalchemy as sa
+
 from relmine.model import names
+from relmine.model.evidence import SAMPLE_ROWS
 from relmine.model.fields import Field, as_composite_key
-from relmine.model.links import KEY_KINDS
+from relmine.model.links import KEY_KINDS, Link
 from relmine.model.names import Role
 from relmine.model.scope import Scope
+from relmine.model.times import counted_time
+from relmine.sources import functions as fn
 from relmine.sources.catalog import MOMENTS, NUMBERS, Column, Kind, Table
 from relmine.wording import listed, pasteable
 
@@ -60,11 +65,24 @@ def label(scope: Scope, item: Field) -> Field | None:
             if names.labels(column.name, Role.ITEM)
             or (about and names.has(column.name, names.LABELS) and names.words(column.name)[:-1] == about)
             or (names.role_of_column(column.name) is Role.ITEM and not names.is_key(column.name))
+            or (names.words(column.name)[1:] == ("detail",) and names.mentions(column.name, Role.ITEM))
         ]
         if found:
             best = min(found, key=lambda c: (_is_wordy(c), not names.mentions(c.name, Role.ITEM)))
             return scope.field(table, best)
     return None
+
+
+def lacks_keys(scope: Scope, item: Field, name: Field) -> bool:
+    """Whether many lines name their product and give no key, as where a shop does not bother with SKUs."""
+    if name.tables != {scope.lines} or item.tables != {scope.lines}:
+        return False
+    named = sa.select(item.sql.label("item")).select_from(scope.lines.sql).where(name.sql.is_not(None))
+    sample = named.limit(SAMPLE_ROWS).subquery("sample")
+    [(keyed, lines)] = scope.evidence.look(
+        sa.select(sa.func.count(sample.c.item), sa.func.count()), scope.lines
+    )
+    return bool(lines - keyed >= max(10, 0.01 * lines))
 
 
 def customer(scope: Scope, item: Field | None) -> Field | None:
@@ -75,12 +93,36 @@ def customer(scope: Scope, item: Field | None) -> Field | None:
             link = linked.get(column.name)
             role = link.role if link else names.role_of_column(column.name)
             is_name = names.labels(column.name, Role.CUSTOMER) and names.mentions(column.name, Role.CUSTOMER)
-            if (role is Role.CUSTOMER or is_name) and column.kind in KEY_KINDS:
-                is_weak = names.has(column.name, names.WEAK_CUSTOMERS) and link is None
+            is_email = set(names.words(column.name)) - {"customer", "buyer", "address"} == {"email"}
+            if (role is Role.CUSTOMER or is_name or is_email) and column.kind in KEY_KINDS:
+                is_vague = names.has(column.name, names.WEAK_CUSTOMERS)
                 is_key = link is not None or names.is_key(column.name)
-                rank = (is_weak, not is_key, depth, len(names.subject(column.name)))
-                ranked.append((rank, _whole_key(scope, table, link.columns if link else (column.name,))))
+                columns = link.columns if link else (column.name,)
+                # A `user` or a `partner` may as well be who sells, and buyers outnumber sellers.
+                people = scope.evidence.distinct(table, columns)[0] if is_vague else 0
+                rank = (
+                    is_email,
+                    is_vague and not link,
+                    not is_key,
+                    is_vague,
+                    -people,
+                    depth,
+                    len(names.subject(column.name)),
+                )
+                ranked.append((rank, (link and _person(scope, link)) or _whole_key(scope, table, columns)))
     return _best(ranked, "--customer")
+
+
+def _person(scope: Scope, link: Link) -> Field | None:
+    """Some shops make a customer row for every order, and tell who it is by a second key there."""
+    parent, is_key = link.parent, scope.evidence.is_key
+    for name in (column.name for column in parent.columns if column.name not in link.keys):
+        is_named = names.is_key(name) and any(
+            word in names.subject(name) for word in names.subject(link.keys[-1])
+        )
+        if is_named and names.has(name, "unique master person global") and is_key(link.table, link.columns):
+            return scope.field(parent, name)
+    return None
 
 
 def time(scope: Scope, item: Field | None) -> tuple[Field, Field | None] | None:
@@ -93,7 +135,19 @@ def time(scope: Scope, item: Field | None) -> tuple[Field, Field | None] | None:
                     column.name, "ordered sold placed purchased invoiced bought"
                 )
                 is_plain = set(names.words(column.name)) <= names.TIMES
-                rank = (not is_sale, not is_plain, depth, column.kind is Kind.DATE)
+                # A line's own `receipt_date` is when its goods arrived, if the order has a date too.
+                is_headers = is_sale and names.role_of_table(table.name) is Role.BASKET
+                is_later = names.has(column.name, "closed paid completed fulfilled processed settled")
+                is_number = column.kind is Kind.INTEGER
+                rank = (
+                    is_number,
+                    not is_sale,
+                    not is_headers,
+                    is_later,
+                    not is_plain,
+                    depth,
+                    column.kind is Kind.DATE,
+                )
                 ranked.append((rank, scope.field(table, column)))
     moment = _best(ranked, "--time")
     if moment is None or moment.table is None:
@@ -116,11 +170,12 @@ def quantity(scope: Scope) -> Field | None:
             is_bought = len(names.words(column.name)) == 1 or names.has(
                 column.name, "order ordered sold sale"
             )
-            ranked.append(((not is_bought,), scope.field(scope.lines, column)))
+            is_later = names.has(column.name, "delivered invoiced shipped")
+            ranked.append(((not is_bought, is_later), scope.field(scope.lines, column)))
     return _best(ranked, "--quantity")
 
 
-def line_total(scope: Scope) -> Field | None:
+def line_total(scope: Scope, basket: Field) -> Field | None:
     ranked: Ranked = []
     for column in _measures(scope.lines):
         name = column.name
@@ -135,8 +190,18 @@ def line_total(scope: Scope) -> Field | None:
             and not is_basket_total
             and not names.has(name, _NOT_THE_LINE + " unit quantity qty item")
         ):
-            rank = (not names.has(name, "line"), not names.has(name, "net"), len(names.words(name)))
-            ranked.append((rank, scope.field(scope.lines, column)))
+            field, is_lines = scope.field(scope.lines, column), names.has(name, "line row extended ext")
+            if is_lines or not _is_per_basket(scope, basket, field):
+                ranked.append(
+                    (
+                        (
+                            not names.has(name, "line"),
+                            not names.has(name, "net subtotal"),
+                            len(names.words(name)),
+                        ),
+                        field,
+                    )
+                )
     return _best(ranked, "--amount")
 
 
@@ -188,8 +253,22 @@ def _is_product_table(scope: Scope, table: Table) -> bool:
     return not route.backward and (len(route.path) == 1 or route.path[-1].role is Role.ITEM)
 
 
+def _is_per_basket(scope: Scope, basket: Field, total: Field) -> bool:
+    """Exports repeat an order's total on each of its lines, or give it on the first alone."""
+    if basket.doubt or basket.tables != {scope.lines}:
+        return False
+    rows = sa.select(basket.sql.label("basket"), total.sql.label("total")).select_from(scope.lines.sql)
+    sample = rows.where(basket.sql.is_not(None)).limit(SAMPLE_ROWS).subquery("sample")
+    figures = fn.count_distinct(sample.c.total).label("totals"), sa.func.min(sample.c.total).label("total")
+    larger = sa.select(*figures).group_by(sample.c.basket).having(sa.func.count() > 1).subquery("larger")
+    query = sa.select(fn.count_if(larger.c.totals > 1), fn.count_distinct(larger.c.total))
+    [(varying, different)] = scope.evidence.look(query, scope.lines)
+    # Where everything has one price, a line's total is constant too.
+    return not varying and different > 3
+
+
 def _is_wordy(column: Column) -> bool:
-    return names.has(column.name, "description desc descr")
+    return names.has(column.name, "description desc descr detail")
 
 
 def _measures(table: Table) -> Iterator[Column]:
@@ -203,6 +282,8 @@ def _is_moment(scope: Scope, table: Table, column: Column) -> bool:
         return names.has(column.name, "date timestamp datetime") or any(
             _ISO_DATE.match(str(v)) for v in sample
         )
+    if column.kind is Kind.INTEGER and names.has(column.name, names.TIMES):
+        return counted_time(scope.evidence.values(table, column.name)) is not None
     return column.kind in MOMENTS
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import Field, dataclass, field, fields
+from pathlib import Path
 from typing import Any, Self
 
 from relmine.errors import InputError
@@ -89,6 +90,13 @@ class Options:
     def written(self) -> list[Any]:
         """The files that these options ask for, beside the result itself."""
         return [path for name in ("save", "plot") if (path := getattr(self, name, None))]
+
+    def check_written(self, output: Any, model: Any = None) -> None:
+        if output and model and Path(output).expanduser().resolve() == Path(model).expanduser().resolve():
+            raise InputError(f"{output} is the model file. Choose another file for the result.")
+        paths = [Path(path).expanduser().resolve() for path in filter(None, [output, *self.written()])]
+        if twice := [path for path in paths if paths.count(path) > 1]:
+            raise InputError(f"{twice[0].name} would be written twice. Give each output a file of its own.")
 
     def given(self) -> dict[str, Any]:
         """The values that differ from their defaults."""

@@ -19,7 +19,7 @@ class Invocation:
     def text(self, command: str, options: Options) -> str:
         if self.location:
             words = [command, self.location, *self.connection.arguments(), *options.arguments()]
-            return f"relmine {shlex.join(words)}"
+            return f"relmine {shlex.join(words)}" + "  # with the password for ***" * ("***" in self.location)
         connection, own = (
             [f"{k}={v!r}" for k, v in each.given().items()] for each in (self.connection, options)
         )

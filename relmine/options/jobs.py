@@ -51,4 +51,4 @@ class RunsOptions(StoreOptions):
 
 @dataclass(frozen=True, kw_only=True)
 class DiffOptions(StoreOptions, AlertOptions):
-    pass
+    all: bool = option(False, "", checks.switch, "Do not shorten the list in the terminal.")

@@ -43,6 +43,7 @@ def leaf_text(leaf: Mapping[str, Any]) -> str:
 def cluster_lines(info: Mapping[str, Any], width: int | None) -> Iterator[str]:
     for each in info["clusters"]:
         yield from wrapped(each["profile"], width, f"Cluster {each['cluster']}: ")
+    yield from wrapped("Each figure is the cluster's average, against that of all rows.", width)
     if scores := info.get("silhouettes"):
         yield "\nSilhouette by k (1 is best)"
         yield "  " + "".join(f"{k:>6}" for k in scores)

@@ -3,18 +3,20 @@
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from relmine.output.terminal import rule_text
 from relmine.output.text import harmless
-from relmine.wording import counted, percent
+from relmine.wording import counted, listed, percent
 
 SECTION_TITLES = {
     "segments": "Who buys what, and when",
     "products": "What sells together",
     "sets": "Matching sets and variants",
 }
-_MOST_VALUES = 24
+_MOST_VALUES, _MOST_LAUNCHES = 24, 5
+# Under this many baskets, a breakdown is noise.
+_FEWEST_BROKEN_DOWN = 10
 
 
 def finding_lines(rows: Iterable[Mapping[str, Any]], width: int | None) -> Iterator[str]:
@@ -27,13 +29,40 @@ def finding_lines(rows: Iterable[Mapping[str, Any]], width: int | None) -> Itera
             yield from wrapped(backing(row), width, " " * room)
     if any(row.get("extra_revenue") for _, row in numbered):
         yield ""
-        yield from wrapped("Extra baskets and revenue describe an association. They are no forecast.", width)
+        yield from wrapped(
+            "The extra baskets and their worth in revenue describe an association. They are no forecast.",
+            width,
+        )
 
 
 def backing(row: Mapping[str, Any]) -> str:
-    people = f" of {counted(row['customers'], 'customer')}" if row["customers"] < row["count"] else ""
-    revenue = f", with {row['extra_revenue']:,.0f} in revenue" if row.get("extra_revenue") else ""
-    return f"{counted(row['count'], 'basket')}{people}; {row['extra_baskets']:,.0f} are extra{revenue}"
+    anonymous, baskets = row["anonymous_baskets"], counted(row["count"], "basket")
+    if known := row["customers"] - anonymous:
+        baskets += f" of {counted(known, 'customer')}" + (f" ({anonymous:,} have none)" if anonymous else "")
+    revenue = f", worth {row['extra_revenue']:,.0f}" if row.get("extra_revenue") else ""
+    return f"{baskets}; {counted(round(row['extra_baskets']), 'basket')} more than expected{revenue}"
+
+
+class ShownChanges(NamedTuple):
+    rows: list[Mapping[str, Any]]
+    rest: str
+
+
+def shown_changes(rows: Iterable[Mapping[str, Any]], most: int | None) -> ShownChanges:
+    """A launch changes dozens of rules at once, and must not bury a change among products that sold throughout."""
+    lasting: list[Mapping[str, Any]] = []
+    passing: list[Mapping[str, Any]] = []
+    for row in sorted(rows, key=lambda row: -abs(row["z"])):
+        (passing if None in (row["lift_before"], row["lift_after"]) else lasting).append(row)
+    if most is None:
+        return ShownChanges(lasting + passing, "")
+    launches = passing[:_MOST_LAUNCHES]
+    counts = {
+        "among products that sold in both periods": len(lasting[most:]),
+        "with a product that sold in only one period": len(passing) - len(launches),
+    }
+    rest = listed(f"{count:,} more {which}" for which, count in counts.items() if count)
+    return ShownChanges(lasting[:most] + launches, rest and f"Not shown: {rest}.")
 
 
 def change_text(row: Mapping[str, Any]) -> str:
@@ -52,22 +81,19 @@ def explanation_lines(row: Mapping[str, Any], info: Mapping[str, Any], width: in
     yield ""
     yield from wrapped(info["verdict"], width)
     both, left, right, total = row["count"], info["left_count"], info["right_count"], info["baskets"]
-    yield f"\n{'Baskets':<14}{'right side':>12}{'without':>12}{'all':>12}"
+    yield f"\n{'Baskets':<18}{'right side':>12}{'without it':>12}{'all':>12}"
     for name, (yes, every) in {
         "left side": (both, left),
-        "without": (right - both, total - left),
+        "without it": (right - both, total - left),
         "all": (right, total),
     }.items():
-        yield f"  {name:<12}{yes:>12,}{every - yes:>12,}{every:>12,}"
+        yield f"  {name:<16}{yes:>12,}{every - yes:>12,}{every:>12,}"
     yield "\nMeasures"
     figures = [(name, value) for name, value in row.items() if not isinstance(value, list | str)]
-    cells = [
-        f"{name:<24}{'-' if value is None else format(value, ',' if isinstance(value, int) else '.4g'):>10}"
-        for name, value in figures
-    ]
+    cells = [f"{name:<24}{'-' if value is None else _measure(value):>10}" for name, value in figures]
     half = (len(cells) + 1) // 2
     yield from ("  " + "     ".join(cells[index::half]) for index in range(half))
-    for name, parts in info["breakdown"].items():
+    for name, parts in info["breakdown"].items() if both >= _FEWEST_BROKEN_DOWN else ():
         yield f"\nConfidence by {harmless(name)}"
         shown = parts[-_MOST_VALUES:] if name == "month" else parts[:_MOST_VALUES]
         room, best = max(len(harmless(p["value"])) for p in shown), max(p["confidence"] for p in shown) or 1
@@ -78,6 +104,10 @@ def explanation_lines(row: Mapping[str, Any], info: Mapping[str, Any], width: in
             yield f"  … and {len(parts) - len(shown):,} more in --format json"
     yield "\nSQL"
     yield harmless(info["sql"], keep_lines=True) + ";"
+
+
+def _measure(value: float) -> str:
+    return f"{value:,.0f}" if isinstance(value, int) or 1000 <= abs(value) < 1e9 else f"{value:.4g}"
 
 
 def wrapped(text: str, width: int | None, lead: str = "") -> list[str]:

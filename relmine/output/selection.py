@@ -24,6 +24,8 @@ def meeting(table: pa.Table, condition: str, known: list[str]) -> Flags:
             cause = first_line(error)
             missing = cause.split('"')[1] if "Referenced column" in cause else None
             cause = f"there is no field {missing!r}.{suggestion(missing, known)}" if missing else cause
+            if "VARCHAR[]" in cause:
+                cause = "a rule's sides are lists. Write, for example, \"'beer' IN consequent\"."
             raise InputError(f"--having cannot be {condition!r}: {cause}") from None
     if found.schema.types != [pa.bool_()] or found.num_rows != table.num_rows:
         raise InputError(

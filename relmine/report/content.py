@@ -58,7 +58,7 @@ def _rule_list(found: Discovery) -> dict[str, Any]:
     columns = describing.rule_columns(conditions, claims) | {
         "left_count": counts.left.astype(int),
         "right_count": counts.right.astype(int),
-        "customers": describing.customers(conditions, tester.grid, claims),
+        **describing.customers(conditions, tester.grid, claims),
         "adjusted_lift": np.concatenate([findings.evidence.lift, evidence_of(tester, common).lift]),
         "is_finding": np.arange(len(claims.left)) < len(places),
     }

@@ -64,7 +64,8 @@ function draw(count = PAGE) {
 function showEvidence(rule) {
   const { count, left_count: left, right_count: right } = rule;
   const verdict = rule.is_finding ? "It has passed the test." : "The test does not confirm it: basket size, chance or a group of customers could explain it.";
-  const people = rule.customers < count ? `${whole(rule.customers)} different customers are behind it. ` : "";
+  const known = rule.customers - rule.anonymous_baskets;
+  const people = known ? `Known customers behind it: ${whole(known)}. ` : "";
   const side = (names) => names.map((name) => marks[name]).join("\n    * ");
   byId("evidence-rule").textContent = rule.text;
   byId("evidence-sentence").textContent = rule.sentence;

@@ -11,11 +11,12 @@ from markupsafe import Markup
 
 from relmine.charts import analysis, rules, style
 from relmine.findings.sentences import sentence
-from relmine.output.findings import SECTION_TITLES, backing, change_text
+from relmine.output.findings import SECTION_TITLES, backing, change_text, shown_changes
 from relmine.output.text import harmless
 from relmine.wording import counted
 
 _WIDE, _NARROW = 800, 340
+_MOST_CHANGES = 12
 _LISTED = (
     "segment",
     "antecedent",
@@ -24,6 +25,7 @@ _LISTED = (
     "left_count",
     "right_count",
     "customers",
+    "anonymous_baskets",
     "adjusted_lift",
     "is_finding",
 )
@@ -65,7 +67,7 @@ def page(
         else "",
         info=info,
         content=content,
-        changes=changes,
+        changes=changes and shown_changes(changes, _MOST_CHANGES),
         sections=[
             (SECTION_TITLES[name], list(own)) for name, own in groupby(findings, lambda row: row["section"])
         ],

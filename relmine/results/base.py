@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO, Self
 
+import numpy as np
 import pyarrow as pa
 
 from relmine.arrays import rows_taken, to_arrow
@@ -62,6 +63,15 @@ class Result:
     def __iter__(self) -> Iterator[dict[str, Any]]:
         for batch in self._table.to_batches(1 << 14):
             yield from batch.to_pylist()
+
+    def __getitem__(self, rows: int | slice) -> Any:
+        """A row as a dict, or some rows as a result; in the order that the repr shows."""
+        places = range(len(self))[rows]
+        if isinstance(places, int):
+            return self._best(places + 1).slice(places).to_pylist()[0]
+        result = self._with(rows_taken(self._best(max(places, default=0) + 1), np.array(places, np.int64)))
+        result._unapplied = ()
+        return result
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self._table.__arrow_c_stream__(requested_schema)

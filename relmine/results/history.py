@@ -1,12 +1,25 @@
-"""What changed between two runs of a job."""
+"""A job's runs, and what changed between two of them."""
 
 from collections.abc import Iterator
 from typing import Self
 
 import pyarrow as pa
 
-from relmine.output.findings import change_text, wrapped
-from relmine.results.base import Info, Prose
+from relmine.output.findings import change_text, shown_changes, wrapped
+from relmine.output.terminal import table_lines
+from relmine.results.base import Info, Prose, Result
+
+_NAMES = ("job", "step", "rule", "rule_id")
+
+
+class Listing(Result):
+    def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
+        """What every row has alike is said once, which leaves room for the rest."""
+        table = self._table
+        alike = [name for name in _NAMES if name in table.column_names and len(table[name].unique()) == 1]
+        empty = [name for name in table.column_names if table[name].null_count == len(table) > 0]
+        yield from wrapped(", ".join(f"{name} {table[name][0]}" for name in alike), width)
+        yield from table_lines(table.drop_columns(alike + empty), width)
 
 
 class Changes(Prose):
@@ -24,5 +37,8 @@ class Changes(Prose):
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
         if not len(self) and "runs" in self.info:
             yield "No change to report."
-        for row in self:
+        shown = shown_changes(self, rows)
+        for row in shown.rows:
             yield from wrapped(change_text(row), width, row["change"].ljust(10))
+        if shown.rest:
+            yield from wrapped(f"{shown.rest} `relmine diff STORE --all` shows them.", width)

@@ -48,6 +48,8 @@ def _from_pandas(frame: Any) -> pa.Table:
     for _, values in frame.items():
         if isinstance(values.dtype, pd.SparseDtype):
             values = values.sparse.to_dense()
+        if isinstance(getattr(values.dtype, "categories", values).dtype, pd.IntervalDtype):
+            values = values.astype(object).map(str, na_action="ignore")
         try:
             columns.append(pa.array(values, from_pandas=True))
         except (pa.ArrowInvalid, pa.ArrowTypeError):

@@ -11,6 +11,8 @@ from duckdb import DuckDBPyConnection
 from relmine.errors import InputError, RelmineError
 from relmine.sources.duckdb_file import open_duckdb
 
+_DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".json", ".jsonl", ".xlsx", ".xls", ".dat", ".gz")
+
 
 @contextmanager
 def opened(path: Path, *, read_only: bool = False, wait: float | None = None) -> Iterator[DuckDBPyConnection]:
@@ -66,6 +68,10 @@ def opened_or_created(path: Path, wait: float | None = None) -> Iterator[DuckDBP
         with opened(path, wait=wait) as connection:
             yield connection
         return
+    if path.suffix.lower() in _DATA_SUFFIXES:
+        raise InputError(
+            f"{path} would be a database with the name of a data file.\nName the database first, as in shop.duckdb."
+        )
     with built_beside(path) as draft:
         with opened(draft) as connection:
             yield connection

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 
 import relmine
+from relmine.output.findings import backing
 from relmine.shop.planted import DECOYS, PLANTED
 from tests.findings import shops
-from tests.support import by_rule, run
+from tests.support import by_rule, run, table
 
 
 def keys(findings):
@@ -151,3 +152,34 @@ def test_every_database_and_engine_gives_the_same_findings(databases, engine, sm
 @pytest.mark.parametrize("baskets", [[], [[]], [["a"]], [["a", "b"]] * 20])
 def test_too_little_data_gives_no_finding(baskets, engine):
     assert len(relmine.connect(baskets, engine=engine).discover()) == 0
+
+
+@pytest.mark.parametrize(
+    ("products", "bundles", "share", "rate"),
+    [(4, 1, 0.06, 0.12), (8, 1, 0.06, 0.12), (30, 1, 0.6, 0.03), (30, 8, 0.6, 0.03)],
+)
+def test_bundles_that_fill_the_small_baskets_are_found_and_make_no_other_pair_look_real(
+    products, bundles, share, rate
+):
+    chance = np.random.default_rng(products)
+    held = chance.random((40_000, products)) < rate
+    buyers = np.flatnonzero(chance.random(len(held)) < share)
+    first = 2 * chance.integers(bundles, size=len(buyers))
+    held[buyers, first] = held[buyers, first + 1] = True
+    found = relmine.connect([np.flatnonzero(row).tolist() for row in held if row.any()]).discover(top=0)
+    assert sorted(sorted(map(int, row["antecedent"] + row["consequent"])) for row in found) == [
+        [2 * n, 2 * n + 1] for n in range(bundles)
+    ]
+
+
+def test_a_month_of_a_grocer_is_mined_by_category_rather_than_by_a_few_departments(data):
+    month = relmine.connect(
+        data / "completejourney", since="2017-10-02", until="2017-11-01", attributes=["none"]
+    )
+    assert month.discover().info.model["item"] == "products.product_category"
+
+
+def test_baskets_without_a_customer_are_not_called_customers():
+    rows = [(n, item, 7 if n < 2 else None) for n in range(12) for item in ("tea", "jam")]
+    [row] = relmine.connect(table("order_id item customer_id", *rows)).explain(if_="tea", then="jam")
+    assert backing(row | {"extra_baskets": 1}).startswith("12 baskets of 1 customer (10 have none);")

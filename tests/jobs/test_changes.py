@@ -29,7 +29,7 @@ def test_an_added_a_removed_and_a_strengthened_association_are_reported(folder, 
     assert (done.returncode, "\x1b" in done.stderr) == (3, False)
     (folder.path / "shop.duckdb").unlink()
     found = relmine.diff(folder.store)
-    assert (changes(found), len(found)) == (CHANGES, 6 if step else 3)
+    assert (changes(found), len(found)) == (CHANGES, 3)
     assert all(row["count_before"] and row["count_after"] for row in found)
 
 
@@ -78,3 +78,21 @@ def test_bins_are_frozen_and_a_changed_model_starts_a_new_baseline(folder):
     )
     folder.runs('window = "30 days"\n[model]\nattributes = ["weekday"]')
     assert "The model has changed" in relmine.run(job, as_of=day(60)).info.notes[0]
+
+
+def test_launches_do_not_bury_a_change_among_products_that_sold_throughout(folder):
+    links = {(n, n + 1): 0.8 for n in range(2, 16, 2)}
+    lines = shop_lines(0, 60, lambda day: links | ({(16, 17): 0.5} if day >= 30 else {}))
+    is_relaunched = lines["item"].isin([f"p{n}" for n, _ in links]) & (lines["sold_at"] >= "2025-01-31")
+    folder.holds(lines.assign(item=lines["item"].mask(is_relaunched, "new " + lines["item"])))
+    for night in (30, 60):
+        relmine.run(folder.runs(more="max_length = 2"), as_of=day(night))
+    shown = run("diff", folder.store).stdout.splitlines()
+    assert ("p16" in shown[0], len(shown), "sold in only one period" in shown[-1]) == (True, 7, True)
+    assert len(run("diff", folder.store, "--all").stdout.splitlines()) == len(relmine.diff(folder.store))
+
+
+def test_an_empty_window_names_the_end_of_the_data_and_the_list_of_runs_fits_a_terminal(folder):
+    folder.holds(shop_lines(0, 3))
+    assert "--as-of 2025-01-04" in run("run", folder.runs()).stderr
+    assert list(relmine.runs(folder.store).lines(width=80))[2].startswith("───")

@@ -17,8 +17,8 @@ except KeyboardInterrupt:
 """
 
 
-def test_ctrl_c_inside_a_statement_stops_it_and_leaves_no_file(shop):
-    command = [sys.executable, "-c", ENDLESS_WRITE, shop]
+def test_ctrl_c_inside_a_statement_stops_it_and_leaves_no_file(tmp_path):
+    command = [sys.executable, "-c", ENDLESS_WRITE, tmp_path / "shop.duckdb"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as writer:
         try:
             assert writer.stdout.readline() == "started\n"
@@ -27,4 +27,4 @@ def test_ctrl_c_inside_a_statement_stops_it_and_leaves_no_file(shop):
             assert writer.communicate(timeout=20)[0] == "interrupted\n"
         finally:
             writer.kill()
-    assert list(shop.parent.iterdir()) == []
+    assert list(tmp_path.iterdir()) == []

@@ -50,9 +50,10 @@ def fit(
         return [Tree(target.name, root) for root in roots]
 
     tree, *folded = trees(grower := Grower(bins, target, options))
+    is_balanced = False
     if not tree.root.children and (tree.root.confidence or 0) > 1 - _RARE and len(target.classes) > 1:
         balanced = trees(Grower(bins, target.balanced(), options))
-        if balanced[0].root.children:
+        if is_balanced := bool(balanced[0].root.children):
             notes.append(
                 f"{tree.root.prediction!r} is the likeliest outcome everywhere, so each leaf instead names the class "
                 "that is commoner there than overall. That lowers accuracy; see the balanced accuracy."
@@ -81,6 +82,14 @@ def fit(
         "gains": grower.gains(rows),
         "measured_on": measured_on,
     }
+    if not tree.root.children and options.prune != "none":
+        notes.append(
+            "No split is worth what it costs, so pruning left one leaf. --prune none shows the full tree."
+        )
+    elif target.classes and not is_balanced and scores["accuracy"] <= scores["baseline"]:
+        notes.append(
+            "On rows that it has not seen, the tree does no better than guessing. Do not rely on its rules."
+        )
     return tree, info | scores, notes
 
 
