@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-spark lint benchmark pictures
+.PHONY: demo test test-slow test-spark lint benchmark pictures
 
 demo: .venv/has-relmine
 	$(BIN)/relmine demo
 
 test: .venv/has-dev
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto --dist worksteal
+
+test-slow: .venv/has-dev
+	$(BIN)/pytest -n auto --dist worksteal -m slow
 
 test-spark: .venv/has-dev .venv/has-spark
 	$(BIN)/pytest -m spark

@@ -18,6 +18,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Without temporary tables, MariaDB takes long over a whole shop in SQL."""
+    for item in items:
+        if "mariadb-sql" in item.name and "small_shop" in item.fixturenames:
+            item.add_marker("slow")
+
+
 @pytest.fixture(scope="session")
 def fixtures():
     return Path(__file__).parent.parent / "fixtures"

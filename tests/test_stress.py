@@ -95,6 +95,7 @@ def test_a_basket_of_100_000_items():
     assert len(shop.discover()) == len(shop.rules(min_lift=2)) == 0
 
 
+@pytest.mark.slow
 def test_a_million_items_and_an_attribute_with_a_million_values():
     database = duckdb.connect()
     database.execute("""

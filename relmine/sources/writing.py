@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from relmine.errors import InputError, RelmineError
 from relmine.sources.duckdb_file import open_duckdb
+from relmine.sources.interrupts import on_stop_signal
 
 _DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".json", ".jsonl", ".xlsx", ".xls", ".dat", ".gz")
 
@@ -25,7 +26,7 @@ def opened(path: Path, *, read_only: bool = False, wait: float | None = None) ->
         if "sqlite_scanner" in str(error) or "not a valid DuckDB" in str(error):
             raise InputError(f"{path} is not a DuckDB database.\n{remedy}") from None
         raise
-    with connection:
+    with connection, on_stop_signal(connection.interrupt):
         # DuckDB opens a CSV or Parquet file as a database in memory, where writes would vanish.
         stored = connection.execute(
             "SELECT path FROM duckdb_databases() WHERE database_name = current_database()"

@@ -27,6 +27,7 @@ def test_no_count_below_ten_is_suggested():
     assert "too little data" in notes[1]
 
 
+@pytest.mark.slow
 def test_the_command_suggested_for_complete_journey_gives_rules(data):
     empty = run("rules", data / "completejourney", "--format", "json")
     assert (empty.returncode, json.loads(empty.stdout)["rows"]) == (0, [])

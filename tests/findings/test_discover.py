@@ -49,6 +49,7 @@ def test_nothing_is_found_where_items_were_swapped(data, shop, floor):
     assert "could have shown a lift of" in found.info.notes[-1]
 
 
+@pytest.mark.slow
 def test_a_planted_segment_rule_is_found_in_real_baskets_and_nothing_else_once_they_are_shuffled(data):
     lines, households = shops.journey(data)
     source = {
@@ -59,6 +60,7 @@ def test_a_planted_segment_rule_is_found_in_real_baskets_and_nothing_else_once_t
     assert found == {(frozenset(["age=25-34"]), frozenset(["YOGURT", shops.WATER]))}
 
 
+@pytest.mark.slow
 def test_complete_journey(data):
     found = relmine.connect(data / "completejourney").discover()
     assert found.info.model["item"] == "products.product_category"
@@ -73,6 +75,7 @@ def test_groceries(data):
     )
 
 
+@pytest.mark.slow
 def test_matching_sets_do_not_fill_the_list(data):
     found = list(relmine.connect(data / "online_retail/online_retail.csv.gz").discover())
     words = [[set(name.split()) for name in row["antecedent"] + row["consequent"]] for row in found]

@@ -40,6 +40,7 @@ def test_a_segment_and_a_customer_change_the_offer(demo_shop):
         ("completejourney", {"item": "product_category"}, 0.22),
     ],
 )
+@pytest.mark.slow
 def test_it_beats_best_sellers_and_own_favourites(data, source, options, least):
     rates = {
         row["method"]: row["hit_rate"]

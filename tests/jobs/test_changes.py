@@ -43,6 +43,7 @@ def test_without_a_window_the_added_baskets_are_compared_with_those_before(folde
     assert changes(relmine.run(job)) == CHANGES
 
 
+@pytest.mark.slow
 def test_two_periods_of_the_same_shop_report_nothing_though_rules_cross_the_thresholds(folder):
     quiet = 0
     for seed in range(10):
@@ -56,6 +57,7 @@ def test_two_periods_of_the_same_shop_report_nothing_though_rules_cross_the_thre
     assert quiet >= 9
 
 
+@pytest.mark.slow
 def test_ninety_nightly_runs_alert_once_for_a_change_on_day_61(folder):
     folder.holds(shop_lines(0, 90, lambda day: BEFORE | ({(16, 17): 0.6} if day >= 60 else {})))
     job = folder.runs('window = "30 days"\nkeep = 7', more="max_length = 2")

@@ -64,6 +64,7 @@ def history(folder):
         "results.base Result.dump after 15",
     ],
 )
+@pytest.mark.slow
 def test_a_killed_run(folder, history, point):
     killed = subprocess.run([sys.executable, "-c", KILLER, point, "run", folder.job], capture_output=True)
     assert killed.returncode in (-signal.SIGKILL, 128 + signal.SIGTERM), killed.stderr

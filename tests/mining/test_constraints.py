@@ -116,6 +116,7 @@ def test_condensed_itemsets_and_their_rules_equal_brute_force(shop, min_count, k
     ("name", "min_count", "closed"),
     [("chess", 1918, 98_392), ("mushroom", 407, 12_843), ("retail", 18, 65_301), ("T10I4D100K", 20, 107_822)],
 )
+@pytest.mark.slow
 def test_published_closed_counts(data, name, min_count, closed):
     assert (
         len(relmine.connect(data / f"fimi/{name}.dat").itemsets(min_count=min_count, closed=True)) == closed
@@ -133,6 +134,7 @@ def test_a_shared_block_of_forty_items_is_one_closed_set(data):
         assert (set(found["items"]), found["count"]) == (set(block), 2)
 
 
+@pytest.mark.slow
 def test_one_consequent_needs_a_hundredth_of_the_candidates(data):
     shop = relmine.connect(data / "completejourney", item="product_type")
     name = min(name for name, count in singles(shop).items() if 700 <= count <= 1000)

@@ -44,6 +44,7 @@ def test_fimi(data, name, min_count, itemsets):
     assert len(relmine.connect(data / f"fimi/{name}.dat").itemsets(min_count=min_count)) == itemsets
 
 
+@pytest.mark.slow
 def test_complete_journey_agrees_with_hand_written_sql(data):
     folder = data / "completejourney"
     rules = relmine.connect(

@@ -222,6 +222,7 @@ PUBLIC = {
 
 
 @pytest.mark.parametrize("name", PUBLIC)
+@pytest.mark.slow
 def test_public_data_is_inferred_and_counted_as_by_hand(data, name):
     roles, rows = PUBLIC[name]
     found = relmine.connect(data / name).itemsets(min_support=0.005, max_length=2)

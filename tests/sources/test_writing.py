@@ -3,6 +3,8 @@ import subprocess
 import sys
 import time
 
+import pytest
+
 ENDLESS_WRITE = """
 import pathlib, signal, sys
 from relmine.sources.writing import opened_or_created
@@ -17,7 +19,9 @@ except KeyboardInterrupt:
 """
 
 
-def test_ctrl_c_inside_a_statement_stops_it_and_leaves_no_file(tmp_path):
+@pytest.mark.parametrize("attempt", range(4))
+def test_ctrl_c_inside_a_statement_stops_it_and_leaves_no_file(tmp_path, attempt):
+    """Which thread gets the long task is down to chance."""
     command = [sys.executable, "-c", ENDLESS_WRITE, tmp_path / "shop.duckdb"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as writer:
         try:
