@@ -52,7 +52,13 @@ def outsized_note(search: Search) -> str | None:
 def _marker(search: Search, all_pairs: float) -> tuple[int, float] | None:
     """An item, such as a kind of postage, that the huge baskets share and few others hold."""
     counts, baskets = search.census.counts, search.baskets
-    items = np.flatnonzero(search.is_product & (counts >= 10) & (counts <= 2 * _FEW * search.total))[-2000:]
+    sizes = search.census.sizes[::-1]
+    # No item in fewer baskets could hold so many pairs, even if its baskets were the very largest.
+    too_few = np.cumsum(sizes * _pairs_of(len(sizes))[::-1]) < _MOST_PAIRS * all_pairs
+    least = max(10, sizes[too_few].sum())
+    items = np.flatnonzero(search.is_product & (counts >= least) & (counts <= 2 * _FEW * search.total))[
+        -2000:
+    ]
     if not len(items):
         return None
     lines = baskets.lines.step("measured_lines", basket=baskets.model.basket, item=baskets.model.item)

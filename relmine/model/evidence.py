@@ -1,6 +1,7 @@
 """Questions that inference puts to the data, each answered from a sample where that settles it."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import sqlalchemy as sa
@@ -17,6 +18,7 @@ NEARLY_UNIQUE = 0.9
 class Evidence:
     def __init__(self, database: Database) -> None:
         self.database = database
+        self.values = cache(self._values)
         self._distinct: dict[tuple[Table, tuple[str, ...], int | None], tuple[int, int]] = {}
 
     def distinct(
@@ -44,6 +46,13 @@ class Evidence:
         """Whether at least this share of the rows have values of their own."""
         if declares_key(table, columns):
             return True
+        # One repeat settles it, and the first few rows nearly always have one.
+        if (
+            share == 1
+            and len(columns) == 1
+            and len(set(first := self.values(table, columns[0]))) < len(first)
+        ):
+            return False
         values, rows = self.distinct(table, columns)
         if rows == SAMPLE_ROWS and values >= share * rows:
             values, rows = self.distinct(table, columns, limit=None)
@@ -64,7 +73,7 @@ class Evidence:
         [(found, tried)] = self.look(query, table)
         return float(found / tried) if tried else 0.0
 
-    def values(self, table: Table, column: str, limit: int = 200) -> list[Any]:
+    def _values(self, table: Table, column: str, limit: int = 200) -> list[Any]:
         """The first values that are not NULL."""
         query = self._known(table, [column]).limit(limit)
         return [value for (value,) in self.look(query, table)]
