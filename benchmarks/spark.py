@@ -58,9 +58,9 @@ def run(options):
 
 
 def _best(work):
-    """Of two runs, since the first warms the JVM up."""
+    """Of two runs, since the first warms the JVM up; of one, where that takes minutes."""
     times = []
-    for _ in range(2):
+    while len(times) < 2 and sum(times) < 180:
         started = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - started)

@@ -47,6 +47,8 @@ class SparkDatabase(Database):
         super().__init__(observer)
         self._tag, self._namespace = f"relmine_{uuid.uuid4().hex[:8]}", namespace
         self._verbatim: list[str] = []
+        # Nothing here hands it a pandas frame.
+        warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
         self.session = self._connect(source) if isinstance(source, str) else source
 
     def compile(self, query: Query | Expression) -> str:
@@ -105,11 +107,8 @@ class SparkDatabase(Database):
 
     def _connect(self, url: str) -> Any:
         try:
-            with warnings.catch_warnings():
-                # It warns of newer versions of pandas, which nothing here hands to it.
-                warnings.simplefilter("ignore", FutureWarning)
-                from pyspark.sql.connect.client.retries import DefaultPolicy
-                from pyspark.sql.connect.session import SparkSession
+            from pyspark.sql.connect.client.retries import DefaultPolicy
+            from pyspark.sql.connect.session import SparkSession
         except ImportError:
             raise InputError("Spark's client is not installed. Install the extra relmine[spark].") from None
         session = super()._cancellable(lambda: SparkSession(url))
