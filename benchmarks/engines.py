@@ -31,6 +31,7 @@ def run(options):
 def self_join(path, job):
     """Each level's (basket, itemset) rows are joined with their siblings, counted, and kept if frequent."""
     database = duckdb.connect(path, read_only=True)
+    database.execute("SET enable_progress_bar = false")
 
     def work():
         database.execute(f"""

@@ -33,6 +33,8 @@ class Database(ABC):
     collates = False
     """Whether text that differs can compare as equal."""
     is_distributed = False
+    keeps_tables = False
+    """Whether what `keep` gives is worked out only once."""
     slowness = 1.0
     """Roughly how much longer than DuckDB it takes over a large join."""
 

@@ -44,6 +44,7 @@ _KINDS = {
 class DuckDBDatabase(Database):
     dialect = DuckDBDialect(paramstyle="named")
     sqlglot_dialect = "duckdb"
+    keeps_tables = True
 
     def __init__(
         self, connection: duckdb.DuckDBPyConnection, observer: Observer, release: Callable[[], None]

@@ -39,8 +39,16 @@ class Words:
             return
         database, (first, second) = self._database, np.divmod(pairs, 1 << 32)
         rows = self.rows(np.union1d(first, second))
-        place = sa.func.row_number().over(partition_by=rows.c.item, order_by=rows.c.basket)
-        numbered = sa.select(rows, place.label("place")).subquery("numbered")
+        # A step that is worked out again for each statement must number the baskets alike each time.
+        place = sa.func.row_number().over(
+            partition_by=rows.c.item, order_by=None if database.keeps_tables else rows.c.basket
+        )
+        firsts = database.relation("first_of_pairs", {"item": np.unique(first)})
+        numbered = (
+            sa.select(rows, place.label("place"))
+            .join_from(rows, firsts, firsts.c.item == rows.c.item)
+            .subquery("numbered")
+        )
         word = fn.as_code(fn.quotient(numbered.c.place, _BITS))
         flag = fn.bit(fn.as_code(numbered.c.place - word * _BITS))
         query = sa.select(numbered.c.basket, numbered.c.item, word.label("word"), flag.label("flag"))
@@ -52,7 +60,11 @@ class Words:
             rows, sa.and_(rows.c.basket == places.c.basket, rows.c.item > places.c.item)
         ).join(wanted, sa.and_(wanted.c.first_item == places.c.item, wanted.c.second_item == rows.c.item))
         packed = sa.select(wanted.c.pair, places.c.word, fn.all_bits(places.c.flag).label("bits"))
-        packed = packed.select_from(together).group_by(wanted.c.pair, places.c.word)
+        packed = (
+            packed.select_from(together)
+            .where(rows.c.item >= int(second.min()))
+            .group_by(wanted.c.pair, places.c.word)
+        )
         self._words = database.keep(
             packed, "pair_words", "Pack each pair's baskets into words", ["pair", "word"]
         )

@@ -22,6 +22,7 @@ _KIND_OF_STORAGE = {"integer": Kind.INTEGER, "real": Kind.FLOAT, "text": Kind.TE
 class SQLiteDatabase(ServerDatabase):
     title = "SQLite"
     sqlglot_dialect = "sqlite"
+    keeps_tables = True
     mixes_types = collates = True
     slowness = 15.0
 
