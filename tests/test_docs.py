@@ -19,6 +19,7 @@ BLOCK = re.compile(r"(?:Save this as `(\S+)`:\s+)?^```(\w*)\n(.*?)^```", re.MULT
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
+@pytest.mark.slow
 @each_page
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -14,7 +14,7 @@ from relmine.wording import listed, suggestion
 
 _RUNS = """
 SELECT run_id AS run, job, status, date_trunc('second', started_at) AS started_at, seconds, period_end::DATE AS as_of, baskets,
-       (SELECT count(*) FROM comparisons c WHERE c.run_id = runs.run_id AND alert) AS alerts, error
+       (SELECT count(DISTINCT rule_id) FROM comparisons c WHERE c.run_id = runs.run_id AND alert) AS alerts, error
 FROM runs WHERE job = coalesce(?, job) AND run_id = coalesce(?, run_id) ORDER BY run_id"""
 _LATEST = """
 SELECT max(run_id) FROM runs

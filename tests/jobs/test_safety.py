@@ -72,6 +72,7 @@ def test_a_killed_run(folder, history, point):
 
 
 @pytest.mark.parametrize("limit", [100, 5000, 30_000])
+@pytest.mark.slow
 def test_a_full_disk(folder, history, limit):
     failed = run(
         "run", folder.job, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))

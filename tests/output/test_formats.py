@@ -114,6 +114,7 @@ def test_results_keep_the_mining_order_until_they_are_sorted(demo_shop):
         shop.rules(sort="confidense")
 
 
+@pytest.mark.slow
 def test_a_large_result_is_written_whole_and_in_order(tmp_path):
     rules = relmine.connect([range(14), range(15), range(3)]).rules(min_count=1, min_confidence=0)
     assert len(rules) == 15 * 2**14 - 15
