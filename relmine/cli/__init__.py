@@ -5,7 +5,7 @@ import gc
 import os
 import sys
 
-from relmine.cli.commands import app
+from relmine.cli.commands import make_app
 from relmine.errors import RelmineError
 
 _CLOSED_PIPE = 141
@@ -17,12 +17,8 @@ def main() -> None:
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    # Typer builds the options of every command that it knows, which takes longer than a small job.
-    app.registered_commands = [
-        each for each in app.registered_commands if [each.name] == sys.argv[1:2]
-    ] or app.registered_commands
     try:
-        app(prog_name="relmine")
+        make_app(*sys.argv[1:2])(prog_name="relmine")
     except RelmineError as error:
         _fail(str(error), error.exit_status)
     except MemoryError:

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from relmine.cli.as_typed import TextCommand, TextGroup
 from relmine.cli.signature import with_options
 from relmine.options.commands import COMMANDS
 from relmine.options.declare import Options
@@ -18,10 +19,6 @@ from relmine.options.source import ConnectOptions
 from relmine.version import __version__
 from relmine.wording import counted
 
-app = typer.Typer(
-    add_completion=False, no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False
-)
-
 Source = Annotated[
     str,
     typer.Argument(
@@ -31,6 +28,24 @@ Source = Annotated[
 Store = Annotated[Path, typer.Argument(metavar="STORE", help="A job's run store.")]
 _CHANGED = 3
 Shop = Annotated[Path, typer.Argument(metavar="FILE", help="A DuckDB file.")]
+_COMMANDS: dict[str, tuple[Callable[..., None], tuple[type[Options], ...]]] = {}
+
+
+def make_app(wanted: str = "") -> typer.Typer:
+    """With only the wanted command, if there is one: building every command's options outlasts a small job."""
+    app = typer.Typer(
+        cls=TextGroup,
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+    )
+    app.callback()(_about)
+    for name in [wanted] if wanted in _COMMANDS else _COMMANDS:
+        function, groups = _COMMANDS[name]
+        kind = TextCommand if name in COMMANDS else None
+        app.command(name, cls=kind, help=function.__doc__)(with_options(function, groups))
+    return app
 
 
 def _show_version(wanted: bool) -> None:
@@ -39,7 +54,6 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _about(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
@@ -50,7 +64,7 @@ def _about(
 
 def _command(*groups: type[Options]) -> Callable[[Callable[..., None]], None]:
     def register(function: Callable[..., None]) -> None:
-        app.command(function.__name__, help=function.__doc__)(with_options(function, groups))
+        _COMMANDS[function.__name__] = function, groups
 
     return register
 
@@ -74,7 +88,8 @@ def _analysis(name: str, declared: type[Options]) -> None:
     def run(options: Options, output: OutputOptions, connection: ConnectOptions, source: Source) -> None:
         _analyse(name, source, options, output, connection)
 
-    app.command(name, help=declared.__doc__)(with_options(run, [declared, OutputOptions, ConnectOptions]))
+    run.__doc__ = declared.__doc__
+    _COMMANDS[name] = run, (declared, OutputOptions, ConnectOptions)
 
 
 @_command(DemoOptions, OutputOptions)

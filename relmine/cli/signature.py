@@ -15,7 +15,7 @@ def with_options(function: Callable[..., None], groups: Sequence[type[Options]])
     own = list(inspect.signature(function).parameters.values())[len(groups) :]
 
     def command(**values: Any) -> None:
-        given = {name: value for name, value in values.items() if value not in (None, [], False)}
+        given = {name: value for name, value in values.items() if value not in (None, [], (), False)}
         chosen = (
             group(**{f.name: given[f.name] for f in fields(group) if f.name in given}) for group in groups
         )

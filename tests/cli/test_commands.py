@@ -28,6 +28,7 @@ def test_the_demo_shops_planted_rules_are_shown(demo_shop):
     assert "basket order_id; item product_id shown as products.name" in shown.stderr
 
 
+@pytest.mark.slow
 def test_the_command_that_demo_prints_repeats_its_result(tmp_path):
     demo = run("demo", "--orders", 20_000, cwd=tmp_path)
     [command] = [line for line in demo.stderr.splitlines() if line.startswith("$ relmine")]
@@ -144,3 +145,10 @@ def test_the_first_compilation_is_announced_and_kept(fixtures, tmp_path):
         for _ in range(2)
     ]
     assert [each.stderr.count("Compiling") for each in runs] == [1, 0]
+
+
+def test_a_small_job_loads_no_heavy_library(fixtures):
+    command = [sys.executable, "-X", "importtime", "-m", "relmine", "rules", fixtures / "breakfast.csv"]
+    imports = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    loaded = {line.rpartition("| ")[2].strip() for line in imports.splitlines()}
+    assert loaded & {"duckdb", "numba", "pandas", "pydantic", "scipy", "sqlglot"} == {"duckdb"}
