@@ -83,6 +83,12 @@ def concatenated_ranges(starts: Ints, lengths: Ints) -> Ints:
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
 
 
+def distinct(values: Ints) -> Ints:
+    """Like `np.unique`, which hashes before it sorts, and imports masked arrays to do so."""
+    ordered = np.sort(values, axis=None)
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+
+
 def distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
     """Like `np.unique` along axis 0, for values from -1 up, but sorting integers instead of records."""
     base = int(rows.max(initial=0)) + 2
@@ -91,8 +97,8 @@ def distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
         if bound * base >= 2**63:
             keys, bound = np.unique(keys, return_inverse=True)[1], len(rows)
         keys, bound = keys * base + column + 1, bound * base
-    distinct, place = np.unique(keys, return_inverse=True)
-    chosen = np.empty(len(distinct), np.int64)
+    found, place = np.unique(keys, return_inverse=True)
+    chosen = np.empty(len(found), np.int64)
     chosen[place] = np.arange(len(rows))
     return rows[chosen], place
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from relmine.arrays import Ints, allocate, offsets_of, text_taken, to_arrow
+from relmine.arrays import Ints, allocate, distinct, offsets_of, text_taken, to_arrow
 from relmine.mining.jit import Loop
 from relmine.mining.lattice import PAD, Lattice
 from relmine.mining.search import Search
@@ -15,7 +15,7 @@ class Labels:
 
     def __init__(self, search: Search, lattice: Lattice, is_partial: bool = False) -> None:
         """A partial lattice can have items in its longer nodes that it lacks as single ones."""
-        items = np.unique(lattice.item[1:]) if is_partial else lattice.item[lattice.level(1)]
+        items = distinct(lattice.item[1:]) if is_partial else lattice.item[lattice.level(1)]
         codes = np.sort(search.census.code[items])
         self._names = text_taken(search.vocabulary.label_array, codes)
         self._first_product = int(np.searchsorted(codes, search.vocabulary.products.start))

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from relmine.arrays import Flags, Ints
+from relmine.arrays import Flags, Ints, distinct
 from relmine.errors import InputError
 from relmine.mining.apriori import Admits, Limits, apriori
 from relmine.mining.budget import Budget, default_memory
@@ -148,9 +148,9 @@ class Search:
                 node * lattice.item_count + part[:, lattice.depth]
                 for node, part in zip(nodes, rows, strict=True)
             ]
-            distinct = np.unique(np.concatenate(keys))
-            nodes = [len(lattice) + np.searchsorted(distinct, own) for own in keys]
-            parent, item = np.divmod(distinct, lattice.item_count)
+            found = distinct(np.concatenate(keys))
+            nodes = [len(lattice) + np.searchsorted(found, own) for own in keys]
+            parent, item = np.divmod(found, lattice.item_count)
             counts = self.counter.count(
                 np.column_stack([lattice.itemsets(parent), item]).astype(np.int32)
             ).totals()

@@ -15,6 +15,7 @@ from relmine.observer import Observer
 
 T = TypeVar("T")
 R = TypeVar("R")
+Span = tuple[int, int]
 
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # One piece is long enough to be worth a thread, and a thread gets several so that they end together.
@@ -67,13 +68,17 @@ def keep_to_one() -> None:
     CORES = 1
 
 
-def even_ranges(start: int, stop: int, steps: float) -> list[tuple[int, int]]:
+def even_ranges(start: int, stop: int, steps: float) -> list[Span]:
     """The range in pieces, for work of about this many steps in all."""
     pieces = max(1, min(_piece_count(steps), stop - start))
-    return list(pairwise(start + (stop - start) * index // pieces for index in range(pieces + 1)))
+    return [(start + low, start + high) for low, high in cut_evenly(stop - start, pieces)]
 
 
-def weighted_ranges(steps: Ints, pieces: int | None = None) -> list[tuple[int, int]]:
+def cut_evenly(length: int, pieces: int) -> list[Span]:
+    return list(pairwise(length * number // pieces for number in range(pieces + 1)))
+
+
+def weighted_ranges(steps: Ints, pieces: int | None = None) -> list[Span]:
     """Ranges of indexes with about equal sums of steps."""
     if len(steps) == 0:
         return []

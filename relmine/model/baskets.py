@@ -15,7 +15,7 @@ from relmine.model.segments import Segments
 from relmine.model.spelling import is_spelled_by_people
 from relmine.model.vocabulary import Vocabulary
 from relmine.sources import functions as fn
-from relmine.sources.database import Query, numbers
+from relmine.sources.database import Query
 
 NO_ITEM = -1
 
@@ -59,11 +59,9 @@ class Baskets:
         if self.segments is None:
             return bought
         codes = self.attribute_codes
-        twice = numbers(2, "is_mark")
-        code = sa.case(
-            (twice.c.is_mark == 1, codes.c.attribute + self.vocabulary.known(0)), else_=codes.c.code
-        )
-        return sa.union_all(bought, sa.select(codes.c.basket, code).join_from(codes, twice, sa.true()))
+        is_known = fn.as_code(codes.c.attribute + self.vocabulary.known(0))
+        described = self.database.stacked(codes.c.basket, "value_and_mark", item=[codes.c.code, is_known])
+        return sa.union_all(bought, described)
 
     @cached_property
     def attribute_codes(self) -> sa.CTE:

@@ -6,7 +6,6 @@ from relmine.errors import InputError
 from relmine.model.attributes import NEED_A_CLOCK, Attribute
 from relmine.model.lines import Lines
 from relmine.sources import functions as fn
-from relmine.sources.database import numbers
 from relmine.sources.functions import Expression
 
 
@@ -28,10 +27,14 @@ class Segments:
         )
         self._labels, self._values = list(labels), values
         self.table = self._database.step(sa.select(self._baskets.c.basket, *self._labels), "segments")
-        each = numbers(len(self.attributes), "attribute")
-        value = sa.case({index: self.label(index) for index in range(len(values))}, value=each.c.attribute)
-        pairs = sa.select(self.table.c.basket, each.c.attribute, value.label("value"))
-        self.pairs = self._database.step(pairs.join_from(self.table, each, sa.true()), "basket_values")
+        places = range(len(values))
+        pairs = self._database.stacked(
+            self.table.c.basket,
+            "each_attribute",
+            attribute=[sa.literal(place) for place in places],
+            value=[self.label(place) for place in places],
+        )
+        self.pairs = self._database.step(pairs, "basket_values")
 
     @property
     def count(self) -> int:
@@ -62,6 +65,8 @@ class Segments:
         least = (sa.func.min(rows.c[name]).label(name) for name in (*time, *sources))
         most = (sa.func.max(rows.c[name]).label(f"{name}_max") for name in sources)
         query = sa.select(rows.c.basket, *least, *most).group_by(rows.c.basket)
+        # Baskets that arrive in order are gathered without jumping about in memory.
+        query = query.order_by(rows.c.basket) if self._database.keeps_tables else query
         return self._database.keep(query, "baskets", "Gather each basket's attributes")
 
     def _value(self, index: int, attribute: Attribute) -> Expression:

@@ -81,6 +81,21 @@ class Database(ABC):
         """A named step of the statements that use it."""
         return query.cte(self.free_name(name))
 
+    def stacked(
+        self, key: Expression, name: str, **columns: Sequence[Expression]
+    ) -> "sa.Select[*tuple[Any, ...]]":
+        """For each row of the key's table, as many rows as each column has values.
+
+        A cross join reads a step once, where a union would have some databases repeat it.
+        """
+        [count] = {len(values) for values in columns.values()}
+        each = sa.union_all(*(sa.select(sa.literal(n).label("place")) for n in range(count))).subquery(name)
+        chosen = (
+            sa.case(dict(enumerate(values)), value=each.c.place).label(label)
+            for label, values in columns.items()
+        )
+        return sa.select(key, *chosen).join(each, sa.true())
+
     def keep(self, query: Query, name: str, purpose: str, index: Sequence[str] = ()) -> sa.FromClause:
         """Rows that several statements read: a temporary table where the database allows one."""
         return self._materialize(query, name, purpose, index) if self._may_keep else self.step(query, name)
@@ -176,10 +191,3 @@ def table_like(name: str, query: Query) -> sa.TableClause:
 
 def first_line(error: BaseException) -> str:
     return (str(error).strip().splitlines() or [type(error).__name__])[0][:400]
-
-
-def numbers(count: int, name: str) -> sa.Subquery:
-    """Rows 0, 1, 2 … A cross join with them reads a step once, where a union would have some databases repeat it."""
-    return sa.union_all(*(sa.select(sa.literal(number).label(name)) for number in range(count))).subquery(
-        f"each_{name}"
-    )

@@ -19,6 +19,7 @@ from relmine.sources.catalog import Column, ForeignKey, Kind, Table
 from relmine.sources.database import BATCH_ROWS, Database, Query, first_line, table_like
 from relmine.sources.duckdb_dialect import DuckDBDialect
 from relmine.sources.duckdb_file import open_duckdb
+from relmine.sources.functions import Expression
 
 _CATALOG = """
 SELECT database_name, schema_name, table_name, column_name, data_type, table_oid
@@ -73,6 +74,15 @@ class DuckDBDatabase(Database):
 
     def add_frame(self, name: str, frame: Any) -> None:
         self._cancellable(lambda: self._connection.register(name, frame))
+
+    def stacked(
+        self, key: Expression, name: str, **columns: Sequence[Expression]
+    ) -> "sa.Select[*tuple[Any, ...]]":
+        """Unlike a cross join, this leaves a key's rows together, and they are then much quicker to gather."""
+        lists = (
+            sa.func.unnest(sa.func.list_value(*values)).label(label) for label, values in columns.items()
+        )
+        return sa.select(key, *lists)
 
     def _materialize(self, query: Query, name: str, purpose: str, index: Sequence[str]) -> sa.FromClause:
         table = table_like(self.free_name(name), query)

@@ -41,9 +41,9 @@ class Gatherer:
 
     def __init__(self, expected: int) -> None:
         # Room that is never written costs nothing, and one array spares the copy that joining pieces takes.
-        self._codes, self._starts, self._numbers = (
-            _Growing(expected + expected // 16 + 1, kind) for kind in (np.int32, np.int64, np.int64)
-        )
+        room = expected + expected // 16 + 1
+        self._starts, self._numbers = _Growing(room, np.int64), _Growing(room, np.int64)
+        self._codes = _Growing(2 * room, np.int32)
         self._texts: list[pa.Array] = []
 
     def add(self, batch: pa.RecordBatch) -> None:

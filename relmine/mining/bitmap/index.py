@@ -1,6 +1,5 @@
 """Integer-coded baskets in memory: the items of each basket, and the baskets of each item."""
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +8,7 @@ from relmine.arrays import Ints, allocate, offsets_of
 from relmine.mining.bitmap.bits import prefetch
 from relmine.mining.counter import Census
 from relmine.mining.jit import compiled, inlined
-from relmine.mining.threads import CORES, in_parallel
+from relmine.mining.threads import CORES, cut_evenly, in_parallel
 
 # A block of baskets is sorted by itself, within the processor's cache.
 _BLOCK_LINES = 1 << 18
@@ -34,7 +33,7 @@ def build_index(
     """
     block_count = 1 + len(codes) // max(_BLOCK_LINES, 8 * code_count)
     block_count += -block_count % CORES if len(codes) > 50_000 else 0
-    blocks = list(pairwise(len(starts) * number // block_count for number in range(block_count + 1)))
+    blocks = cut_evenly(len(starts), block_count)
     counts = np.zeros((len(blocks), code_count), np.int64)
     numbers, sizes = range(len(blocks)), allocate(len(starts), np.int32)
 
@@ -61,6 +60,20 @@ def look_ahead(holders: Ints, ends: Ints, items: Ints, at: int) -> None:
     end = ends[np.uint32(holders[np.uint64(min(at + 10, last))])]
     prefetch(items, end - 1)
     prefetch(items, end - 16)
+
+
+@compiled
+def first_from(values: Ints, low: int, high: int, wanted: int) -> int:
+    """The first place in `low:high` whose value is not below the wanted one."""
+    if low < high and values[low] >= wanted:
+        return low
+    while low < high:
+        middle = (low + high) >> 1
+        if values[middle] < wanted:
+            low = middle + 1
+        else:
+            high = middle
+    return low
 
 
 @compiled

@@ -11,7 +11,7 @@ import numpy as np
 
 from relmine.arrays import Flags, Ints
 from relmine.mining.bitmap.bits import BLOCK, common_bits, intersect, popcount
-from relmine.mining.bitmap.index import Index, look_ahead
+from relmine.mining.bitmap.index import Index, first_from, look_ahead
 from relmine.mining.bitmap.projection import Projections
 from relmine.mining.jit import compiled
 from relmine.mining.lattice import Nodes
@@ -179,7 +179,7 @@ def _mark_lacking(tree: Tree, path: Ints, end: int, lacks_subset: Flags) -> int:
     for dropped in range(len(path) - 1):
         subset = np.int64(path[dropped - 1] if dropped else 0)
         for d in range(dropped + 1, len(path)):
-            subset = _first_from(
+            subset = first_from(
                 item, np.int64(first_child[subset]), np.int64(first_child[subset + 1]), item[path[d]]
             )
         low, high = np.int64(first_child[subset]), np.int64(first_child[subset + 1])
@@ -187,22 +187,8 @@ def _mark_lacking(tree: Tree, path: Ints, end: int, lacks_subset: Flags) -> int:
             other = item[sibling]
             if not lacks_subset[other]:
                 if low < high and item[low] < other:
-                    low = _first_from(item, low + 1, high, other)
+                    low = first_from(item, low + 1, high, other)
                 if low == high or item[low] != other:
                     lacks_subset[other] = True
                     marked += 1
     return marked
-
-
-@compiled
-def _first_from(values: Ints, low: int, high: int, wanted: int) -> int:
-    """The first place in `low:high` whose value is not below the wanted one."""
-    if low < high and values[low] >= wanted:
-        return low
-    while low < high:
-        middle = (low + high) >> 1
-        if values[middle] < wanted:
-            low = middle + 1
-        else:
-            high = middle
-    return low

@@ -11,6 +11,7 @@ from relmine.arrays import Floats, Ints, allocate, to_numpy
 from relmine.mining.bitmap import levels
 from relmine.mining.bitmap.fetch import Fetched, locate
 from relmine.mining.bitmap.index import Index, build_index
+from relmine.mining.bitmap.pair_table import frequent_pairs, table_pays
 from relmine.mining.bitmap.projection import Partners, Projections, project
 from relmine.mining.bitmap.tallies import Breakdown, add_amounts, tally
 from relmine.mining.counter import Census, Extension, Tally, TooMany
@@ -48,6 +49,11 @@ class Part:
         tree = levels.Tree(lattice.parent, lattice.item, lattice.count, lattice.first_child)
         item_count, singles = lattice.item_count, lattice.level(1)
         level = _Level(room, max(_BUFFER_NODES, 2 * item_count), self._observer)
+        if lattice.depth == 1 and table_pays(self.index, lattice.item[singles]):
+            pairs = frequent_pairs(self.index, lattice.item[singles], min_count, self._observer)
+            if len(pairs.item) > room:
+                raise TooMany
+            return Extension([pairs], 0)
         if lattice.depth == 1:
             wanted = np.zeros(item_count, bool)
             wanted[lattice.item[singles]] = True

@@ -1,15 +1,20 @@
 """Bitmaps over only the baskets that hold one first item: a row for each of its partners."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from relmine.arrays import Ints, allocate, offsets_of
 from relmine.mining.bitmap.bits import BLOCK
-from relmine.mining.bitmap.index import Index, look_ahead
+from relmine.mining.bitmap.index import Index, first_from, look_ahead
 from relmine.mining.jit import compiled
-from relmine.mining.threads import in_parallel, weighted_ranges
+from relmine.mining.threads import Span, cut_evenly, in_parallel, weighted_ranges
 from relmine.observer import Observer
+
+_BLOCK_LINES = 1 << 20
+# In a smaller block, finding each first item's place would cost more than the cache saves.
+_LINES_PER_FIRST = 2000
 
 
 class Projections(NamedTuple):
@@ -48,16 +53,22 @@ def project(index: Index, partners: Partners, start: int, stop: int, observer: O
     starts = offsets_of(words)
     projections = Projections(starts, widths, allocate(starts[-1], np.uint64))
     steps = np.where(words > 0, widths * 64 * 20, 0)
-    in_parallel(lambda piece: _fill(index, partners, projections, *piece), weighted_ranges(steps), observer)
+    # Every first item visits a block of baskets while that block is still in the processor's cache.
+    blocks = cut_evenly(
+        len(index.ends), 1 + len(index.items) // max(_BLOCK_LINES, _LINES_PER_FIRST * (stop - start))
+    )
+    pieces = list(product(blocks, weighted_ranges(steps // len(blocks))))
+    in_parallel(lambda piece: _fill(index, partners, projections, *piece), pieces, observer)
     return projections
 
 
 @compiled
-def _fill(index: Index, partners: Partners, projections: Projections, start: int, stop: int) -> None:
+def _fill(index: Index, partners: Partners, projections: Projections, baskets: Span, firsts: Span) -> None:
+    """Fills the words that begin in these baskets."""
     _, ends, items, offsets, holders = index
     # One word for every item spares the inner loop a test; only the partners' words are read and cleared.
     word_of = np.zeros(len(offsets), np.uint64)
-    for f in range(start, stop):
+    for f in range(firsts[0], firsts[1]):
         if projections.starts[f] == projections.starts[f + 1]:
             continue
         first, width = partners.firsts[f], projections.widths[f]
@@ -65,7 +76,10 @@ def _fill(index: Index, partners: Partners, projections: Projections, start: int
         wanted = partners.items[partners.starts[f] : partners.stops[f]]
         for partner in wanted:
             word_of[partner] = 0
-        for word in range(width):
+        own = holders[offsets[first] : offsets[first + 1]]
+        low = (first_from(own, 0, len(own), baskets[0]) + 63) >> 6
+        high = (first_from(own, 0, len(own), baskets[1]) + 63) >> 6
+        for word in range(low, width if baskets[1] == len(ends) else high):
             base = offsets[first] + 64 * word
             for bit in range(min(64, offsets[first + 1] - base)):
                 look_ahead(holders, ends, items, base + bit)

@@ -6,7 +6,7 @@ The baskets that hold an itemset's rarest item are numbered, and each of its oth
 import numpy as np
 import sqlalchemy as sa
 
-from relmine.arrays import Ints
+from relmine.arrays import Ints, distinct
 from relmine.sources import functions as fn
 from relmine.sources.database import Database
 
@@ -34,16 +34,16 @@ class Words:
 
     def prepare(self, itemsets: Ints) -> None:
         """Make the words for these rows of rising items, unless an earlier level's serve."""
-        pairs = np.unique(_pair_keys(itemsets))
+        pairs = distinct(_pair_keys(itemsets))
         if _covers(self._pairs, pairs):
             return
         database, (first, second) = self._database, np.divmod(pairs, 1 << 32)
-        rows = self.rows(np.union1d(first, second))
+        rows = self.rows(distinct(np.concatenate([first, second])))
         # A step that is worked out again for each statement must number the baskets alike each time.
         place = sa.func.row_number().over(
             partition_by=rows.c.item, order_by=None if database.keeps_tables else rows.c.basket
         )
-        firsts = database.relation("first_of_pairs", {"item": np.unique(first)})
+        firsts = database.relation("first_of_pairs", {"item": distinct(first)})
         numbered = (
             sa.select(rows, place.label("place"))
             .join_from(rows, firsts, firsts.c.item == rows.c.item)
