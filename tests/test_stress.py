@@ -67,6 +67,7 @@ COMMANDS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TABLES)
 def test_every_command_copes(name):
     rows = TABLES[name]

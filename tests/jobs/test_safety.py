@@ -82,6 +82,7 @@ def test_a_full_disk(folder, history, limit):
     history([["ok"], ["ok", "failed"]])
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_take_turns_or_say_why_not(folder):
     folder.holds(shop_lines(0, 8))
     command = [sys.executable, "-m", "relmine", "run", folder.runs(top="")]
@@ -95,6 +96,7 @@ def test_two_runs_at_once_take_turns_or_say_why_not(folder):
         assert "another run of nightly is still going" in run("run", folder.job, "--wait", 0).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("databases", ["postgresql"], indirect=True)
 def test_steps_share_a_snapshot_leave_the_store_free_and_survive_a_dropped_connection(
     folder, databases, small_shop, monkeypatch

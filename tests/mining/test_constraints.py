@@ -84,6 +84,7 @@ def test_constrained_rules_equal_brute_force(shop, asked, engine):
     assert spelled(dataset.rules(**asked)) == sorted(expected_rules(baskets, asked))
 
 
+@pytest.mark.slow
 @settings(max_examples=40)
 @given(
     shops,
@@ -123,6 +124,7 @@ def test_published_closed_counts(data, name, min_count, closed):
     )
 
 
+@pytest.mark.slow
 def test_a_shared_block_of_forty_items_is_one_closed_set(data):
     lines = pd.read_csv(data / "groceries/basket_items.csv")
     block = [f"new {n}" for n in range(40)]

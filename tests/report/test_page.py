@@ -75,6 +75,7 @@ def test_it_fits_a_phone_and_prints_without_controls(page):
     assert not page.is_visible("#search")
 
 
+@pytest.mark.slow
 def test_as_a_job_step_it_leads_with_what_changed(page, shop):
     job = shop.runs(more='[[steps]]\ncommand = "report"\noutput = "nightly.html"')
     for day in ("2025-01-31", "2025-03-02"):
