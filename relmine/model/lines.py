@@ -58,7 +58,7 @@ class Lines:
         shown = [model.item, model.label, *(attribute.source for attribute in model.attributes)]
         fields = [*filter(None, shown), *self._filter_fields]
         links = scope.links_for(fields)
-        gaps = [model.item.sql.is_(None)] + [
+        gaps = [
             sa.and_(
                 link.table.sql.c[link.columns[-1]].is_not(None), link.parent.sql.c[link.keys[-1]].is_(None)
             )
@@ -70,15 +70,14 @@ class Lines:
         )
         fate = sa.case(*dropped, else_=len(self.filters))
         flags = (sa.case((gap, 1)).label(f"gap_{index}") for index, gap in enumerate(gaps))
-        fates = self.database.step(
-            sa.select(fate.label("fate"), *flags).select_from(scope.joined(fields)), "fates"
-        )
+        columns = sa.select(fate.label("fate"), model.item.sql.label("item"), *flags)
+        fates = self.database.step(columns.select_from(scope.joined(fields)), "fates")
         query = sa.select(fates.c.fate, sa.func.count(), *map(sa.func.count, fates.c[1:])).group_by(
             fates.c.fate
         )
         with self.database.observer.aside():
             found = sorted(self.database.rows(query, "Account for every line"))
-        for index, lines, nameless, *orphans in found:
+        for index, lines, with_item, *orphans in found:
             if index < len(self.filters):
                 self.notes.append(f"Left out {counted(lines, 'line')} {self.filters[index].reason}.")
                 continue
@@ -88,7 +87,7 @@ class Lines:
                 for link, missing in zip(links, orphans, strict=True)
                 if missing
             ]
-            if nameless:
+            if nameless := lines - with_item:
                 noun = "line" if model.given.layout == "lines" else "row"
                 self.notes.append(f"No item on {counted(nameless, noun)}; such a basket still counts.")
 

@@ -17,7 +17,8 @@ def with_names(database: Database, lines: sa.CTE) -> Query:
     """Each item of the lines with its commonest label, or with its key where it has none."""
     item = lines.c.item
     if "label" not in lines.c:
-        return sa.select(item, fn.as_text(item).label("name")).where(item.is_not(None)).group_by(item)
+        # Dropping the group without an item is quicker than testing every line.
+        return sa.select(item, fn.as_text(item).label("name")).group_by(item).having(sa.func.count(item) > 0)
     label = lines.c.label
     is_blank = sa.case((sa.func.trim(label) != "", 0), else_=1)
     place = sa.func.row_number().over(partition_by=item, order_by=(is_blank, sa.func.count().desc(), label))
