@@ -8,6 +8,8 @@ import pyarrow as pa
 from relmine.arrays import Flags, Ints, allocate, to_arrow, to_numpy
 from relmine.mining.jit import compiled
 
+_SPAN_PER_KEY = 8
+
 
 class Fetched(NamedTuple):
     """Basket b has the key `keys[b]` and the lines `codes[starts[b]:ends[b]]`."""
@@ -78,7 +80,17 @@ def locate(keys: pa.Array, wanted: pa.ChunkedArray) -> tuple[Ints, Flags]:
     """The basket of each wanted key that has one, and which those are."""
     import pyarrow.compute as pc
 
-    places = pc.index_in(wanted.cast(keys.type), value_set=keys)
+    wanted = wanted.cast(keys.type)
+    if pa.types.is_signed_integer(keys.type) and len(keys):
+        own = to_numpy(keys)
+        span = int(own.max()) - int(own.min()) + 1
+        # Keys that count up can index a table, which is many times quicker than a large hash table.
+        if span <= _SPAN_PER_KEY * len(own):
+            table = np.full(span + 1, -1, np.int32)
+            table[own - own.min()] = np.arange(len(own), dtype=np.int32)
+            found = table[np.minimum((to_numpy(wanted) - own.min()).view(np.uint64), span)]
+            return found[found >= 0], found >= 0
+    places = pc.index_in(wanted, value_set=keys)
     return to_numpy(places.drop_null()), to_numpy(pc.is_valid(places), np.uint8).view(bool)
 
 

@@ -187,14 +187,18 @@ def _break_down(
     for itemset in range(start, stop):
         f = named.first[itemset]
         first, own_start = partners.firsts[f], written
+        holders = index.holders[index.offsets[first] : index.offsets[first + 1]]
+        # Side by side, these groups stay in the processor's cache for every itemset with this first item.
+        if itemset == start or f != named.first[itemset - 1]:
+            group_of = _groups_of(holders, breakdown)
         _mark_members(partners, named, itemset, is_member, True)
         common = _intersect(index, partners, projections, named, itemset, scratch)
         for place in range(len(common)):
             word = common[place]
             while word:
-                basket = index.holders[index.offsets[first] + 64 * place + lowest_bit(word)]
+                holder = np.uint64(64 * place + lowest_bit(word))
                 word &= word - np.uint64(1)
-                own = breakdown.group_of[basket] if len(breakdown.group_of) else 0
+                own = group_of[holder]
                 if own < 0:
                     continue
                 if entry_of[own] < own_start:
@@ -204,11 +208,20 @@ def _break_down(
                     written += 1
                 baskets[entry_of[own]] += 1
                 if len(amount):
-                    for at in range(index.starts[basket], index.ends[basket]):
+                    for at in range(index.starts[holders[holder]], index.ends[holders[holder]]):
                         amount[entry_of[own]] += breakdown.amounts[at] if is_member[index.items[at]] else 0.0
         _mark_members(partners, named, itemset, is_member, False)
         sizes[itemset - start] = written - own_start
     return written
+
+
+@compiled
+def _groups_of(holders: Ints, breakdown: Breakdown) -> Ints:
+    found = np.zeros(len(holders), np.int32)
+    if len(breakdown.group_of):
+        for at in range(len(holders)):
+            found[at] = breakdown.group_of[np.uint32(holders[at])]
+    return found
 
 
 @compiled
