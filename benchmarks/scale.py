@@ -10,9 +10,9 @@ ORDERS = {"1 million": 200_000, "10 million": 2_000_000, "100 million": 20_100_0
 
 def run(options):
     heading("Command", "Lines", "Memory limit", "Time", "Against a tenth of the lines", "Peak memory")
-    for command, sizes in {"rules": list(ORDERS), "discover": list(ORDERS)[:2]}.items():
+    for command in ("rules", "discover"):
         smaller = None
-        for lines in sizes if options.only in command else []:
+        for lines in ORDERS if options.only in command else []:
             path = shop_file(options.cache, ORDERS[lines])
             free = measure(mining, path, command, None)
             row(

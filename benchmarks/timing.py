@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-_MOST_RUNS, _ENOUGH_SECONDS = 9, 4.0
+_MOST_RUNS, _ENOUGH_SECONDS, _LONG_SECONDS = 9, 4.0, 100.0
 _MOST_BYTES = 18 * 2**30
 
 
@@ -24,10 +24,11 @@ class Timing:
         return f"{self.seconds:.3g} s" if self.answer is not None else "cut off"
 
 
-def measure(prepare, *arguments, patience=600.0):
+def measure(prepare, *arguments, patience=0.0):
     """`prepare(*arguments)` gives the work to time, and a function that sums up its result for comparison.
 
-    The time is the best of several runs. A first run that outlasts `patience` seconds is cut off.
+    The time is the best of several runs, or that of one long one. With `patience`, a first run that outlasts
+    that many seconds, or that would exhaust the machine's memory, is cut off.
     """
     context = multiprocessing.get_context("spawn")
     receiver, sender = context.Pipe(duplex=False)
@@ -46,10 +47,11 @@ def measure(prepare, *arguments, patience=600.0):
 
 
 def _time(sender, prepare, arguments, patience):
-    resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, _MOST_BYTES))
+    if patience:
+        resource.setrlimit(resource.RLIMIT_DATA, (_MOST_BYTES, _MOST_BYTES))
     work, sum_up = prepare(*arguments)
     times, peak = [], 0
-    while len(times) < 2 or (len(times) < _MOST_RUNS and sum(times) < _ENOUGH_SECONDS):
+    while len(times) < _MOST_RUNS and sum(times) < (_LONG_SECONDS if len(times) < 2 else _ENOUGH_SECONDS):
         result = None
         gc.collect()
         # Without collections, a peer that makes millions of Python objects is at its best.
