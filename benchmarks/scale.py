@@ -36,4 +36,12 @@ def mining(path, command, memory_limit):
 
     shop = relmine.connect(path, attributes=["age", "weekday", "daypart"], memory_limit=memory_limit)
     limits = {"min_support": 0.002, "min_confidence": 0.3} if command == "rules" else {}
-    return lambda: getattr(shop, command)(**limits), lambda found: zlib.crc32(repr(list(found)).encode())
+    return lambda: getattr(shop, command)(**limits), _checksum
+
+
+def _checksum(found):
+    """Parts add their amounts in another order, which moves the last digits."""
+    values = [
+        f"{value:.6g}" if isinstance(value, float) else value for each in found for value in each.values()
+    ]
+    return zlib.crc32(repr(values).encode())
