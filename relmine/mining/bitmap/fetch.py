@@ -83,12 +83,13 @@ def locate(keys: pa.Array, wanted: pa.ChunkedArray) -> tuple[Ints, Flags]:
     wanted = wanted.cast(keys.type)
     if pa.types.is_signed_integer(keys.type) and len(keys):
         own = to_numpy(keys)
-        span = int(own.max()) - int(own.min()) + 1
+        low = own.min()
+        span = int(own.max()) - int(low) + 1
         # Keys that count up can index a table, which is many times quicker than a large hash table.
         if span <= _SPAN_PER_KEY * len(own):
             table = np.full(span + 1, -1, np.int32)
-            table[own - own.min()] = np.arange(len(own), dtype=np.int32)
-            found = table[np.minimum((to_numpy(wanted) - own.min()).view(np.uint64), span)]
+            table[own - low] = np.arange(len(own), dtype=np.int32)
+            found = table[np.minimum((to_numpy(wanted) - low).view(np.uint64), span)]
             return found[found >= 0], found >= 0
     places = pc.index_in(wanted, value_set=keys)
     return to_numpy(places.drop_null()), to_numpy(pc.is_valid(places), np.uint8).view(bool)
