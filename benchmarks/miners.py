@@ -61,9 +61,9 @@ def run(options, jobs=JOBS):
             f"{job.min_count:,}",
             ours,
             *theirs,
-            f"{ratios[-1]:.1f}×",
+            f"{ratios[-1]:.1f}×" if peers else "",
             gibibytes(ours),
-            gibibytes(fastest),
+            gibibytes(fastest) if peers else "",
         )
     if peers and ratios:
         print(f"\nGeometric mean of the ratios: {geometric_mean(ratios):.1f}×")

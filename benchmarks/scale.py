@@ -36,12 +36,15 @@ def mining(path, command, memory_limit):
 
     shop = relmine.connect(path, attributes=["age", "weekday", "daypart"], memory_limit=memory_limit)
     limits = {"min_support": 0.002, "min_confidence": 0.3} if command == "rules" else {}
-    return lambda: getattr(shop, command)(**limits), _checksum
+    # Parts add their amounts in another order, which moves the last digits of a finding's revenue.
+    digits = 6 if command == "discover" else 17
+    return lambda: getattr(shop, command)(**limits), lambda found: _checksum(found, digits)
 
 
-def _checksum(found):
-    """Parts add their amounts in another order, which moves the last digits."""
+def _checksum(found, digits):
     values = [
-        f"{value:.6g}" if isinstance(value, float) else value for each in found for value in each.values()
+        f"{value:.{digits}g}" if isinstance(value, float) else value
+        for each in found
+        for value in each.values()
     ]
     return zlib.crc32(repr(values).encode())
