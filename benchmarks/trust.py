@@ -46,7 +46,7 @@ def run(options):
                 )
             )
             for name, floors in {
-                "Complete Journey": [None],
+                "Complete Journey": [None, 1000],
                 "Northwind": [None, 2],
                 "Sakila": [None, 3],
             }.items()
