@@ -109,7 +109,7 @@ def kmeans(path):
 def library_kmeans(path, _):
     from sklearn.cluster import KMeans
 
-    from relmine.analysis.clustering import kmeans_starts
+    from relmine.commands.cluster.clustering import kmeans_starts
 
     points = _standardized(path, "cases")
     return lambda: KMeans(8, n_init=kmeans_starts(ROWS), random_state=0).fit(points), lambda found: round(

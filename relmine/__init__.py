@@ -7,12 +7,12 @@ from relmine.errors import BudgetError, InputError, RelmineError
 from relmine.version import __version__
 
 if TYPE_CHECKING:
-    from relmine.analysis.tree.nodes import load_tree
+    from relmine.commands.tree.nodes import load_tree
     from relmine.dataset.connecting import Dataset, connect
     from relmine.jobs.history import diff, runs
     from relmine.jobs.running import run
-    from relmine.results.base import Result
-    from relmine.results.loading import load_result
+    from relmine.loading import load_result
+    from relmine.output.result import Result
 
 __all__ = [
     "BudgetError",
@@ -33,9 +33,9 @@ __all__ = [
 _HOMES = {
     "Dataset": "dataset.connecting",
     "connect": "dataset.connecting",
-    "Result": "results.base",
-    "load_result": "results.loading",
-    "load_tree": "analysis.tree.nodes",
+    "Result": "output.result",
+    "load_result": "loading",
+    "load_tree": "commands.tree.nodes",
     "run": "jobs.running",
     "runs": "jobs.history",
     "diff": "jobs.history",

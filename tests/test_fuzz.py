@@ -8,7 +8,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 import relmine
-from relmine.model.ranges import are_neighbours, covered, parse_range, spanning
+from relmine.infer.ranges import are_neighbours, covered, parse_range, spanning
 from relmine.options.commands import COMMANDS
 from relmine.options.source import ConnectOptions
 from tests.support import singles, table

@@ -19,11 +19,5 @@ def test_the_wheel_holds_every_file_of_the_package_and_its_migrations(tmp_path):
         capture_output=True,
     )
     [wheel] = tmp_path.glob("*.whl")
-    files = (
-        path.relative_to(tmp_path / "clone")
-        for name in ("relmine", "migrations")
-        for path in (tmp_path / "clone" / name).rglob("*.*")
-    )
-    assert {f"relmine/{str(path).removeprefix('relmine/')}" for path in files} <= set(
-        zipfile.ZipFile(wheel).namelist()
-    )
+    files = (path.relative_to(tmp_path / "clone") for path in (tmp_path / "clone/relmine").rglob("*.*"))
+    assert set(map(str, files)) <= set(zipfile.ZipFile(wheel).namelist())

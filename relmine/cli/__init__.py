@@ -5,6 +5,7 @@ import gc
 import os
 import sys
 
+from relmine.caller import calling_from
 from relmine.cli.commands import make_app
 from relmine.errors import RelmineError
 
@@ -18,7 +19,8 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
-        make_app(*sys.argv[1:2])(prog_name="relmine")
+        with calling_from(shell=True):
+            make_app(*sys.argv[1:2])(prog_name="relmine")
     except RelmineError as error:
         _fail(str(error), error.exit_status)
     except MemoryError:

@@ -9,9 +9,9 @@ import typer
 
 from relmine.cli.as_typed import TextCommand, TextGroup
 from relmine.cli.signature import with_options
+from relmine.commands.discover import DiscoverOptions
 from relmine.options.commands import COMMANDS
 from relmine.options.declare import Options
-from relmine.options.findings import DiscoverOptions
 from relmine.options.jobs import DiffOptions, RunOptions, RunsOptions
 from relmine.options.output import OutputOptions
 from relmine.options.shop import DemoOptions, LoadOptions

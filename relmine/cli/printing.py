@@ -7,8 +7,8 @@ from pathlib import Path
 from relmine.errors import InputError
 from relmine.options.output import OutputOptions
 from relmine.output import files
+from relmine.output.result import Result
 from relmine.output.text import harmless
-from relmine.results.base import Result
 from relmine.wording import counted
 
 TABLE_ROWS = 30

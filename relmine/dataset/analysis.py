@@ -6,27 +6,30 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from relmine.analysis import clustering, correlation
-from relmine.analysis.built import BUYS, built_features
-from relmine.analysis.features import FeatureTable
-from relmine.analysis.item_correlation import correlate_items
-from relmine.analysis.plain import bare_column, plain_features
-from relmine.analysis.points import points_of
-from relmine.analysis.profiles import name_leaves, profiles
-from relmine.analysis.tree import fitting
-from relmine.analysis.tree.nodes import load_tree
-from relmine.analysis.tree.sql import case
 from relmine.arrays import table_of, to_arrow
+from relmine.commands.cluster import ClusterOptions, clustering
+from relmine.commands.cluster.points import points_of
+from relmine.commands.cluster.profiles import name_leaves, profiles
+from relmine.commands.cluster.result import Clusters
+from relmine.commands.correlate import CorrelateOptions, correlation
+from relmine.commands.correlate.item_correlation import correlate_items
+from relmine.commands.correlate.result import Correlations
+from relmine.commands.discover.discovery import chosen_model
+from relmine.commands.tree import TreeOptions, fitting
+from relmine.commands.tree.nodes import load_tree
+from relmine.commands.tree.result import FittedTree
+from relmine.commands.tree.sql import case
 from relmine.dataset.base import Connected, takes
 from relmine.errors import InputError
-from relmine.findings.discovery import chosen_model
+from relmine.features.built import BUYS, built_features
+from relmine.features.features import FeatureTable
+from relmine.features.plain import bare_column, plain_features
+from relmine.infer.build import build_model
 from relmine.mining.budget import default_memory
-from relmine.model.build import build_model
-from relmine.options.analysis import ClusterOptions, CorrelateOptions, FeatureOptions, TreeOptions
+from relmine.options.analysis import FeatureOptions
 from relmine.options.source import ModelOptions
+from relmine.output.result import Info, Result
 from relmine.output.sql import pretty_sql
-from relmine.results.analysis import Clusters, Correlations, FittedTree
-from relmine.results.base import Info, Result
 from relmine.sources.database import Database
 from relmine.sources.locate import locate
 from relmine.version import __version__

@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast
 
 from relmine.errors import InputError
+from relmine.infer.build import build_model
+from relmine.infer.model import Model
 from relmine.mining.search import Search
-from relmine.model.build import build_model
-from relmine.model.model import Model
 from relmine.options.declare import Options
 from relmine.options.invocation import Invocation
 from relmine.options.mining import CommandOptions
@@ -20,7 +20,7 @@ from relmine.options.source import ConnectOptions
 from relmine.options.toml import with_saved_model
 from relmine.output import files
 from relmine.output.console import Console
-from relmine.results.base import Info, Result
+from relmine.output.result import Info, Result
 from relmine.sources.database import Database
 from relmine.sources.locate import locate
 from relmine.version import __version__

@@ -3,29 +3,28 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from relmine.advice.outsized import outsized_note
+from relmine.baskets.conditions import Conditions
+from relmine.baskets.lines import Lines
+from relmine.baskets.naming import condition_named, with_attributes_of
+from relmine.baskets.outsized import outsized_note
+from relmine.baskets.usable import usable_attributes
+from relmine.commands.discover import DiscoverOptions, FindingOptions, discovery
+from relmine.commands.discover.result import Findings
+from relmine.commands.explain import ExplainOptions, explanation
+from relmine.commands.explain.result import Explanation
+from relmine.commands.recommend import RecommendOptions
+from relmine.commands.recommend.evaluation import evaluate
+from relmine.commands.recommend.ranker import Ranker
+from relmine.commands.recommend.recommender import Recommender
+from relmine.commands.recommend.result import Recommendations
+from relmine.commands.report import ReportOptions
+from relmine.commands.report.result import Report
 from relmine.dataset.base import Connected, takes
 from relmine.errors import InputError
-from relmine.findings import discovery, explanation
-from relmine.findings.evaluation import evaluate
-from relmine.findings.naming import condition_named, with_attributes_of
-from relmine.findings.recommender import Ranker
-from relmine.mining.conditions import Conditions
-from relmine.model.lines import Lines
-from relmine.model.model import Model
-from relmine.model.usable import usable_attributes
-from relmine.options.findings import (
-    DiscoverOptions,
-    ExplainOptions,
-    FindingOptions,
-    RecommendOptions,
-    ReportOptions,
-)
+from relmine.infer.model import Model
 from relmine.options.mining import CommandOptions
+from relmine.output.result import Info, Result
 from relmine.output.sql import pretty_sql
-from relmine.results.base import Info, Result
-from relmine.results.mining import Explanation, Findings, Recommendations, Report
-from relmine.results.recommender import Recommender
 
 
 class Finding(Connected):
@@ -37,7 +36,7 @@ class Finding(Connected):
 
     @takes(ReportOptions)
     def report(self, options: ReportOptions) -> Report:
-        from relmine.report.content import content
+        from relmine.commands.report.content import content
 
         with self._discovery(options) as (found, info):
             search = found.tester.search

@@ -6,19 +6,24 @@ from typing import TypeVar
 
 import pyarrow as pa
 
-from relmine.advice.empty import no_itemsets, no_rules
-from relmine.advice.outsized import outsized_note
 from relmine.arrays import Floats
+from relmine.baskets.naming import with_attributes_of
+from relmine.baskets.outsized import outsized_note
+from relmine.commands.inspect import InspectOptions
+from relmine.commands.inspect.result import Inspection
+from relmine.commands.itemsets import ItemsetOptions, SearchOptions
+from relmine.commands.itemsets.result import Itemsets
+from relmine.commands.itemsets.tables import itemset_table, rule_table
+from relmine.commands.rules import RuleOptions
+from relmine.commands.rules.empty import no_itemsets, no_rules
+from relmine.commands.rules.result import Rules
 from relmine.dataset.base import Connected, takes
-from relmine.findings.naming import with_attributes_of
 from relmine.mining.rules import mine_rules
 from relmine.mining.search import Search
-from relmine.mining.tables import itemset_table, rule_table
 from relmine.mining.top_k import descend
 from relmine.options.invocation import Invocation
-from relmine.options.mining import InspectOptions, ItemsetOptions, RuleOptions, SearchOptions
-from relmine.results.base import Result
-from relmine.results.mining import Inspection, Itemsets, Rules, check_fields
+from relmine.output.result import Result
+from relmine.results.mining import check_fields
 from relmine.wording import counted
 
 Chosen = TypeVar("Chosen", bound=SearchOptions)
@@ -28,7 +33,7 @@ AnyResult = TypeVar("AnyResult", bound=Result)
 class Mining(Connected):
     @takes(InspectOptions)
     def inspect(self, options: InspectOptions) -> Inspection:
-        from relmine.advice import inspection
+        from relmine.commands.inspect import inspection
 
         with self._snapshot(options) as database:
             search, found = inspection.inspect(database, self._options, self._call)
@@ -90,7 +95,7 @@ def _rule_table(search: Search, options: RuleOptions) -> pa.Table:
     lattice, rules = mine_rules(search, options)
     added: dict[str, Floats] = {}
     if options.significant and (tested := len(rules.both)):
-        from relmine.findings.significance import significant
+        from relmine.commands.rules.significance import significant
 
         rules, added = significant(search, lattice, rules, search.min_count(options))
         search.note(f"{len(rules.both):,} of {counted(tested, 'rule')} pass the test.", "test")

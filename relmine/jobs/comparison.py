@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from relmine.arrays import table_of
-from relmine.findings import changes
 from relmine.jobs.tracked import SIDES
 from relmine.mining.measures import evaluate
 from relmine.mining.search import Search
+from relmine.significance import changes
 
 MOST_RULES = 50_000
 Alert = tuple[Collection[str], bool]

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from relmine.dataset.base import takes
 from relmine.errors import InputError
+from relmine.jobs.results import Changes, Listing
 from relmine.jobs.store import Store
 from relmine.options.jobs import DiffOptions, RunsOptions
-from relmine.results.base import Info, Result
-from relmine.results.history import Changes, Listing
+from relmine.output.result import Info, Result
 from relmine.wording import listed, suggestion
 
 _RUNS = """

@@ -14,11 +14,11 @@ from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
 
+from relmine.commands.itemsets import SearchOptions
 from relmine.errors import InputError
 from relmine.options.commands import COMMANDS
 from relmine.options.declare import Options
 from relmine.options.jobs import JobOptions
-from relmine.options.mining import SearchOptions
 from relmine.options.output import OutputOptions
 from relmine.options.source import ConnectOptions, FileOptions
 from relmine.options.toml import overruled, read_toml, reading, with_saved_model

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from relmine.baskets.lines import Lines
+from relmine.infer.build import build_model
+from relmine.infer.model import Model
 from relmine.jobs.store import Store
-from relmine.model.build import build_model
-from relmine.model.lines import Lines
-from relmine.model.model import Model
 from relmine.options.source import ConnectOptions
 from relmine.sources import functions as fn
 from relmine.sources.database import Database

@@ -13,12 +13,12 @@ from relmine.errors import RelmineError
 from relmine.jobs import history, store
 from relmine.jobs.job import Job, read_job
 from relmine.jobs.recording import record
+from relmine.jobs.results import Changes
 from relmine.jobs.steps import Outcome, StepRunner
 from relmine.jobs.store import Store
 from relmine.options.jobs import RunOptions
 from relmine.output import files
 from relmine.output.console import Console
-from relmine.results.history import Changes
 from relmine.sources.locate import locate
 from relmine.version import __version__
 from relmine.wording import counted

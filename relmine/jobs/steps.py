@@ -8,20 +8,20 @@ from typing import Any
 
 import pyarrow as pa
 
-from relmine.analysis.plain import FOR_BASKETS
 from relmine.dataset import part_with
 from relmine.errors import BudgetError
-from relmine.findings.claims import LEAST_FLOOR
+from relmine.features.plain import FOR_BASKETS
+from relmine.infer.build import build_model
 from relmine.jobs import periods
 from relmine.jobs.comparison import MOST_RULES, comparison
 from relmine.jobs.job import Job, Step
 from relmine.jobs.store import Store
 from relmine.jobs.tracked import SCHEMA, has_rules, tracked
 from relmine.mining.search import Search
-from relmine.model.build import build_model
 from relmine.options.analysis import FeatureOptions
 from relmine.options.source import SWITCHED_OFF, ConnectOptions
-from relmine.results.base import Result
+from relmine.output.result import Result
+from relmine.significance.claims import LEAST_FLOOR
 from relmine.sources.database import Database
 from relmine.wording import counted
 

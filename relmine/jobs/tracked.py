@@ -7,8 +7,8 @@ from typing import Any
 import pyarrow as pa
 
 from relmine.output.formats import python_values
+from relmine.output.result import Result
 from relmine.output.terminal import rule_text
-from relmine.results.base import Result
 
 SIDES = ("segment", "antecedent", "consequent")
 _NAMES = pa.list_(pa.string())

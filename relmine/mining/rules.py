@@ -5,15 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from relmine.arrays import Flags, Ints
-from relmine.mining import constraints
+from relmine.baskets.conditions import Conditions
+from relmine.baskets.subrules import best_general_confidence
+from relmine.commands.itemsets import constraints
+from relmine.commands.rules import RuleOptions
 from relmine.mining.budget import Budget, rule_bytes
-from relmine.mining.conditions import Conditions
 from relmine.mining.lattice import PAD, ROOT, Lattice
 from relmine.mining.measures import Contingency, at_least, evaluate, fraction
 from relmine.mining.search import Search
-from relmine.mining.subrules import best_general_confidence
 from relmine.mining.threads import in_parallel
-from relmine.options.mining import RuleOptions
 
 # The arrays of a piece this long stay in the processor's cache.
 _PIECE_NODES = 1 << 15

@@ -10,20 +10,20 @@ from typing import Any, Self
 import numpy as np
 
 from relmine.arrays import Flags, Ints, distinct
+from relmine.baskets.baskets import Baskets
+from relmine.baskets.engines import make_counter
+from relmine.baskets.lines import Lines
+from relmine.commands.itemsets import DEFAULT_SUPPORT, SearchOptions
 from relmine.errors import InputError
+from relmine.infer.build import build_model
+from relmine.infer.model import Model
 from relmine.mining.apriori import Admits, Limits, apriori
 from relmine.mining.budget import Budget, default_memory
 from relmine.mining.conditional import ConditionalCounter
-from relmine.mining.engines import make_counter
 from relmine.mining.hierarchy import Hierarchy
 from relmine.mining.lattice import PAD, Lattice, Nodes
 from relmine.mining.measures import fraction
 from relmine.mining.trace import Trace
-from relmine.model.baskets import Baskets
-from relmine.model.build import build_model
-from relmine.model.lines import Lines
-from relmine.model.model import Model
-from relmine.options.mining import DEFAULT_SUPPORT, SearchOptions
 from relmine.options.source import ConnectOptions
 from relmine.wording import listed
 

@@ -6,9 +6,9 @@ from itertools import combinations
 import numpy as np
 
 from relmine.arrays import Flags
+from relmine.baskets.vocabulary import Vocabulary
 from relmine.mining.counter import Counter
 from relmine.mining.lattice import Lattice
-from relmine.model.vocabulary import Vocabulary
 from relmine.observer import Observer
 from relmine.wording import counted
 

@@ -2,6 +2,7 @@
 
 import json
 import re
+import textwrap
 from collections.abc import Sequence
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -32,3 +33,10 @@ def cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     return "" if value is None else str(value)
+
+
+def wrapped(text: str, width: int | None, lead: str = "") -> list[str]:
+    room = max(min(width, 110), len(lead) + 20) if width else 10**9
+    return textwrap.wrap(
+        harmless(text), room, initial_indent=lead, subsequent_indent=" " * len(lead), break_on_hyphens=False
+    )

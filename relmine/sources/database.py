@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import copy_context
 from functools import cached_property
 from typing import Any, TypeAlias, TypeVar
 
@@ -146,7 +147,7 @@ class Database(ABC):
 
     def _cancellable(self, work: Callable[[], T]) -> T:
         """Drivers block signals while they wait, so the work runs on a thread that Ctrl-C can interrupt."""
-        future = self._worker.submit(work)
+        future = self._worker.submit(copy_context().run, work)
         try:
             while not wait([future], _POLL_SECONDS).done:
                 self.observer.advance(self._progress())

@@ -10,8 +10,8 @@ from dataclasses import fields
 
 import pytest
 
+from relmine.commands.rules import RuleOptions
 from relmine.options.declare import flag_of
-from relmine.options.mining import RuleOptions
 from relmine.options.source import ConnectOptions
 from tests.support import run
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import relmine
-from relmine.output.findings import backing
+from relmine.commands.discover.text import backing
 from relmine.shop.planted import DECOYS, PLANTED
 from tests.findings import shops
 from tests.support import by_rule, run, table

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 import relmine
-from relmine.mining.context_measures import CONTEXT_MEASURES
+from relmine.baskets.context_measures import CONTEXT_MEASURES
 from relmine.mining.measures import MEASURES
 from tests.support import by_rule, table
 

@@ -9,7 +9,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import relmine
-from relmine.results.base import Info, Result
+from relmine.output.result import Info, Result
 
 NAMES = [
     "007",

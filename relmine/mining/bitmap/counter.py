@@ -6,12 +6,12 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from relmine.arrays import Floats, Ints
+from relmine.baskets.baskets import Baskets
 from relmine.mining.bitmap.fetch import Gatherer
 from relmine.mining.bitmap.part import Part
 from relmine.mining.bitmap.tallies import Breakdown
 from relmine.mining.counter import Extension, Groups, Tally
 from relmine.mining.lattice import Lattice
-from relmine.model.baskets import Baskets
 
 
 class BitmapCounter:

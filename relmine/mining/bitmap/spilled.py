@@ -14,13 +14,13 @@ import numpy as np
 import pyarrow as pa
 
 from relmine.arrays import Ints, to_arrow, to_numpy
+from relmine.baskets.baskets import Baskets
 from relmine.mining.bitmap.fetch import Gatherer
 from relmine.mining.bitmap.part import Part
 from relmine.mining.bitmap.tallies import Breakdown
 from relmine.mining.counter import Census, Groups, Tally
 from relmine.mining.jit import compiled
 from relmine.mining.partitioned import PartitionedCounter
-from relmine.model.baskets import Baskets
 from relmine.sources.database import Query
 
 

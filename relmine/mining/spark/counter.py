@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 
 from relmine.arrays import Ints
+from relmine.baskets.baskets import Baskets
 from relmine.mining.counter import Groups, Tally, TooMany
 from relmine.mining.partitioned import PartitionedCounter
 from relmine.mining.spark import executor
-from relmine.model.baskets import Baskets
 from relmine.sources.database import Query
 from relmine.sources.spark import SparkDatabase
 from relmine.version import __version__

@@ -6,11 +6,11 @@ import numpy as np
 import sqlalchemy as sa
 
 from relmine.arrays import Ints, to_numpy
+from relmine.baskets.baskets import NO_ITEM, Baskets
 from relmine.mining.candidates import extend_by_counting
 from relmine.mining.counter import Census, Extension, Groups, Tally, TooMany
 from relmine.mining.lattice import PAD, Lattice, Nodes
 from relmine.mining.sql.words import Words
-from relmine.model.baskets import NO_ITEM, Baskets
 from relmine.sources import functions as fn
 
 # Keeps a statement that carries its itemsets as text within every server's packet size.

@@ -1,1 +1,0 @@
-"""What to tell a user about their data and their result."""

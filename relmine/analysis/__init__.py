@@ -1,1 +1,0 @@
-"""Correlation, trees and clusters, all on one feature table."""

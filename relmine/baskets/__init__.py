@@ -1,0 +1,1 @@
+"""These modules turn a model into baskets of numbered items that can be counted."""

@@ -1,0 +1,53 @@
+"""Messages name an option as the caller would write it: `--min-count 5` in a shell, `min_count=5` in Python."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+# Every other flag is its option's name with dashes.
+_FLAGS = {
+    "attributes": "--attribute",
+    "columns": "--column",
+    "if_": "--if",
+    "joins": "--join",
+    "k": "--clusters",
+    "with_files": "--with",
+}
+_IS_SHELL = ContextVar("is_shell", default=False)
+
+
+@contextmanager
+def calling_from(*, shell: bool) -> Iterator[None]:
+    """Spell options for a shell, or else for Python and job files, while this block runs."""
+    token = _IS_SHELL.set(shell)
+    try:
+        yield
+    finally:
+        _IS_SHELL.reset(token)
+
+
+def flag(name: str) -> str:
+    """Return an option's flag on the command line: `--min-count` for `min_count`."""
+    return _FLAGS.get(name) or "--" + name.replace("_", "-")
+
+
+def setting(name: str) -> str:
+    """Return what the caller calls an option: `--min-count` in a shell, and `min_count=` otherwise."""
+    return flag(name) if _IS_SHELL.get() else f"{name}="
+
+
+def settings(**values: object) -> str:
+    """Return options with their values, ready for the caller to paste. A list repeats an option."""
+    if _IS_SHELL.get():
+        return shlex.join(shell_words(**values))
+    return ", ".join(f"{name}={value!r}" for name, value in values.items())
+
+
+def shell_words(**values: object) -> Iterator[str]:
+    """Yield the command-line words that give these options. A switch is True, and has no value."""
+    for name, given in values.items():
+        for value in given if isinstance(given, list | tuple) else [given]:
+            yield flag(name)
+            if value is not True:
+                yield str(value)

@@ -1,1 +1,0 @@
-"""Each chart, defined once for `--plot`, `.plot()` and the report."""

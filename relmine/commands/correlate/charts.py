@@ -1,0 +1,63 @@
+"""These charts show correlations as a matrix or as bars."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import altair as alt
+
+from relmine.output import style
+from relmine.output.style import WIDTH, Chart, column_name, data, wrapped
+
+Rows = Sequence[Mapping[str, Any]]
+
+MOST_COLUMNS = 20
+
+
+def matrix(pairs: Rows, order: Sequence[str], width: int = WIDTH) -> Chart:
+    """The lower triangle, for the columns of the first pairs."""
+    chosen = list(dict.fromkeys(name for pair in pairs for name in (pair["a"], pair["b"])))[:MOST_COLUMNS]
+    names = {name: wrapped(column_name(name), 200, 1) for name in order if name in chosen}
+    cells = [
+        {
+            "a": names[pair["a"]],
+            "b": names[pair["b"]],
+            "r": pair["r"],
+            "text": f"{round(pair['r'], 2) + 0:.2f}",
+        }
+        for pair in pairs
+        if pair["a"] in names and pair["b"] in names and pair["r"] is not None
+    ]
+    labels = list(names.values())
+    step = min(52, (width - min(7 * max(map(len, labels)), 200) - 20) / max(len(names) - 1, 1))
+    base = alt.Chart(data(cells)).encode(
+        alt.X("a:N", sort=labels, axis=style.text_axis(labelAngle=-90 if step < 30 else -40)),
+        alt.Y("b:N", sort=labels, axis=style.text_axis()),
+    )
+    colour = alt.Color("r:Q", title="−1: one falls as the other rises. 1: they rise together")
+    layers = [
+        base.mark_rect(stroke="white", aria=False).encode(
+            colour.scale(domain=[-1, 0, 1], range=style.DIVERGING, interpolate="lab").legend(
+                gradientLength=200
+            )
+        )
+    ]
+    ink = alt.condition("abs(datum.r) > 0.75", alt.value("white"), alt.value(style.INK))
+    layers += [base.mark_text(fontSize=11).encode(text="text:N", color=ink)] if step >= 32 else []
+    return alt.layer(*layers).properties(width=alt.Step(step), height=alt.Step(max(min(step, 34), 16)))
+
+
+def pair_bars(pairs: Rows, width: int = WIDTH) -> Chart:
+    bars = [{"pair": wrapped(f"{pair['a']} + {pair['b']}", width / 2, 2), "r": pair["r"]} for pair in pairs]
+    return (
+        alt.Chart(data(bars))
+        .mark_bar(height=14)
+        .encode(
+            alt.X("r:Q", title="Correlation, allowing for basket size").axis(tickCount=6),
+            alt.Y("pair:N", sort=None, axis=style.text_axis()),
+            color=alt.condition("datum.r > 0", alt.value(style.ORANGE), alt.value(style.BLUE)),
+        )
+        .properties(
+            width=width / 2 - 30,
+            height=alt.Step(8 + style.LINE_HEIGHT * style.lines(bar["pair"] for bar in bars)),
+        )
+    )

@@ -1,0 +1,42 @@
+"""These charts compare each finding with what was expected."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import altair as alt
+
+from relmine.output import style
+from relmine.output.style import WIDTH, Chart, data, wrapped
+from relmine.output.terminal import rule_text
+from relmine.wording import percent
+
+Rows = Sequence[Mapping[str, Any]]
+
+
+def comparison(finding: Mapping[str, Any], width: int = 300) -> Chart:
+    """Two bars: a segment against the others, or a rule against what basket sizes would give."""
+    others = finding.get("others_confidence") if finding["segment"] else None
+    names = ("Observed", "Expected") if others is None else ("This group", "Others")
+    shares = (
+        finding["confidence"],
+        finding["confidence"] / finding["adjusted_lift"] if others is None else others,
+    )
+    bars = [
+        {"who": who, "share": share, "text": percent(share)} for who, share in zip(names, shares, strict=True)
+    ]
+    base = alt.Chart(data(bars)).encode(
+        alt.X("share:Q", axis=None).scale(domain=[0, 1.25 * max(shares)], nice=False),
+        alt.Y("who:N", sort=None, axis=style.text_axis(minExtent=68)),
+    )
+    colour = alt.Color("who:N", legend=None).scale(domain=names, range=[style.BLUE, style.FAINT])
+    layers = base.mark_bar(height=14).encode(colour), base.mark_text(align="left", dx=4).encode(text="text:N")
+    return alt.layer(*layers).properties(width=width - 80, height=38)
+
+
+def comparisons(findings: Rows, width: int = WIDTH) -> Chart:
+    titles = (wrapped(rule_text(each), width / 2 - 30).split("\n") for each in findings)
+    charts = (
+        comparison(each, width // 2 - 10).properties(title=alt.Title(title, fontSize=12, offset=4))
+        for each, title in zip(findings, titles, strict=True)
+    )
+    return alt.concat(*charts, columns=2, spacing=18).resolve_scale(color="independent")

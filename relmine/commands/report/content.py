@@ -1,0 +1,152 @@
+"""What the report says about baskets and customers, as plain data."""
+
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from relmine.arrays import table_of
+from relmine.baskets.proof import Proof, around_sides
+from relmine.commands.cluster import ClusterOptions, clustering
+from relmine.commands.cluster.points import points_of
+from relmine.commands.cluster.profiles import profiles
+from relmine.commands.correlate import correlation
+from relmine.commands.discover.discovery import Discovery
+from relmine.commands.discover.sections import shortlist
+from relmine.commands.explain.explanation import by_attribute
+from relmine.commands.inspect.inspection import sizes_of
+from relmine.errors import InputError
+from relmine.features.built import built_features
+from relmine.infer.ranges import in_order
+from relmine.mining.lattice import PAD
+from relmine.mining.search import Search
+from relmine.output.sql import pretty_sql
+from relmine.output.text import name_list
+from relmine.significance import describing
+from relmine.significance.claims import claims_of
+from relmine.significance.testing import Claims
+from relmine.significance.verdict import evidence_of
+
+_MOST_FINDINGS, _COMMON_PAIRS = 2500, 250
+_HEAT_ATTRIBUTES, _HEAT_RULES, _HEAT_VALUES, _HEAT_BASKETS = 3, 7, 12, 30
+_FEWEST_CUSTOMERS = 30
+
+
+def content(found: Discovery) -> dict[str, Any]:
+    search = found.tester.search
+    search.observer.stage("Gather the report")
+    return {
+        "sizes": sizes_of(search.baskets.lines) | {"items": len(search.vocabulary.products)},
+        "summary": search.baskets.model.summary(),
+        "heat_maps": _heat_maps(found),
+        **_rule_list(found),
+        **_customers(search),
+    }
+
+
+def _rule_list(found: Discovery) -> dict[str, Any]:
+    """The findings and, to show what the test sets aside, the commonest pairs that are not among them."""
+    tester, conditions = found.tester, found.tester.conditions
+    places = np.array([line.finding for line in found.lines[:_MOST_FINDINGS]], int)
+    findings, common = found.findings.where(places), _common_pairs(found)
+    width = findings.claims.left.shape[1]
+    common = common._replace(left=np.pad(common.left, ((0, 0), (width - 1, 0)), constant_values=PAD))
+    claims = Claims(*map(np.concatenate, zip(findings.claims, common, strict=True)))
+    counts, search = describing.contingency(conditions, claims), tester.search
+    columns = describing.rule_columns(conditions, claims) | {
+        "left_count": counts.left.astype(int),
+        "right_count": counts.right.astype(int),
+        **describing.customers(conditions, tester.grid, claims),
+        "adjusted_lift": np.concatenate([findings.evidence.lift, evidence_of(tester, common).lift]),
+        "is_finding": np.arange(len(claims.left)) < len(places),
+    }
+    used = np.setdiff1d(claims.items, [PAD])
+    proof = Proof(search.baskets, np.setdiff1d(conditions.attribute(used), [PAD]).tolist())
+    marks = {
+        conditions.label(n): proof.mark(search.census.code[list(conditions.members(n))].tolist())
+        for n in used.tolist()
+    }
+    return {
+        "rules": table_of(columns).to_pylist(),
+        "sql": around_sides(pretty_sql(proof.template, proof.dialect)),
+        "marks": marks,
+        "unlisted": len(found.lines) - len(places),
+    }
+
+
+def _common_pairs(found: Discovery) -> Claims:
+    search = found.tester.search
+    popular = np.flatnonzero(search.is_product)[-60:].astype(np.int32)
+    pairs = popular[np.column_stack(np.triu_indices(len(popular), 1))]
+    passed = found.passed.items[(found.passed.items != PAD).sum(axis=1) == 2].tolist()
+    known = {frozenset(row) - {PAD} for row in passed}
+    pairs = pairs[np.array([frozenset(pair) not in known for pair in pairs.tolist()], bool)]
+    counts = found.tester.conditions.totals(pairs)
+    chosen = np.argsort(-counts, kind="stable")[: min(_COMMON_PAIRS, np.count_nonzero(counts))]
+    return claims_of(search, [(pairs[chosen], counts[chosen], 1)])
+
+
+def _heat_maps(found: Discovery) -> dict[str, list[dict[str, Any]]]:
+    """For the attributes with most findings: those findings, and the best of the others, in each of its groups."""
+    conditions = found.tester.conditions
+    model = conditions.search.baskets.model
+    shown = [found.lines[place].finding for place in shortlist([line.section for line in found.lines], 40)]
+    claims = found.findings.claims.where(np.array(shown, int))
+    attributes = conditions.attribute(claims.left)
+    ranked = Counter(attributes[attributes != PAD].tolist()).most_common(_HEAT_ATTRIBUTES)
+    maps, segments = (
+        {},
+        set(conditions.search.vocabulary.labels[: conditions.search.vocabulary.products.start]),
+    )
+    for attribute in [index for index, _ in ranked] or range(min(1, len(model.attributes))):
+        own, plain = (
+            np.flatnonzero((attributes == attribute).any(axis=1)),
+            np.flatnonzero((attributes == PAD).all(axis=1)),
+        )
+        rows: dict[str, list[dict[str, Any]]] = {}
+        for place in [*own[: _HEAT_RULES - 2], *plain][:_HEAT_RULES]:
+            others = conditions.labels(claims.left[place][attributes[place] != attribute].tolist())
+            others = [text.replace("=", ": ", 1) if text in segments else text for text in others]
+            name = f"{' + '.join(others) or 'Any basket'} → {name_list(conditions.labels(claims.right[place].tolist()))}"
+            rows[name] = by_attribute(conditions, claims.where(np.array([place])), attribute)
+        if cells := _cells(rows, model.attributes[attribute].natural_order):
+            maps[model.attributes[attribute].name] = cells
+    return maps
+
+
+def _cells(rows: Mapping[str, list[dict[str, Any]]], order: list[str]) -> list[dict[str, Any]]:
+    sizes: Counter[str] = Counter()
+    for parts in rows.values():
+        sizes.update({part["value"]: part["left_count"] for part in parts})
+    values = in_order([value for value, _ in sizes.most_common(_HEAT_VALUES)], order)
+    cells = []
+    for rule, parts in rows.items():
+        overall = sum(part["count"] for part in parts) / max(sum(part["left_count"] for part in parts), 1)
+        own = [
+            part | {"rule": rule, "ratio": part["confidence"] / overall, "place": values.index(part["value"])}
+            for part in parts
+            if overall and part["value"] in values and part["left_count"] >= _HEAT_BASKETS
+        ]
+        cells += own if 2 * len(own) > len(values) else []
+    return cells
+
+
+def _customers(search: Search) -> dict[str, Any]:
+    """Nothing where there are too few, or where they differ in nothing."""
+    with suppress(InputError):
+        features = built_features(search.baskets.model, "customer", [])
+        if len(features) >= _FEWEST_CUSTOMERS:
+            pairs, about, _ = correlation.correlate(features, "spearman", None)
+            points, names, _ = points_of(features, are_named=False, scale=True)
+            labels = clustering.cluster(points, ClusterOptions(), search.memory, search.observer).labels
+            return {
+                "correlations": (
+                    [pair for pair in pairs.to_pylist() if pair["r"] is not None],
+                    about["columns"],
+                ),
+                "clusters": profiles(features, labels),
+                "points": (points, labels, names),
+            }
+    return {}

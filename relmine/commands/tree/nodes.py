@@ -1,0 +1,156 @@
+"""A tree as plain data, which predicts and can be saved."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict, dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from relmine.arrays import Flags, Ints
+from relmine.errors import InputError
+from relmine.features.features import Feature, FeatureTable, feature_of
+from relmine.features.plain import plain_features
+from relmine.infer.bins import spelled
+from relmine.infer.spelling import fold
+from relmine.observer import Observer
+from relmine.options.source import ModelOptions
+from relmine.sources.catalog import Kind
+from relmine.sources.locate import locate
+from relmine.wording import listed
+
+FORMAT = 1
+
+
+@dataclass
+class Node:
+    prediction: str | float
+    count: int
+    confidence: float | None
+    """The share of its training rows that have the predicted class."""
+    values: list[str | None] = field(default_factory=list)
+    """The categories that lead here from the parent; None is a missing value."""
+    feature: str | None = None
+    threshold: float | None = None
+    """A number up to this goes to the first child, and a larger one to the second."""
+    fallback: int = 0
+    """The child for a missing number, or for a category that no child lists."""
+    children: list["Node"] = field(default_factory=list)
+
+    def condition(self, child: int) -> str:
+        """In words."""
+        if self.threshold is not None:
+            missing = " or missing" if None in self.children[child].values else ""
+            return f"{self.feature} {'>' if child else '≤'} {spelled(self.threshold)}{missing}"
+        own = self.children[child].values
+        others = [value for sibling in self.children for value in sibling.values if value not in own]
+        is_the_rest = child == self.fallback and len(own) > max(len(others), 3)
+        values = ("missing" if value is None else value for value in (others if is_the_rest else own))
+        return f"{self.feature} {'is not' if is_the_rest else '='} {listed(values, 'or', most=10**6)}"
+
+    def leaves(self) -> Iterator[tuple["Node", list[tuple["Node", int]]]]:
+        """Each with the (parent, child's position) steps that lead to it."""
+        stack: list[tuple[Node, list[tuple[Node, int]]]] = [(self, [])]
+        while stack:
+            node, path = stack.pop()
+            if not node.children:
+                yield node, path
+            stack += [(child, [*path, (node, n)]) for n, child in reversed(list(enumerate(node.children)))]
+
+
+@dataclass
+class Tree:
+    target: str
+    root: Node
+
+    def __repr__(self) -> str:
+        return f"<relmine tree for {self.target} with {sum(1 for _ in self.root.leaves())} leaves>"
+
+    @property
+    def features(self) -> list[str]:
+        return list(
+            dict.fromkeys(str(parent.feature) for _, path in self.root.leaves() for parent, _ in path)
+        )
+
+    def predict(self, source: Any, **options: Any) -> list[str | float]:
+        """For each row of a table or file. The options are those of `connect`, such as `table`."""
+        reading = ModelOptions.of(options)
+        with locate(source).snapshot(reading, Observer()) as database:
+            return list(self.apply(plain_features(database, reading, self.features)).tolist())
+
+    def apply(self, table: FeatureTable, rows: Ints | None = None) -> Ints:
+        """The predictions for these rows, or for all."""
+        features = {name: table.take(name, "the tree needs it")[0] for name in self.features}
+        rows = np.arange(len(table)) if rows is None else rows
+        predictions = np.empty(len(table), object if isinstance(self.root.prediction, str) else float)
+        stack = [(self.root, rows)]
+        while stack:
+            node, own = stack.pop()
+            if node.children:
+                branch = _branches(node, features[str(node.feature)], own)
+                stack += [(child, own[branch == n]) for n, child in enumerate(node.children)]
+            else:
+                predictions[own] = node.prediction
+        return predictions[rows]
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"format": FORMAT, "target": self.target, "root": asdict(self.root)}
+
+    @classmethod
+    def of(cls, saved: Mapping[str, Any]) -> "Tree":
+        def node(own: Mapping[str, Any]) -> Node:
+            made = Node(**{**own, "children": list(map(node, own["children"]))})
+            is_split = made.threshold is None or (
+                len(made.children) == 2 and float(made.threshold) == made.threshold
+            )
+            if made.children and not (
+                is_split and made.fallback in range(len(made.children)) and made.feature
+            ):
+                raise ValueError
+            return made
+
+        return cls(saved["target"], node(saved["root"]))
+
+
+def load_tree(path: str | PathLike[str]) -> Tree:
+    """A tree that `tree --save` wrote."""
+    try:
+        saved = json.loads(Path(path).expanduser().read_bytes())
+        if saved["format"] <= FORMAT:
+            return Tree.of(saved)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from None
+    except (ValueError, TypeError, KeyError, RecursionError):
+        raise InputError(f"{path} is not a tree that `relmine tree --save` wrote.") from None
+    raise InputError(f"{path} was saved by a newer relmine. Upgrade to use it.")
+
+
+def _branches(node: Node, feature: Feature, rows: Ints) -> Ints | Flags:
+    if feature.values.null_count == len(feature.values):
+        return np.full(
+            len(rows),
+            node.fallback if node.threshold is not None else _children_of(node).get(None, node.fallback),
+        )
+    if node.threshold is not None:
+        if not (feature.is_number or feature.kind is Kind.BOOLEAN):
+            raise InputError(f"the tree needs numbers in {feature.name}, which holds text.")
+        # MySQL keeps true and false as 1 and 0.
+        numbers = (
+            feature if feature.is_number else feature_of("", feature.values.cast("bool"), True)
+        ).numbers[rows]
+        return ~(numbers <= node.threshold) if node.fallback else numbers > node.threshold
+    codes, values = feature.as_categories().categories
+    child_of = _children_of(node)
+    folded = {
+        fold(value): child
+        for value, child in child_of.items()
+        if value is not None and feature.typed_by_people
+    }
+    children = [child_of.get(value, folded.get(fold(value), node.fallback)) for value in values]
+    return np.array([*children, child_of.get(None, node.fallback)], np.int16)[codes[rows]]
+
+
+def _children_of(node: Node) -> dict[str | None, int]:
+    return {value: n for n, child in enumerate(node.children) for value in child.values}

@@ -1,0 +1,52 @@
+"""A tree's leaves as rules, in words and as a SQL CASE expression."""
+
+from collections.abc import Mapping
+
+import sqlalchemy as sa
+
+from relmine.commands.tree.nodes import Node, Tree
+from relmine.sources.database import Database
+from relmine.sources.functions import Expression
+
+Path = list[tuple[Node, int]]
+
+
+def conditions(path: Path) -> list[str]:
+    return [parent.condition(child) for parent, child in _tightest(path)]
+
+
+def case(tree: Tree, columns: Mapping[str, Expression], database: Database) -> str:
+    """A line for each leaf. It is flat, since some databases limit nesting."""
+
+    def spelled(prediction: str | float) -> str:
+        return database.compile(sa.literal(prediction))
+
+    *leaves, (last, _) = tree.root.leaves()
+    whens = ""
+    for leaf, path in leaves:
+        tests = (_test(parent, child, columns[str(parent.feature)]) for parent, child in path)
+        whens += f"  WHEN {database.compile(sa.and_(*tests))} THEN {spelled(leaf.prediction)}\n"
+    return f"CASE\n{whens}  ELSE {spelled(last.prediction)}\nEND" if whens else spelled(last.prediction)
+
+
+def _tightest(path: Path) -> Path:
+    """A later bound on the same side of a number makes an earlier one needless."""
+    keys = [(parent.feature, child if parent.threshold is not None else None) for parent, child in path]
+    return list(dict(zip(keys, path, strict=True)).values())
+
+
+def _test(parent: Node, child: int, value: Expression) -> Expression:
+    if parent.threshold is not None:
+        test = value > parent.threshold if child else value <= parent.threshold
+        return sa.or_(test, value.is_(None)) if child == parent.fallback else test
+    own = parent.children[child].values
+    if child != parent.fallback:
+        named = [each for each in own if each is not None]
+        return sa.or_(*[value.in_(named)] * bool(named), *[value.is_(None)] * (None in own))
+    others = [each for sibling in parent.children for each in sibling.values if each not in own]
+    unlisted = (
+        value.not_in(named)
+        if (named := [each for each in others if each is not None])
+        else value.is_not(None)
+    )
+    return unlisted if None in others else sa.or_(unlisted, value.is_(None))

@@ -1,0 +1,75 @@
+"""What a tree predicts, a class or a number, and what a leaf of it costs."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from relmine.arrays import Floats
+from relmine.commands.tree.nodes import Node
+from relmine.errors import InputError
+from relmine.features.features import Feature
+
+_MOST_CLASSES = 200
+
+
+@dataclass(frozen=True)
+class Target:
+    name: str
+    values: Floats
+    """Each row's class number, or its number less `centre`, in units of `scale`."""
+    classes: list[str]
+    """Empty for a number."""
+    weights: Floats
+    """What it costs to miss a row of each class."""
+    centre: float = 0.0
+    scale: float = 1.0
+
+    @classmethod
+    def of(cls, feature: Feature) -> "Target":
+        """A number with two values, such as 0 and 1, is a class."""
+        if feature.is_number:
+            numbers = feature.numbers
+            if ((numbers != numbers.min()) & (numbers != numbers.max())).any():
+                centre, scale = float(numbers.mean()), float(numbers.std())
+                return cls(feature.name, (numbers - centre) / scale, [], np.empty(0), centre, scale)
+        codes, classes = feature.as_categories().categories
+        if len(classes) > _MOST_CLASSES:
+            raise InputError(
+                f"{feature.name} has {len(classes):,} values; a tree predicts up to {_MOST_CLASSES} classes."
+            )
+        return cls(feature.name, codes.astype(float), classes, np.ones(len(classes)))
+
+    @property
+    def width(self) -> int:
+        return len(self.classes) or 3
+
+    def balanced(self) -> "Target":
+        """Each class weighs as much as any other, however rare it is."""
+        return replace(self, weights=len(self.values) / (self.width * np.bincount(self.values.astype(int))))
+
+    def size(self, cells: Floats) -> Floats:
+        return cells.sum(axis=-1) if self.classes else cells[..., 0]
+
+    def leaf(self, cell: Floats) -> Node:
+        count = int(self.size(cell))
+        if not self.classes:
+            return Node(float(f"{self.centre + self.scale * cell[1] / count:.12g}"), count, None)
+        best = int((cell * self.weights).argmax())
+        return Node(self.classes[best], count, float(cell[best] / count))
+
+    def loss(self, cell: Floats) -> float:
+        """A leaf's weighted errors, or its squared error."""
+        if not self.classes:
+            return max(float(cell[2] - cell[1] ** 2 / cell[0]), 0.0)
+        weighted = (cell * self.weights).tolist()
+        return float(sum(weighted) - max(weighted))
+
+    def description_length(self, cell: Floats) -> float:
+        """Of a leaf's targets, in nats."""
+        if not self.classes:
+            # The floor keeps a leaf of two equal numbers from looking infinitely good.
+            return float(cell[0] / 2 * math.log((self.loss(cell) + 0.1) / cell[0] + 1e-4))
+        counts = cell.tolist()
+        total = sum(counts)
+        return float(sum(count * math.log(total / count) for count in counts if count))

@@ -1,1 +1,0 @@
-"""From rules to findings that can be trusted."""

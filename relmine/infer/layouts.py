@@ -1,0 +1,204 @@
+"""Tables with one row per basket, reshaped into lines. All of this runs on DuckDB."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import sqlalchemy as sa
+
+from relmine.errors import InputError
+from relmine.infer import names
+from relmine.infer.bins import AGE_EDGES, CATEGORY, Bins, choose_bins, specs_by_name
+from relmine.infer.evidence import Evidence
+from relmine.infer.fields import Field, as_text
+from relmine.infer.names import Role
+from relmine.options.source import ModelOptions
+from relmine.sources import functions as fn
+from relmine.sources.catalog import MOMENTS, NUMBERS, Column, Kind, Table
+from relmine.sources.functions import Expression
+from relmine.wording import listed, suggestion
+
+ROW, ITEM = "row_number", "row_item"
+_YES = ("true", "t", "yes", "y", "x", "1", "1.0", "wahr", "ja")
+_NO = ("false", "f", "no", "n", "?", "-", "", "0", "0.0", "falsch", "nein")
+_SEPARATORS = "|;,"
+
+
+def detect(evidence: Evidence, table: Table, options: ModelOptions) -> str:
+    """The layout of a table in which no basket repeats."""
+    spare = _spare_columns(table, options)
+    if _numbered(spare) or any(_holds_lists(evidence, table, column) for column in spare):
+        return "baskets"
+    sample = evidence.look(sa.select(table.sql).limit(200), table)
+    flags = [
+        column
+        for index, column in enumerate(table.columns)
+        if column in spare and _looks_like_flags(column, [row[index] for row in sample])
+    ]
+    return "onehot" if sample and len(flags) >= max(2, len(spare) * 2 / 3) else "lines"
+
+
+def as_lines(
+    evidence: Evidence, table: Table, options: ModelOptions, notes: list[str]
+) -> tuple[Table, dict[str, Bins | None]]:
+    """The table with a row for each item, and the bins that its records were given."""
+    spare = _spare_columns(table, options)
+    bins: dict[str, Bins | None] = {}
+    if options.layout == "baskets":
+        items = _listed_items(evidence, table, options, spare)
+    elif options.layout == "onehot":
+        items = _flagged_items(evidence, table, spare, notes)
+    else:
+        items = _record_items(evidence, table, options, bins, notes)
+    # An empty basket still counts, so it keeps one line without an item.
+    present = sa.func.array_filter(items, sa.literal_column("lambda item: item IS NOT NULL"))
+    padded = sa.case((sa.func.len(present) > 0, present), else_=sa.func.list_value(sa.null()))
+    rows = sa.select(table.sql, sa.func.row_number().over().label(ROW), padded.label(ITEM)).subquery(
+        "numbered"
+    )
+    own = [rows.c[column.name] for column in table.columns]
+    lines = sa.select(*own, rows.c[ROW], sa.func.unnest(rows.c[ITEM]).label(ITEM)).subquery(table.alias)
+    columns = (*table.columns, Column(ROW, Kind.INTEGER), Column(ITEM, Kind.TEXT))
+    return replace(table, columns=columns, keys=(), derived=lines), bins
+
+
+def _spare_columns(table: Table, options: ModelOptions, by_name: bool = True) -> list[Column]:
+    """The columns that have no other part to play."""
+    given = [*options.basket, *options.attributes, options.customer, options.time, options.amount]
+    taken = {table.column(text.rpartition(".")[2]) or table.column(text) for text in given if text}
+
+    def has_role(column: Column) -> bool:
+        is_party = names.role_of_column(column.name) in (Role.BASKET, Role.CUSTOMER)
+        return is_party or names.is_key(column.name) or column.kind in MOMENTS | {Kind.CLOCK}
+
+    spare = [column for column in table.columns if column not in taken]
+    return [c for c in spare if not (by_name and has_role(c)) or c.kind is Kind.LIST or len(spare) == 1]
+
+
+def _numbered(columns: Sequence[Column]) -> list[Column]:
+    """`item1`, `item2` …"""
+    found = [c for c in columns if names.mentions(c.name, Role.ITEM) and names.words(c.name)[-1].isdigit()]
+    return found if len(found) > 1 else []
+
+
+def _holds_lists(evidence: Evidence, table: Table, column: Column) -> bool:
+    if column.kind is not Kind.TEXT:
+        return column.kind is Kind.LIST
+    cells = set(evidence.values(table, column.name))
+    if (separator := _separator(cells)) is None:
+        return False
+    parts = [part.strip() for cell in cells for part in cell.split(separator)]
+    is_named_so = names.is_plural(column.name) and names.mentions(column.name, Role.ITEM)
+    return is_named_so or (len(parts) > 1.5 * len(cells) and len(set(parts)) < 0.8 * len(parts))
+
+
+def _separator(cells: set[str]) -> str | None:
+    counts = {mark: sum(mark in cell for cell in cells) for mark in _SEPARATORS}
+    # Commas also occur inside names, so a rarer mark wins where it is about as common.
+    return next((mark for mark, count in counts.items() if count and count >= max(counts.values()) / 2), None)
+
+
+def _looks_like_flags(column: Column, values: Sequence[object]) -> bool:
+    spelled = [str(value).strip().lower() for value in values if value is not None]
+    is_sparse = 2 * sum(text not in _NO for text in spelled) <= len(values)
+    known = (*_YES, *_NO, column.name.lower())
+    may_count = is_sparse or (len(set(spelled)) <= 3 and ("0" in spelled or None in values))
+    return all(text in known or (text.isdecimal() and may_count) for text in spelled)
+
+
+def _listed_items(evidence: Evidence, table: Table, options: ModelOptions, spare: list[Column]) -> Expression:
+    for item in options.levels[:1]:
+        column = table.column(item.rpartition(".")[2]) or table.column(item)
+        if column is None:
+            known = (column.name for column in table.columns)
+            raise InputError(f"there is no column {item!r}.{suggestion(item, known)}")
+        spare = [column]
+    lists = [c for c in spare if c.kind is Kind.LIST] or _numbered(spare)
+    lists = lists or [c for c in spare if _holds_lists(evidence, table, c)]
+    if len(lists) > 1 and not _numbered(lists):
+        raise InputError(f"{listed(c.name for c in lists)} all hold lists. Choose one with --item.")
+    if len(cells := lists or spare) != 1:
+        return sa.func.list_value(*(_text(table, column) for column in cells))
+    value = table.sql.c[cells[0].name]
+    sample = {str(cell) for cell in evidence.values(table, cells[0].name)}
+    if cells[0].kind is Kind.LIST or (sample and all(cell.startswith("[") for cell in sample)):
+        return value.op("::")(sa.literal_column("VARCHAR[]"))
+    parts = sa.func.string_split(_text(table, cells[0]), _separator(sample) or ",")
+    return sa.func.list_transform(parts, sa.literal_column("lambda part: nullif(trim(part), '')"))
+
+
+def _flagged_items(evidence: Evidence, table: Table, spare: list[Column], notes: list[str]) -> Expression:
+    truths = {column: _truth(table, column) for column in spare if column.kind is not Kind.LIST}
+    figures = [
+        sa.func.list_value(
+            sa.func.count(value := table.sql.c[column.name]),
+            sa.func.count(truth),
+            fn.count_if(truth),
+            fn.count_distinct(value) if column.kind in NUMBERS else 0,
+        )
+        for column, truth in truths.items()
+    ]
+    [(rows, *found)] = evidence.database.rows(
+        sa.select(sa.func.count(), *figures).select_from(table.sql), "Find the item flags"
+    )
+    flags = []
+    for column, (filled, understood, held, distinct) in zip(truths, found, strict=True):
+        # A row number or an age is above zero nearly everywhere, with many values.
+        if 2 * understood < filled or (distinct > 3 and held >= min(rows - 1, 0.9 * rows)):
+            continue
+        if understood < filled:
+            value = table.sql.c[column.name]
+            query = sa.select(value).where(value.is_not(None), truths[column].is_(None)).limit(1)
+            stray = evidence.database.rows(query, f"Check {column.name}")[0][0]
+            raise InputError(f"the item flag {column.name} holds {stray!r}. Use 0 and 1, or true and false.")
+        flags.append(column)
+    if not flags:
+        raise InputError(f"no column of {table.full_name} holds item flags, such as 0 and 1.")
+    if others := [column.name for column in spare if column not in flags]:
+        notes.append(f"Not item flags, so not mined: {listed(others)}.")
+    return sa.func.list_value(*(sa.case((truths[column], column.name)) for column in flags))
+
+
+def _truth(table: Table, column: Column) -> Expression:
+    value = Field.of(table, column, column.name).sql
+    if column.kind is Kind.BOOLEAN:
+        return value
+    if column.kind in NUMBERS:
+        return sa.func.coalesce(value > 0, False)
+    text = sa.func.lower(sa.func.trim(fn.as_text(value)))
+    is_yes = text.in_([*_YES, column.name.lower()])
+    return sa.case((text.in_(_NO), False), (is_yes, True), else_=fn.parse_number(text) > 0)
+
+
+def _record_items(
+    evidence: Evidence, table: Table, options: ModelOptions, bins: dict[str, Bins | None], notes: list[str]
+) -> Expression:
+    specs = {table.column(name): spec for name, spec in specs_by_name(options.bins).items()}
+    items, identifiers = [], []
+    for column in _spare_columns(table, options, by_name=False):
+        is_code = names.is_key(column.name) and column not in specs
+        if is_code and evidence.is_key(table, [column.name], 1):
+            identifiers.append(column.name)
+            continue
+        if column.doubt:
+            raise InputError(column.doubt)
+        text = _text(table, column)
+        if column.kind in NUMBERS and not is_code:
+            value = Field.of(table, column, column.name).sql
+            spec = specs.get(column)
+            if spec is None and column.name.casefold() == "age":
+                spec = ",".join(map(str, AGE_EDGES))
+            found = (
+                None
+                if spec == CATEGORY
+                else choose_bins(evidence.database, table.sql, value, column.name, spec)
+            )
+            bins[column.name] = found
+            text = found.case(value) if found else text
+        items.append(sa.literal(f"{column.name}=") + text)
+    if identifiers:
+        notes.append(f"Identifiers, so not mined: {listed(identifiers)}.")
+    return sa.func.list_value(*items)
+
+
+def _text(table: Table, column: Column) -> Expression:
+    return as_text(Field.of(table, column, column.name)).sql

@@ -1,0 +1,229 @@
+"""Which columns point at which table's key: declared, given, or seen in names and values."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from relmine.errors import InputError
+from relmine.infer import names
+from relmine.infer.evidence import Evidence, declares_key
+from relmine.sources.catalog import Column, Kind, Table
+from relmine.wording import listed, suggestion
+
+KEY_KINDS = frozenset({Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT, Kind.TEXT, Kind.OTHER})
+_CONTAINED = 0.8
+_MOST_TABLES_TO_PROBE = 30
+
+
+@dataclass(frozen=True)
+class Link:
+    """Each row of `table` has at most one row of `parent`."""
+
+    table: Table
+    columns: tuple[str, ...]
+    parent: Table
+    keys: tuple[str, ...]
+    declared: bool = False
+    given: bool = False
+
+    def reversed(self) -> "Link":
+        return Link(self.parent, self.keys, self.table, self.columns, self.declared, self.given)
+
+    @property
+    def joins(self) -> list[str]:
+        """As values of `--join`."""
+        return [
+            f"{self.table.full_name}.{column}={self.parent.full_name}.{key}"
+            for column, key in zip(self.columns, self.keys, strict=True)
+        ]
+
+    @property
+    def role(self) -> names.Role | None:
+        by_column = (names.role_of_column(column) for column in reversed(self.columns))
+        return names.role_of_table(self.parent.name) or next(filter(None, by_column), None)
+
+
+class Links:
+    """Found one table at a time, so that a large catalog costs only what is used of it."""
+
+    def __init__(self, evidence: Evidence, tables: Sequence[Table], joins: Sequence[str]) -> None:
+        self.evidence = evidence
+        self.tables = tables
+        self._given = _parse_joins(joins, tables)
+        self._found: dict[Table, list[Link]] = {}
+
+    def stated(self, table: Table) -> list[Link]:
+        """The links that need no look at the data."""
+        given = [link for link in self._given if link.table is table]
+        taken = {link.parent for link in given}
+        return given + [link for link in self._declared(table) if link.parent not in taken]
+
+    def of(self, table: Table) -> list[Link]:
+        if table not in self._found:
+            found = self.stated(table)
+            taken = {column for link in found for column in link.columns}
+            parents = {link.parent for link in found if link.given}
+            for column in table.columns:
+                if column.name not in taken and column.kind in KEY_KINDS:
+                    found += [link for link in self._inferred(table, column) if link.parent not in parents]
+            self._found[table] = list(dict.fromkeys(found))
+        return self._found[table]
+
+    def _declared(self, table: Table) -> Iterator[Link]:
+        for key in table.foreign_keys:
+            for parent in self.tables:
+                if (parent.schema, parent.name.casefold()) != (key.schema, key.table.casefold()):
+                    continue
+                columns, keys = _spelled(table, key.columns), _spelled(parent, key.keys)
+                if parent is not table and len(columns) == len(keys) == len(key.columns):
+                    yield Link(table, columns, parent, keys, declared=True)
+
+    def _inferred(self, table: Table, column: Column) -> list[Link]:
+        is_own = _owns(table, column.name)
+        if not names.subject(column.name) or (is_own and declares_key(table, [column.name])):
+            return []
+        # Most views are reports, which repeat the names of a table's columns.
+        is_reference = names.is_key(column.name) and not is_own
+        others = [
+            other for other in self.tables if other is not table and (is_reference or not other.is_view)
+        ]
+        # A copy of the schema under another name must not capture the links.
+        groups = [other for other in others if other.schema == table.schema], others
+        rules = [self._to_owner]
+        if names.is_key(column.name) or names.role_of_column(column.name):
+            rules += [] if is_own else [self._to_namesake, self._to_container]
+        for rule in rules:
+            for group in groups:
+                if found := [link for other in group if (link := rule(table, column, other))]:
+                    return [link for link in found if not link.parent.is_view] or found
+        return []
+
+    def _to_owner(self, table: Table, column: Column, parent: Table) -> Link | None:
+        """`product_id` to `products.product_id` or `products.id`."""
+        named_after = _named_after(column.name, parent)
+        if (twin := _namesake(parent, column.name)) is not None:
+            is_declared = any(key[-1] == twin for key in parent.keys[:1]) and names.is_key(twin)
+            if named_after or is_declared:
+                return self._widened(Link(table, (column.name,), parent, (twin,)), named_after)
+        if not named_after or not names.is_key(column.name):
+            return None
+        ending = names.words(column.name)[-1]
+        own = [c.name for c in parent.columns if names.is_key(c.name) and not names.subject(c.name)]
+        key = next((name for name in own if names.words(name)[-1] == ending), None)
+        return self._widened(Link(table, (column.name,), parent, (key,)), True) if key else None
+
+    def _to_namesake(self, table: Table, column: Column, parent: Table) -> Link | None:
+        """`household_id` to the table where it is unique."""
+        twin = _namesake(parent, column.name)
+        if twin is None or not self.evidence.is_key(parent, [twin]):
+            return None
+        return Link(table, (column.name,), parent, (twin,))
+
+    def _to_container(self, table: Table, column: Column, parent: Table) -> Link | None:
+        """`buyer` to the key of `customers` that holds its values."""
+        role = names.role_of_column(column.name)
+        is_kin = _named_after(column.name, parent) or (role and role == names.role_of_table(parent.name))
+        if is_kin:
+            keys = [key[0] for key in parent.keys if len(key) == 1] + [parent.columns[0].name]
+            keys += [c.name for c in parent.columns if names.is_key(c.name) and _owns(parent, c.name)]
+        elif column.kind is Kind.TEXT and len(self.tables) <= _MOST_TABLES_TO_PROBE:
+            # Small integers are contained in every key, so only text is evidence by itself.
+            keys = [parent.columns[0].name] if parent.columns[0].kind is Kind.TEXT else []
+        else:
+            return None
+        for key in dict.fromkeys(keys):
+            is_foreign = names.is_key(key) and names.role_of_column(key) not in (None, role)
+            if is_foreign or self.evidence.contained(table, column.name, parent, key) < _CONTAINED:
+                continue
+            if self.evidence.is_key(parent, [key]):
+                return Link(table, (column.name,), parent, (key,))
+        return None
+
+    def _widened(self, link: Link, named_after: bool) -> Link | None:
+        """The link with the further columns that its key needs, such as the store of a receipt number."""
+        table, parent = link.table, link.parent
+        if declares_key(parent, link.keys):
+            return link
+        primary = parent.keys[0] if parent.keys and link.keys[0] in parent.keys[0] else ()
+        further = [name for name in primary or [c.name for c in parent.columns] if name != link.keys[0]]
+        shared = {
+            key: column
+            for key in further
+            if (primary or names.is_key(key) or names.role_of_column(key)) and names.subject(key)
+            if (column := _namesake(table, key))
+        }
+        wide = Link(table, (*shared.values(), *link.columns), parent, (*shared, *link.keys))
+        if primary:
+            return wide if len(shared) == len(further) else link if named_after else None
+        if shared and not self.evidence.is_key(parent, link.keys) and self.evidence.is_key(parent, wide.keys):
+            return wide
+        return link
+
+
+def find_table(name: str, tables: Sequence[Table]) -> Table:
+    wanted = name.casefold(), name.replace('"', "").casefold()
+    tests = (
+        lambda table: table.full_name == name,
+        lambda table: table.full_name.casefold() in wanted,
+        lambda table: any(table.full_name.casefold().endswith("." + text) for text in wanted),
+        lambda table: table.schema is None and wanted[1].partition(".")[2] == table.name.casefold(),
+    )
+    for test in tests:
+        found = [table for table in tables if test(table)]
+        if len(found) > 1:
+            raise InputError(f"{name!r} could be {listed((t.full_name for t in found), 'or')}. Say which.")
+        if found:
+            return found[0]
+    known = [table.full_name for table in tables]
+    raise InputError(
+        f"there is no table {name!r}.{suggestion(name, known) or f' There are {listed(known)}.'}"
+    )
+
+
+def find_qualified(text: str, tables: Sequence[Table]) -> tuple[Table, Column] | None:
+    """The column that `table.column` names. Either part may hold dots or spaces."""
+    for cut in (index for index, character in enumerate(text) if character == "."):
+        try:
+            table = find_table(text[:cut], tables)
+        except InputError:
+            continue
+        if column := table.column(text[cut + 1 :]) or table.column(text[cut + 1 :].strip('"')):
+            return table, column
+    return None
+
+
+def _parse_joins(joins: Sequence[str], tables: Sequence[Table]) -> list[Link]:
+    """Several joins between the same two tables form one composite link."""
+    links: dict[tuple[Table, Table], Link] = {}
+    for join in joins:
+        sides = []
+        for side in join.split("=", 1):
+            if (found := find_qualified(side.strip(), tables)) is None:
+                known = (f"{table.full_name}.{c.name}" for table in tables for c in table.columns)
+                raise InputError(f"--join: there is no column {side.strip()!r}.{suggestion(side, known)}")
+            sides.append(found)
+        (table, column), (parent, key) = sides
+        so_far = links.get((table, parent), Link(table, (), parent, ()))
+        links[table, parent] = Link(
+            table, (*so_far.columns, column.name), parent, (*so_far.keys, key.name), given=True
+        )
+    return list(links.values())
+
+
+def _spelled(table: Table, wanted: Sequence[str]) -> tuple[str, ...]:
+    return tuple(column.name for name in wanted if (column := table.column(name)))
+
+
+def _namesake(table: Table, name: str) -> str | None:
+    return next((c.name for c in table.columns if names.words(c.name) == names.words(name)), None)
+
+
+def _named_after(column: str, table: Table) -> bool:
+    """`customer_id` is named after `shop_customers`, and `product_id` is not after `order_products`."""
+    about, own = names.subject(column), names.subject(table.name)
+    return own == about or (
+        own[-len(about) :] == about and names.role_of_table(table.name) == names.role_of_column(column)
+    )
+
+
+def _owns(table: Table, column: str) -> bool:
+    return not names.subject(column) or _named_after(column, table)

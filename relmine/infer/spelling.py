@@ -1,0 +1,57 @@
+"""In files that people typed, `Milk`, `milk` and `MILK ` are one name."""
+
+import unicodedata
+from dataclasses import replace
+
+import sqlalchemy as sa
+
+from relmine.infer import names
+from relmine.infer.fields import Field
+from relmine.infer.scope import Scope
+from relmine.sources.catalog import Kind
+from relmine.wording import counted
+
+
+def fold(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).lower().split())
+
+
+def _preference(counted_spelling: tuple[str, ...]) -> tuple[object, ...]:
+    """The commonest; among equals, one that is tidy and does not shout."""
+    text, count = counted_spelling
+    return -int(count), text != " ".join(unicodedata.normalize("NFKC", text).split()), text.isupper(), text
+
+
+def is_spelled_by_people(field: Field) -> bool:
+    table = field.table
+    return (
+        table is not None
+        and table.typed_by_people
+        and field.kind is Kind.TEXT
+        and not names.is_key(field.name)
+    )
+
+
+def one_spelling(scope: Scope, field: Field, notes: list[str]) -> Field:
+    """The field with each name in its commonest spelling. Keys and a database's values stay as they are."""
+    table = field.table
+    if table is None or not is_spelled_by_people(field):
+        return field
+    database = scope.database
+    query = sa.select(field.sql, sa.func.count()).where(field.sql.is_not(None)).group_by(field.sql)
+    commonest: dict[str, str] = {}
+    changes = [
+        (spelling, name)
+        for spelling, _ in sorted(scope.evidence.look(query, table), key=_preference)
+        if (name := commonest.setdefault(fold(spelling), spelling)) != spelling
+    ]
+    if not changes:
+        return field
+    notes.append(
+        f"{field.name.removeprefix('row_')}: merged {counted(len(changes), 'spelling')} with a name that differs only in case or "
+        f"spacing, such as {changes[0][0]!r} with {changes[0][1]!r}. --keep-case keeps them apart."
+    )
+    listed = sa.values(sa.column("spelling", sa.String), sa.column("name", sa.String), name="listed")
+    spellings = database.keep(sa.select(listed.data(changes)), "spellings", "List the spellings")
+    lookup = sa.select(spellings.c.name).where(spellings.c.spelling == field.sql).correlate_except(spellings)
+    return replace(field, sql=sa.func.coalesce(lookup.scalar_subquery(), field.sql))

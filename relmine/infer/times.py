@@ -1,0 +1,93 @@
+"""Reading a column as the shop's wall-clock time."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+from zoneinfo import ZoneInfo
+
+import sqlalchemy as sa
+
+from relmine.errors import InputError
+from relmine.infer import zones
+from relmine.infer.fields import Field, parsed
+from relmine.infer.scope import Scope
+from relmine.options.source import ModelOptions
+from relmine.sources import functions as fn
+from relmine.sources.catalog import MOMENTS, Kind
+from relmine.sources.functions import Expression
+
+_ZONE_SUFFIX = re.compile(r"\d:\d\d(\.\d+)? ?(Z|[+-]\d\d(:?\d\d)?)$")
+_COUNTED = {
+    "yyyymmdd": (19000101, 21001231),
+    "seconds": (6 * 10**8, 4 * 10**9),
+    "milliseconds": (6 * 10**11, 4 * 10**12),
+}
+
+
+def as_moment(scope: Scope, field: Field) -> Field:
+    """The field as a timestamp; one of kind ZONED is in UTC."""
+    if field.kind in (Kind.TEXT, Kind.OTHER) or (field.kind in MOMENTS and scope.database.mixes_types):
+        sample = scope.evidence.values(field.table, field.name) if field.table else []
+        is_zoned = any(_ZONE_SUFFIX.search(str(value)) for value in sample)
+        is_date = bool(sample) and all(len(str(value)) == len("2025-01-31") for value in sample)
+        kind = Kind.ZONED if is_zoned else Kind.DATE if is_date else Kind.TIMESTAMP
+        return parsed(field, fn.parse_timestamp(field.sql), kind, "a date such as 2025-01-31")
+    if (
+        field.kind is Kind.INTEGER
+        and field.table
+        and (unit := counted_time(scope.evidence.values(field.table, field.name)))
+    ):
+        return _from_number(field, unit)
+    if field.kind not in MOMENTS:
+        raise InputError(f"{field.text} holds {field.kind.value}, where dates or times are needed.")
+    return replace(field, sql=(fn.in_utc if field.kind is Kind.ZONED else fn.as_timestamp)(field.sql))
+
+
+def counted_time(sample: Sequence[Any]) -> str | None:
+    """What these whole numbers count, if they are times."""
+    known = [value for value in sample if not isinstance(value, int) or value > 0]
+    for unit, (low, high) in _COUNTED.items():
+        if known and all(isinstance(value, int) and low <= value <= high for value in known):
+            return unit
+    return None
+
+
+def _from_number(field: Field, unit: str) -> Field:
+    # Warehouses write 0 or -1 for an unknown date.
+    number = replace(field, sql=sa.case((field.sql > 0, field.sql)))
+    if unit == "yyyymmdd":
+        year, month, day = (
+            sa.func.substr(fn.as_text(number.sql), *part, type_=sa.String)
+            for part in ((1, 4), (5, 2), (7, 2))
+        )
+        return parsed(
+            number, fn.parse_timestamp(year + "-" + month + "-" + day), Kind.DATE, "a date such as 20250131"
+        )
+    seconds = number.sql if unit == "seconds" else fn.quotient(number.sql, 1000)
+    return replace(
+        field, sql=fn.plus_seconds(zones.timestamp(datetime(1970, 1, 1)), seconds), kind=Kind.ZONED
+    )
+
+
+def shop_time(scope: Scope, moment: Field, options: ModelOptions) -> Field:
+    shop = options.timezone or "UTC"
+    stored = "UTC" if moment.kind is Kind.ZONED else options.stored_timezone or shop
+    if stored == shop or moment.kind is Kind.DATE:
+        return moment
+    years = (fn.year(end(moment.sql)) for end in (sa.func.min, sa.func.max))
+    span = sa.select(*years, sa.func.max(fn.hour(moment.sql) + fn.minute(moment.sql)))
+    [(first, last, clock)] = scope.database.rows(span.select_from(scope.joined([moment])), "Find the period")
+    # pandas and many databases keep a plain date as its midnight.
+    if not clock and moment.kind is Kind.TIMESTAMP:
+        return moment
+    return replace(moment, sql=zones.shifted(moment.sql, stored, shop, (first or 2000, last or 2000)))
+
+
+def boundary(text: str, options: ModelOptions) -> Expression:
+    """`--since` or `--until` in shop time."""
+    moment = datetime.fromisoformat(text)
+    if moment.tzinfo:
+        moment = moment.astimezone(ZoneInfo(options.timezone or "UTC")).replace(tzinfo=None)
+    return zones.timestamp(moment)

@@ -1,0 +1,45 @@
+"""A job's runs, and what changed between two of them."""
+
+from collections.abc import Iterator
+from typing import Self
+
+import pyarrow as pa
+
+from relmine.output.changes import change_text, shown_changes
+from relmine.output.result import Info, Prose, Result
+from relmine.output.terminal import table_lines
+from relmine.output.text import wrapped
+
+_NAMES = ("job", "step", "rule", "rule_id")
+
+
+class Listing(Result):
+    def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
+        """What every row has alike is said once, which leaves room for the rest."""
+        table = self._table
+        alike = [name for name in _NAMES if name in table.column_names and len(table[name].unique()) == 1]
+        empty = [name for name in table.column_names if table[name].null_count == len(table) > 0]
+        yield from wrapped(", ".join(f"{name} {table[name][0]}" for name in alike), width)
+        yield from table_lines(table.drop_columns(alike + empty), width)
+
+
+class Changes(Prose):
+    noun = "change"
+
+    @classmethod
+    def none(cls, note: str) -> Self:
+        return cls(pa.table({}), Info(notes=[note]))
+
+    @property
+    def alerts(self) -> int:
+        """How many are reported for the first time."""
+        return sum(row["alert"] for row in self)
+
+    def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
+        if not len(self) and "runs" in self.info:
+            yield "No change to report."
+        shown = shown_changes(self, rows)
+        for row in shown.rows:
+            yield from wrapped(change_text(row), width, row["change"].ljust(10))
+        if shown.rest:
+            yield from wrapped(f"{shown.rest} `relmine diff STORE --all` shows them.", width)

@@ -1,1 +1,0 @@
-"""The report: what goes on the page, and the page."""

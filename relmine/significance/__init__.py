@@ -1,0 +1,1 @@
+"""The test says whether a rule holds more often than chance would explain."""
