@@ -19,8 +19,8 @@ def run(options):
     shop, journey = shop_file(options.cache, 50_000), data() / "completejourney"
     heading("Command", "Time", "Floor", "Ratio")
     floors = {
-        "--help": (["--help"], "typer"),
-        "rules, five baskets": (["rules", SMALL], "duckdb, sqlalchemy, pyarrow, typer"),
+        "--help": (["--help"], "click"),
+        "rules, five baskets": (["rules", SMALL], "duckdb, sqlalchemy, pyarrow, click"),
     }
     for name, (words, imports) in floors.items():
         ours, floor = _best([[RELMINE, *words], [sys.executable, "-c", f"import {imports}"]], runs=10)

@@ -1,6 +1,6 @@
-"""NumPy to Arrow and back, through buffers: PyArrow's own converters import pandas, which is slow."""
+"""Arrays pass between NumPy and Arrow as buffers, because PyArrow's own converters import pandas."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Sized
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,33 +16,37 @@ _FEW = 100
 
 
 def to_arrow(values: NDArray[Any], valid: Flags | None = None) -> pa.Array:
-    """A column of numbers or flags; it is null where `valid` is false."""
+    """Convert numbers or booleans to an Arrow column that is null where `valid` is false."""
     data = np.packbits(values, bitorder="little") if values.dtype == bool else np.ascontiguousarray(values)
     validity = None if valid is None or valid.all() else pa.py_buffer(np.packbits(valid, bitorder="little"))
-    return pa.Array.from_buffers(
-        pa.from_numpy_dtype(values.dtype), len(values), [validity, pa.py_buffer(data)]
-    )
+    buffers = [validity, pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 
 
 def finite_to_arrow(values: Floats) -> pa.Array:
-    """A measure, null where it is infinite or undefined."""
+    """Convert numbers to an Arrow column that is null where they are infinite or undefined."""
     return to_arrow(values, np.isfinite(values))
 
 
 def text_to_arrow(texts: Sequence[str]) -> pa.Array:
     encoded = [text.encode() for text in texts]
-    offsets = offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded))).astype(np.int32)
-    return pa.Array.from_buffers(
-        pa.string(), len(encoded), [None, pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))]
-    )
+    buffers = [None, pa.py_buffer(_arrow_offsets(encoded)), pa.py_buffer(b"".join(encoded))]
+    return pa.Array.from_buffers(pa.string(), len(encoded), buffers)
+
+
+def lists_to_arrow(lists: Sequence[Sequence[str]]) -> pa.Array:
+    flat = text_to_arrow([text for texts in lists for text in texts])
+    return pa.ListArray.from_arrays(to_arrow(_arrow_offsets(lists)), flat)
+
+
+def _arrow_offsets(parts: Sequence[Sized]) -> Ints:
+    return offsets_of(np.fromiter(map(len, parts), np.int64, len(parts))).astype(np.int32)
 
 
 def text_taken(texts: pa.Array, places: Ints) -> pa.Array:
-    return (
-        texts.take(to_arrow(places))
-        if len(places) > _FEW
-        else text_to_arrow([texts[n].as_py() for n in places.tolist()])
-    )
+    if len(places) > _FEW:
+        return texts.take(to_arrow(places))
+    return text_to_arrow([texts[place].as_py() for place in places.tolist()])
 
 
 def rows_taken(table: pa.Table, places: Ints) -> pa.Table:
@@ -52,7 +56,7 @@ def rows_taken(table: pa.Table, places: Ints) -> pa.Table:
 
 
 def to_numpy(column: pa.Array | pa.ChunkedArray, dtype: DTypeLike = np.int64) -> NDArray[Any]:
-    """A column of numbers without nulls."""
+    """Convert an Arrow column of numbers, which must have no nulls, to a NumPy array."""
     wanted = pa.from_numpy_dtype(np.dtype(dtype))
     if column.type != wanted:
         if pa.types.is_signed_integer(column.type):
@@ -66,37 +70,40 @@ def to_numpy(column: pa.Array | pa.ChunkedArray, dtype: DTypeLike = np.int64) ->
 
 
 def allocate(length: int, dtype: DTypeLike) -> NDArray[Any]:
-    """Like `np.empty`, from Arrow's pool, which reuses pages instead of faulting fresh ones in."""
+    """Return an uninitialised array from Arrow's pool, which reuses pages instead of faulting fresh ones in."""
     return np.frombuffer(pa.allocate_buffer(int(length) * np.dtype(dtype).itemsize), dtype)
 
 
 def offsets_of(lengths: Ints) -> Ints:
-    """Where each of these runs starts, and where the last one ends."""
+    """Return where each run of these lengths starts, followed by where the last one ends."""
     offsets = np.zeros(len(lengths) + 1, np.int64)
     np.cumsum(lengths, out=offsets[1:])
     return offsets
 
 
 def concatenated_ranges(starts: Ints, lengths: Ints) -> Ints:
-    """`range(start, start + length)` for each pair, end to end."""
+    """Return `range(start, start + length)` for each start and length, joined end to end."""
     offsets = offsets_of(lengths)
     return np.arange(offsets[-1]) + np.repeat(starts - offsets[:-1], lengths)
 
 
 def distinct(values: Ints) -> Ints:
-    """Like `np.unique`, which hashes before it sorts, and imports masked arrays to do so."""
+    """Return the sorted distinct values. `np.unique` is slower: it hashes first and imports masked arrays."""
     ordered = np.sort(values, axis=None)
     return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
 
 
 def distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
-    """Like `np.unique` along axis 0, for values from -1 up, but sorting integers instead of records."""
+    """Return the sorted distinct rows, and each row's position among them. Values must be -1 or more."""
     base = int(rows.max(initial=0)) + 2
-    keys, bound = np.zeros(len(rows), np.int64), 1
+    keys = np.zeros(len(rows), np.int64)
+    bound = 1
     for column in rows.T:
         if bound * base >= 2**63:
-            keys, bound = np.unique(keys, return_inverse=True)[1], len(rows)
-        keys, bound = keys * base + column + 1, bound * base
+            keys = np.unique(keys, return_inverse=True)[1]
+            bound = len(rows)
+        keys = keys * base + column + 1
+        bound *= base
     found, place = np.unique(keys, return_inverse=True)
     chosen = np.empty(len(found), np.int64)
     chosen[place] = np.arange(len(rows))
@@ -104,7 +111,7 @@ def distinct_rows(rows: Ints) -> tuple[Ints, Ints]:
 
 
 def table_of(columns: Mapping[str, Any]) -> pa.Table:
-    """From Arrow or NumPy arrays and lists of text. Numbers that are not finite become null."""
+    """Build a table from Arrow arrays, NumPy arrays and lists of text. Numbers that are not finite become null."""
 
     def column(values: Any) -> pa.Array:
         if isinstance(values, np.ndarray):
@@ -112,10 +119,3 @@ def table_of(columns: Mapping[str, Any]) -> pa.Table:
         return text_to_arrow(values) if isinstance(values, list) else values
 
     return pa.table({name: column(values) for name, values in columns.items()})
-
-
-def lists_to_arrow(lists: Sequence[Sequence[str]]) -> pa.Array:
-    offsets = offsets_of(np.fromiter(map(len, lists), np.int64, len(lists))).astype(np.int32)
-    return pa.ListArray.from_arrays(
-        to_arrow(offsets), text_to_arrow([text for texts in lists for text in texts])
-    )

@@ -33,8 +33,8 @@ def flag(name: str) -> str:
 
 
 def setting(name: str) -> str:
-    """Return what the caller calls an option: `--min-count` in a shell, and `min_count=` otherwise."""
-    return flag(name) if _IS_SHELL.get() else f"{name}="
+    """Return what the caller calls an option: its flag in a shell, and else its name in backticks."""
+    return flag(name) if _IS_SHELL.get() else f"`{name}`"
 
 
 def settings(**values: object) -> str:

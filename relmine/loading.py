@@ -1,55 +1,41 @@
-"""Reading a saved result back."""
+"""A result that was written as Parquet can be read back as the same kind of result."""
 
 import json
 from os import PathLike
 from pathlib import Path
+from typing import get_args
 
 import pyarrow as pa
 from pyarrow import parquet
 
-from relmine.commands.cluster.result import Clusters
-from relmine.commands.correlate.result import Correlations
-from relmine.commands.discover.result import Findings
-from relmine.commands.explain.result import Explanation
-from relmine.commands.inspect.result import Inspection
-from relmine.commands.itemsets.result import Itemsets
-from relmine.commands.recommend.result import Recommendations
-from relmine.commands.rules.result import Rules
-from relmine.commands.tree.result import FittedTree
+from relmine.api import COMMANDS
 from relmine.errors import InputError
 from relmine.jobs.results import Changes
 from relmine.output.formats import INFO_KEY
 from relmine.output.result import Info, Result
 
-_KINDS: dict[str, type[Result]] = {
-    kind.__name__: kind
-    for kind in (
-        *(
-            Itemsets,
-            Rules,
-            Findings,
-            Explanation,
-            Recommendations,
-            Inspection,
-        ),
-        *(Correlations, FittedTree, Clusters, Changes),
-    )
-}
-
 
 def load_result(path: str | PathLike[str]) -> Result:
-    """A result that was written as Parquet, with its `info`."""
+    """Read a result, with its `info`, from a Parquet file that relmine wrote.
+
+    Parameters
+    ----------
+    path
+        The file.
+    """
     try:
         with Path(path).expanduser().open("rb") as file:
             saved = parquet.ParquetFile(file)
-            info, table = Info(json.loads((saved.metadata.metadata or {})[INFO_KEY.encode()])), saved.read()
+            info = Info(json.loads((saved.metadata.metadata or {})[INFO_KEY.encode()]))
+            table = saved.read().replace_schema_metadata()
     except (KeyError, pa.ArrowException):
         raise InputError(f"{path} is not a Parquet file that relmine wrote.") from None
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}.") from None
-    result = _KINDS.get(info.get("kind", "").replace("Report", "Findings"), Result)(
-        table.replace_schema_metadata(), info
-    )
+    returned = [Changes, *(command.result_type() for command in COMMANDS.values())]
+    kinds = {kind.__name__: kind for each in returned for kind in get_args(each) or [each]}
+    # A report's page is not saved with its rows, which are findings.
+    result = kinds.get(info.get("kind", "").replace("Report", "Findings"), Result)(table, info)
     # It was written best first.
     result._unapplied = ()
     return result

@@ -1,39 +1,40 @@
-"""How the lower layers tell a user what is going on without knowing where it is shown."""
+"""The lower layers tell an observer what is going on, without knowing where it is shown."""
 
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+# Code that has no observer at hand logs here, and the console relays it.
 LOG = logging.getLogger("relmine")
-"""For what happens where no observer is at hand."""
 LOG.setLevel(logging.INFO)
 
 
 class Observer:
-    """Ignores everything; `output.console` has the one that prints."""
+    """This observer ignores everything; `output.console` has the one that prints."""
 
     is_aside = False
 
     @contextmanager
     def aside(self) -> Iterator[None]:
-        """Work whose SQL is not part of the answer, such as a look at the data or advice."""
-        before, self.is_aside = self.is_aside, True
+        """Mark work whose SQL is not part of the answer, such as a look at the data."""
+        before = self.is_aside
+        self.is_aside = True
         try:
             yield
         finally:
             self.is_aside = before
 
     def say(self, text: str) -> None:
-        """A line for the user, such as what was inferred."""
+        """Tell the user something, such as what was inferred."""
 
     def stage(self, name: str) -> None:
-        """A new piece of work begins."""
+        """Announce that a new piece of work begins."""
 
     def advance(self, share: float | None) -> None:
-        """The current stage is this far along; None where that is unknown."""
+        """Report how far along the current stage is, or None where that is unknown."""
 
     def sql(self, text: str, dialect: str, purpose: str) -> None:
-        """A statement is about to run."""
+        """Announce a statement that is about to run."""
 
     def trace(self, lines: Sequence[str]) -> None:
-        """An account of one Apriori level."""
+        """Give an account of one Apriori level."""

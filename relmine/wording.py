@@ -1,16 +1,17 @@
-"""Small pieces of the sentences in notes and errors."""
+"""These are small pieces of the sentences in notes and errors."""
 
-import shlex
+import difflib
 from collections.abc import Iterable
+from decimal import ROUND_DOWN, Context
 
 
 def counted(number: int, noun: str) -> str:
-    """`1 line`, `1,200 lines`."""
+    """Return a number with its noun, as in `1 line` or `1,200 lines`."""
     return f"{number:,} {noun}" + ("" if number == 1 else "s")
 
 
 def listed(words: Iterable[str], conjunction: str = "and", most: int = 8) -> str:
-    """`a, b and c`, with a long list cut short."""
+    """Join words as `a, b and c`, and cut a long list short."""
     words = list(words)
     if len(words) > most:
         return f"{', '.join(words[:most])} {conjunction} {len(words) - most:,} more"
@@ -20,9 +21,7 @@ def listed(words: Iterable[str], conjunction: str = "and", most: int = 8) -> str
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """` Did you mean …?` where something known is spelled nearly like `word`, else nothing."""
-    import difflib
-
+    """Return ` Did you mean …?` where something known is spelled nearly like `word`, and else nothing."""
     by_folded = {name.casefold(): name for name in known}
     folded = word.casefold()
     close = difflib.get_close_matches(folded, by_folded, n=3, cutoff=0.7)
@@ -30,13 +29,8 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f" Did you mean {listed((repr(by_folded[name]) for name in close), 'or')}?" if close else ""
 
 
-def pasteable(flag: str, value: object) -> str:
-    """An option as it would be typed in a shell."""
-    return f"{flag} {shlex.quote(str(value))}"
-
-
 def percent(share: float) -> str:
-    """A share with as few digits as still tell it from zero."""
+    """Spell a share with as few digits as still tell it from zero."""
     return f"{share:.0%}" if share >= 0.095 or share == 0 else f"{share * 100:.2g}%"
 
 
@@ -45,18 +39,16 @@ def byte_size(size: float) -> str:
 
 
 def share_at_least(count: int, total: int) -> str:
-    """A short decimal which, as a minimum share of `total`, asks for exactly `count`."""
-    from decimal import ROUND_DOWN, Context
-
+    """Return a short decimal which, as a minimum share of `total`, asks for exactly `count`."""
     shares = (Context(digits, ROUND_DOWN).divide(count, total) for digits in range(1, 20))
     return format(next(share for share in shares if share * total > count - 1), "f")
 
 
 def figure(number: float) -> str:
-    """With three significant digits, or as a whole number."""
+    """Spell a number with three significant digits, or as a whole number where it has more."""
     return f"{number:,.0f}" if 100 <= abs(number) < 1e15 else f"{number:.3g}"
 
 
 def quoted_name(column: str) -> str:
-    """As it must be written in an expression."""
+    """Return a column's name as it must be written in a SQL expression."""
     return column if column.isidentifier() else '"{}"'.format(column.replace('"', '""'))

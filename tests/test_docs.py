@@ -6,9 +6,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from typer.testing import CliRunner
+from click.testing import CliRunner
 
-from relmine.cli.commands import make_app
+from relmine.cli.commands import app
 from relmine.observer import Observer
 from relmine.options.shop import DemoOptions
 from relmine.shop.demo import build_demo
@@ -31,9 +31,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
         if language == "python":
             exec(text, {})
         for line in (line for line in text.splitlines() if language == "sh" and line.startswith("relmine ")):
-            done = CliRunner().invoke(
-                make_app(), shlex.split(line, comments=True)[1:], catch_exceptions=False
-            )
+            done = CliRunner().invoke(app, shlex.split(line, comments=True)[1:], catch_exceptions=False)
             assert (done.exit_code, "matches no item" in done.output) == (0, False), line
 
 

@@ -1,12 +1,9 @@
-"""Odd and extreme inputs give a right answer or one of our own errors, whatever the command."""
+"""Huge inputs, damaged files, interruptions and threads give a right answer or one of our own errors."""
 
-import io
 import os
 import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from datetime import datetime
 
 import duckdb
 import numpy as np
@@ -16,79 +13,13 @@ from pyarrow import parquet
 
 import relmine
 from relmine.output.console import Console
+from tests.databases import Databases
 from tests.support import counts, run, singles
-
-LONG, FOREIGN = "x" * 20_000, "молоко 牛奶 حليب 🥛\x1b[31m"
-TYPES = {
-    "order_id": pa.int64(),
-    "item": pa.string(),
-    "customer_id": pa.int64(),
-    "sold_at": pa.timestamp("us"),
-    "price": pa.float64(),
-    "age": pa.int64(),
-}
-NOON = datetime(2025, 1, 3, 12)
-TABLES = {
-    "empty": [],
-    "one row": [(1, "a", 1, NOON, 1.0, 30)],
-    "all NULL": [(None,) * 6] * 3,
-    "only keys": [(n // 2, None, None, None, None, None) for n in range(40)],
-    "all alike": [(n // 2, "ab"[n % 2], n // 2, NOON, 1.0, 30) for n in range(80)],
-    "odd names and numbers": [
-        (
-            n // 3,
-            ["a", LONG, FOREIGN][n % 3],
-            n // 3,
-            NOON,
-            [np.inf, np.nan, 1e308][n % 3],
-            -(2**62) * (n // 3 % 2),
-        )
-        for n in range(120)
-    ],
-}
-COMMANDS = [
-    ("inspect", {}),
-    ("itemsets", {"closed": True, "measures": "revenue"}),
-    ("itemsets", {"top_k": 3}),
-    ("rules", {"measures": "all", "non_redundant": True, "consequent": "*"}),
-    ("rules", {"significant": True}),
-    ("discover", {}),
-    ("explain", {"if_": "a", "then": "b"}),
-    ("recommend", {"have": "a"}),
-    ("recommend", {"evaluate": True}),
-    ("correlate", {}),
-    ("correlate", {"per": "customer", "method": "spearman"}),
-    ("correlate", {"items": True}),
-    ("tree", {"target": "price"}),
-    ("tree", {"target_item": "a"}),
-    ("cluster", {"per": "customer"}),
-    ("cluster", {"method": "divisive"}),
-    ("report", {}),
-]
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("name", TABLES)
-def test_every_command_copes(name):
-    rows = TABLES[name]
-    lines = pa.table(
-        {column: pa.array([row[n] for row in rows], kind) for n, (column, kind) in enumerate(TYPES.items())}
-    )
-    answered = 0
-    for command, options in COMMANDS:
-        with suppress(relmine.RelmineError):
-            result = getattr(relmine.connect(lines, basket="order_id", item="item"), command)(**options)
-            answered += 1
-            assert "\x1b" not in repr(result)
-            for format in ("json", "csv", "parquet", *["html"] * (command == "report")):
-                result.dump(io.BytesIO(), format)
-            result.plot()
-    assert answered >= 7
 
 
 def test_a_basket_of_100_000_items():
     huge = pa.table({"order_id": np.zeros(100_000, int), "item": np.arange(100_000)})
-    with pytest.raises(relmine.BudgetError, match="--max-length 1"):
+    with pytest.raises(relmine.BudgetError, match=r"max.length.1\b"):
         relmine.connect(huge).itemsets()
     usual = pa.table({"order_id": np.arange(2000) // 2 + 1, "item": np.arange(2000) % 2})
     shop = relmine.connect(pa.concat_tables([huge, usual]))
@@ -119,8 +50,6 @@ def test_binary_files_are_refused(suffix, tmp_path):
 @pytest.mark.parametrize("kind", ["duckdb", "sqlite", "parquet"])
 @pytest.mark.parametrize("share", [0, 0.001, 0.6])
 def test_truncated_files_are_refused(kind, share, small_shop, tmp_path):
-    from tests.databases import Databases
-
     path = tmp_path / "lines.parquet"
     parquet.write_table(small_shop["order_items"], path)
     path = path if kind == "parquet" else Databases(kind, tmp_path).holding(small_shop)

@@ -1,133 +1,139 @@
-"""What each basket holds, as SQL over integer codes, with the names of those codes."""
+"""`Baskets` is what a command works on: numbered items, and baskets that can be counted."""
 
+from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
-import numpy as np
-import pyarrow as pa
 import sqlalchemy as sa
 
-from relmine.arrays import Ints, rows_taken, table_of, to_numpy
-from relmine.baskets.identities import Identities
-from relmine.baskets.lines import Lines
-from relmine.baskets.segments import Segments
-from relmine.baskets.vocabulary import Vocabulary
-from relmine.infer import taxonomy
-from relmine.infer.spelling import is_spelled_by_people
+from relmine.arrays import Ints
+from relmine.baskets.coding import Coding
+from relmine.baskets.engines import make_counter
+from relmine.baskets.items import Items
+from relmine.baskets.lines import Aggregate, Lines, remembered
+from relmine.caller import setting
+from relmine.errors import InputError
+from relmine.infer.fields import Field
+from relmine.mining.counter import Groups, Tally
+from relmine.mining.search import Search
 from relmine.sources import functions as fn
-from relmine.sources.database import Query
+from relmine.wording import listed
 
-NO_ITEM = -1
+DAYS_PER_MONTH = 32
+# The lattice keeps counts in 32 bits.
+_MOST_BASKETS = 2**31 - 1
 
 
 class Baskets:
-    def __init__(self, lines: Lines) -> None:
-        model = lines.model
-        self.database = lines.database
+    """Baskets never change once they are read. Where their lines live is the counter's business.
+
+    `total` is their number, and `sizes[n]` the number that hold n products.
+    """
+
+    def __init__(self, lines: Lines, engine: str, memory: int) -> None:
         self.lines = lines
-        self.lines.account()
-        self.segments = Segments(self.lines) if model.attributes else None
-        self.model = replace(model, attributes=self.segments.attributes) if self.segments else model
-        values, names = self._number_values(), [attribute.name for attribute in model.attributes]
-        catalogue, parents = (self._number_paths if model.levels else self._number_items)(len(values))
-        self.vocabulary = Vocabulary(names, values, catalogue, not (model.label or model.levels), parents)
+        self.memory = memory
+        self.database = lines.database
+        self.observer = lines.database.observer
+        self.coding = Coding(lines)
+        self.model = replace(lines.model, attributes=self.coding.attributes)
+        self._engine = engine
+        self._counter, self._remarks = make_counter(engine, self.coding, memory)
+        self.items = Items(self.coding, self._counter.census)
+        self.sizes = self._counter.census.sizes
+        self.total = self._counter.census.total
+        if self.total > _MOST_BASKETS:
+            raise InputError(
+                f"there are {self.total:,} baskets, and the limit is {_MOST_BASKETS:,}. Mine a shorter period."
+            )
+
+    @property
+    def memo(self) -> dict[Any, Any]:
+        return self.lines.memo
+
+    @property
+    def engine(self) -> str:
+        return self._counter.name
 
     @property
     def notes(self) -> list[str]:
-        return [*self.model.notes, *self.lines.notes]
+        """These notes say what was left out or assumed in reading the baskets."""
+        notes = [*self.model.notes, *self.lines.account().notes, *self._remarks]
+        if self.total >= 10 and len(self.sizes) == 2 and self.model.given.layout == "lines":
+            notes.append(
+                f"No basket holds two items. If the key numbers the lines, give {setting('basket')} another, such as "
+                "a customer and a day; if only an order's first line has it, fill it down."
+            )
+        names_by_count = defaultdict(list)
+        for name, known in zip(
+            self.items.attributes, self.items.counts[self.items.known].tolist(), strict=True
+        ):
+            names_by_count[known].append(name)
+        for known, names in names_by_count.items():
+            if known < self.total:
+                verb = "is" if len(names) == 1 else "are"
+                notes.append(
+                    f"{listed(names, most=20)} {verb} known for {known:,} of {self.total:,} baskets ({known / self.total:.1%})."
+                )
+        return notes
 
     @cached_property
-    def most_held(self) -> int:
-        """No fewer than the rows of `held`."""
-        described = 2 * len(self.model.attributes) * self.segments.count if self.segments else 0
-        return self.lines.count * max(1, len(self.model.levels)) + described
+    def rows(self) -> sa.FromClause:
+        """This table has each basket's key, size, customer, buyer, time and day.
 
-    @cached_property
-    def identities(self) -> Identities:
+        `buyer` numbers the customers from 1, and is 0 for none. `day` is
+        `(12 * year + month - 1) * DAYS_PER_MONTH + day`, which rises with time and needs no date arithmetic.
+        """
         model = self.model
-        is_folded = not (model.given.keep_case or model.label) and is_spelled_by_people(model.item)
-        binned = frozenset(each.name for each in model.attributes if each.bins)
-        return Identities(self.vocabulary, is_folded, binned)
+        figures: dict[str, tuple[Aggregate, Field]] = {"size": (fn.count_distinct, model.item)}
+        figures |= {
+            role: (sa.func.min, field) for role in ("customer", "time") if (field := model.roles[role])
+        }
+        rows = self.lines.per_basket("profiled_lines", **figures).subquery("profiled")
+        nothing = fn.as_code(sa.null())
+        customer = rows.c.get("customer", nothing)
+        time = rows.c.get("time", nothing)
+        buyer: fn.Expression = sa.literal(0)
+        if model.customer:
+            rank = sa.func.dense_rank().over(order_by=(sa.case((customer.is_(None), 1), else_=0), customer))
+            buyer = sa.case((customer.is_not(None), rank), else_=0)
+        day = (
+            (12 * fn.year(time) + fn.month(time) - 1) * DAYS_PER_MONTH + fn.day(time)
+            if model.time
+            else nothing
+        )
+        columns = {"customer": customer, "buyer": fn.as_code(buyer), "time": time, "day": fn.as_code(day)}
+        query = sa.select(rows.c.basket, rows.c.size, *(value.label(name) for name, value in columns.items()))
+        return self.database.keep(query, "profile", "Profile the baskets", ["basket"])
 
-    def held(self) -> Query:
-        """(basket, item) for every line and attribute. An item can repeat; every basket appears."""
-        lines = self.lines.step("lines", basket=self.model.basket, item=self.model.item)
-        code: fn.Expression = sa.func.coalesce(self._items.c.code, NO_ITEM)
-        bought = sa.select(lines.c.basket, code.label("item")).select_from(
-            lines.outerjoin(self._items, self._items.c.item == lines.c.item)
-        )
-        if self.segments is None:
-            return bought
-        codes = self.attribute_codes
-        is_known = fn.as_code(codes.c.attribute + self.vocabulary.known(0))
-        described = self.database.stacked(codes.c.basket, "value_and_mark", item=[codes.c.code, is_known])
-        return sa.union_all(bought, described)
+    def groups(self, number: fn.Expression, size: int) -> Groups:
+        """Put the baskets into `size` groups by an expression over `rows`. A basket whose number is NULL is in none."""
+        query = sa.select(self.rows.c.basket, fn.as_code(number).label("number")).where(number.is_not(None))
+        return Groups(self.database.step(query, "groups_of_baskets"), size)
 
-    @cached_property
-    def attribute_codes(self) -> sa.CTE:
-        """(basket, attribute, code) for each value that is known."""
-        assert self.segments is not None
-        pairs, values = self.segments.pairs, self._values
-        matched = pairs.join(
-            values, sa.and_(values.c.attribute == pairs.c.attribute, values.c.value == pairs.c.value)
-        )
-        return self.database.step(
-            sa.select(pairs.c.basket, values.c.attribute, values.c.code).select_from(matched), "coded"
+    def count(self, itemsets: Ints, by: Groups | None = None, weight: bool = False) -> Tally:
+        """Count the baskets that hold each padded row of items. With `weight`, also sum those items' amounts."""
+        return self._counter.count(itemsets, by, weight)
+
+    def search(self, memory: int | None = None) -> Search:
+        """Start a search for frequent itemsets, within the baskets' own memory limit or a lower one."""
+        items = self.items
+        allowed = min(self.memory, memory or self.memory)
+        return Search(
+            self._counter,
+            allowed,
+            self.observer,
+            items.is_named,
+            items.hierarchy,
+            lambda item: items.labels[item],
         )
 
-    def amounts(self) -> Query:
-        """(basket, item, amount) for every line with an item and an amount."""
-        model = self.model
-        assert model.amount is not None
-        lines = self.lines.step("priced_lines", basket=model.basket, item=model.item, amount=model.amount)
-        priced = lines.join(self._items, self._items.c.item == lines.c.item)
-        query = sa.select(lines.c.basket, self._items.c.code.label("item"), lines.c.amount).select_from(
-            priced
-        )
-        return query.where(lines.c.amount.is_not(None))
+    def on(self, lines: Lines) -> "Baskets":
+        """Return the baskets of other lines of the same snapshot, such as a subset or a coarser level."""
+        return read_baskets(lines, self._engine, self.memory)
 
-    def _number_items(self, first_code: int) -> tuple[pa.Table, Ints | None]:
-        named = self.lines.named_items(self.model.item, self.model.label).subquery("named")
-        code = fn.numbered(
-            named.c.name, *[fn.as_text(named.c.item)] * bool(self.model.label), first=first_code
-        )
-        query = sa.select(named.c.item, named.c.name, code.label("code"))
-        self._items = self.database.keep(query, "items", "Number the items", index=["item"])
-        found = self.database.fetch(sa.select(self._items), "List the items")
-        codes = to_numpy(found["code"])
-        return found if (codes[1:] > codes[:-1]).all() else rows_taken(found, np.argsort(codes)), None
 
-    def _number_paths(self, first_code: int) -> tuple[pa.Table, Ints | None]:
-        """A line's item then has a row for itself and for each of its ancestors."""
-        model, database = self.model, self.database
-        levels = {f"level_{depth}": level for depth, level in enumerate(model.levels)}
-        found = self.lines.select(item=model.item, **levels).distinct().subquery("found")
-        named = self.lines.named_items(model.item, model.label).subquery("named")
-        label = sa.func.nullif(named.c.name, named.c.item).label("label")
-        query = sa.select(fn.numbered(found.c.item).label("leaf"), label, found).join_from(
-            found, named, named.c.item == found.c.item
-        )
-        leaves = database.keep(query, "leaves", "Number the paths", index=["item"])
-        listing = sa.select(leaves.c.label, *(leaves.c[name] for name in levels)).order_by(leaves.c.leaf)
-        tree = taxonomy.tree_of(database.rows(listing, "List the paths"))
-        leaf, number = np.array(tree.held_with, int).reshape(-1, 2).T
-        held = database.relation("ancestors", {"leaf": leaf, "code": first_code + number})
-        coded = sa.select(leaves.c.item, held.c.code).join_from(leaves, held, held.c.leaf == leaves.c.leaf)
-        self._items = database.keep(coded, "items", "Number the items", index=["item"])
-        return table_of({"item": tree.keys, "name": tree.names}), np.array(tree.parents, int)
-
-    def _number_values(self) -> list[tuple[int, str]]:
-        if self.segments is None:
-            return []
-        pairs = self.segments.pairs
-        found = (
-            sa.select(pairs.c.attribute, pairs.c.value)
-            .where(pairs.c.value.is_not(None))
-            .distinct()
-            .subquery("found")
-        )
-        code = fn.numbered(found.c.attribute, found.c.value)
-        query = sa.select(found.c.attribute, found.c.value, code.label("code"))
-        self._values = self.database.keep(query, "attribute_values", "Number the attribute values")
-        listing = sa.select(self._values.c.attribute, self._values.c.value).order_by(self._values.c.code)
-        return self.database.rows(listing, "List the attribute values")
+@remembered
+def read_baskets(lines: Lines, engine: str, memory: int) -> Baskets:
+    return Baskets(lines, engine, memory)

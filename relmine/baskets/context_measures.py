@@ -1,4 +1,4 @@
-"""Measures that need more than a rule's four counts. They take its two sides as rows of conditions."""
+"""These measures need more than a rule's four counts. They take its two sides as rows of conditions."""
 
 from collections.abc import Callable, Iterable
 
@@ -7,6 +7,7 @@ import numpy as np
 from relmine.arrays import Floats, Ints
 from relmine.baskets.conditions import Conditions
 from relmine.baskets.subrules import best_general_confidence
+from relmine.caller import settings
 from relmine.errors import InputError
 from relmine.mining.lattice import PAD
 from relmine.mining.measures import Contingency
@@ -25,10 +26,10 @@ def improvement(conditions: Conditions, left: Ints, right: Ints, t: Contingency)
 
 
 def revenue(conditions: Conditions, left: Ints, right: Ints, t: Contingency | None = None) -> Floats:
-    """Of the rule's products, in the baskets that hold the rule."""
-    if conditions.search.baskets.model.amount is None:
+    """The revenue of the rule's products, in the baskets that hold the rule."""
+    if conditions.baskets.model.amount is None:
         raise InputError(
-            "revenue needs each line's amount, and no column looks like one. Name it with --amount."
+            f"revenue needs each line's amount, and no column looks like one. Name it with {settings(amount='COLUMN')}."
         )
     tally, place = conditions.tally(np.hstack([left, right]), weight=True)
     return tally.amounts()[place]
@@ -42,9 +43,9 @@ CONTEXT_MEASURES: dict[str, Callable[[Conditions, Ints, Ints, Contingency], Floa
 def context_measures(
     conditions: Conditions, left: Ints, right: Ints, t: Contingency, names: Iterable[str]
 ) -> dict[str, Floats]:
-    """Those of the names that are such measures; with attributes, also how the rule fares in its segment."""
+    """Work out those of the names that are such measures and, with attributes, how each rule fares in its segment."""
     with np.errstate(all="ignore"):
-        found = _by_segment(conditions, left, right, t) if conditions.search.baskets.model.attributes else {}
+        found = _by_segment(conditions, left, right, t) if conditions.baskets.model.attributes else {}
         return found | {
             name: CONTEXT_MEASURES[name](conditions, left, right, t)
             for name in names
@@ -53,8 +54,8 @@ def context_measures(
 
 
 def _by_segment(conditions: Conditions, left: Ints, right: Ints, t: Contingency) -> dict[str, Floats]:
-    """The comparison is with everyone whose attributes are known."""
-    conditions.search.observer.stage("Compare the segments")
+    """Compare each rule in its segment with the same rule for everyone whose attributes are known."""
+    conditions.baskets.observer.stage("Compare the segments")
     segment = conditions.segment(left)
     known = np.where(conditions.is_attribute(left), conditions.known(left), left)
     known_left, known_both, segment_all, segment_both = (

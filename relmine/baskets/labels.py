@@ -1,26 +1,26 @@
-"""Nodes as Arrow lists of names. The names are stored once, and no Python object is made for a row."""
+"""The nodes of a lattice become Arrow lists of names, with no Python object made for a row."""
 
 import numpy as np
 import pyarrow as pa
 
-from relmine.arrays import Ints, allocate, distinct, offsets_of, text_taken, to_arrow
+from relmine.arrays import Ints, allocate, distinct, offsets_of, to_arrow
+from relmine.baskets.items import Items
 from relmine.mining.jit import Loop
 from relmine.mining.lattice import PAD, Lattice
-from relmine.mining.search import Search
 from relmine.mining.threads import even_ranges, in_parallel
 
 
 class Labels:
-    """Within a list, attributes come first and products follow by name."""
+    """Within a list, attributes come first and products follow by name. Each name is stored once."""
 
-    def __init__(self, search: Search, lattice: Lattice, is_partial: bool = False) -> None:
+    def __init__(self, items: Items, lattice: Lattice, is_partial: bool = False) -> None:
         """A partial lattice can have items in its longer nodes that it lacks as single ones."""
-        items = distinct(lattice.item[1:]) if is_partial else lattice.item[lattice.level(1)]
-        codes = np.sort(search.census.code[items])
-        self._names = text_taken(search.vocabulary.label_array, codes)
-        self._first_product = int(np.searchsorted(codes, search.vocabulary.products.start))
-        name_of = np.zeros(lattice.item_count, np.int16 if len(codes) < 2**15 else np.int32)
-        name_of[search.census.rank[codes]] = np.arange(len(codes))
+        used = distinct(lattice.item[1:]) if is_partial else lattice.item[lattice.level(1)]
+        used = used[np.argsort(items.place[used])]
+        self._names = items.label_array(used)
+        self._first_product = int(np.count_nonzero(~items.is_product[used]))
+        name_of = np.zeros(lattice.item_count, np.int16 if len(used) < 2**15 else np.int32)
+        name_of[used] = np.arange(len(used))
         size = sum(length * lattice.width(length) for length in range(1, lattice.depth + 1))
         self._values = allocate(size, name_of.dtype)
         self._offsets = allocate(len(lattice) + 1, np.int32 if size < 2**31 else np.int64)
@@ -35,20 +35,22 @@ class Labels:
         return self._slices(self._offsets.take(nodes), self._offsets.take(nodes + 1))
 
     def split(self, nodes: Ints) -> tuple[pa.Array, pa.Array]:
-        """The nodes' attributes, and their products."""
-        starts, stops = self._offsets.take(nodes), self._offsets.take(nodes + 1)
+        """Return the lists of the nodes' attributes, and those of their products."""
+        starts = self._offsets.take(nodes)
+        stops = self._offsets.take(nodes + 1)
         cuts = starts.copy()
-        while (
-            self._first_product
-            and (moves := (cuts < stops) & (self._values.take(cuts, mode="clip") < self._first_product)).any()
-        ):
-            cuts += moves
+        while self._first_product:
+            is_attribute = (cuts < stops) & (self._values.take(cuts, mode="clip") < self._first_product)
+            if not is_attribute.any():
+                break
+            cuts += is_attribute
         return self._slices(starts, cuts), self._slices(cuts, stops)
 
     def _spell_level(self, lattice: Lattice, length: int, name_of: Ints) -> None:
         level = lattice.level(length)
         steps = lattice.width(length) * length
-        spell, base = _spell.sized(3 * steps), int(self._offsets[level.start]) - level.start * length
+        spell = _spell.sized(3 * steps)
+        base = int(self._offsets[level.start]) - level.start * length
         in_parallel(
             lambda piece: spell(
                 lattice.parent, lattice.item, name_of, self._offsets, self._values, length, base, *piece
@@ -71,11 +73,11 @@ class Labels:
         )
 
 
-def lists_of(search: Search, rows: Ints) -> pa.Array:
-    """The names of padded rows of items."""
-    codes = np.sort(np.append(search.census.code, np.int32(PAD))[rows], axis=1)
-    names = pa.DictionaryArray.from_arrays(to_arrow(codes[codes != PAD]), search.vocabulary.label_array)
-    return pa.ListArray.from_arrays(to_arrow(offsets_of((codes != PAD).sum(axis=1)).astype(np.int32)), names)
+def lists_of(items: Items, rows: Ints) -> pa.Array:
+    """Return the names of padded rows of items."""
+    places = np.sort(np.append(items.place, np.int32(PAD))[rows], axis=1)
+    names = pa.DictionaryArray.from_arrays(to_arrow(places[places != PAD]), items.label_array(items.in_order))
+    return pa.ListArray.from_arrays(to_arrow(offsets_of((places != PAD).sum(axis=1)).astype(np.int32)), names)
 
 
 @Loop
@@ -92,7 +94,8 @@ def _spell(
 ) -> None:
     """A node's list is its parent's with one more name put in its place, without a branch."""
     for node in range(start, stop):
-        source, target = np.uint64(offsets[parent[node]]), np.uint64(base + node * length)
+        source = np.uint64(offsets[parent[node]])
+        target = np.uint64(base + node * length)
         carried = name_of[item[node]]
         for position in range(np.uint64(length - 1)):
             name = values[source + np.uint64(position)]

@@ -1,164 +1,199 @@
-"""The lines that count, as SQL, and an account of those that do not."""
+"""`Lines` builds the SQL for the order lines that count, and gives an account of those that do not."""
 
-from collections.abc import Sequence
-from copy import copy
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from functools import wraps
+from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, Self, TypeVar
 
 import sqlalchemy as sa
 
-from relmine.baskets import products
+from relmine.baskets.copy import Copy
+from relmine.caller import setting
 from relmine.infer.fields import Field
+from relmine.infer.links import Link
 from relmine.infer.model import Model
 from relmine.infer.times import boundary
-from relmine.sources import functions as fn
 from relmine.sources.catalog import Kind
-from relmine.sources.database import Query
+from relmine.sources.database import Database, Query
 from relmine.sources.functions import Expression
-from relmine.wording import counted, listed, suggestion
+from relmine.wording import counted, listed
+
+Aggregate = Callable[[Expression], Expression]
+
+
+class HasMemo(Protocol):
+    @property
+    def memo(self) -> dict[Any, Any]: ...
+
+
+Owner = TypeVar("Owner", bound=HasMemo)
+Arguments = ParamSpec("Arguments")
+Value = TypeVar("Value")
+
+
+def remembered(
+    function: Callable[Concatenate[Owner, Arguments], Value],
+) -> Callable[Concatenate[Owner, Arguments], Value]:
+    """Keep the function's results in the memo of its first argument, which lasts as long as the snapshot."""
+
+    @wraps(function)
+    def recall(owner: Owner, /, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Value:
+        key = function, owner, arguments, tuple(keywords.items())
+        if key not in owner.memo:
+            owner.memo[key] = function(owner, *arguments, **keywords)
+        return owner.memo[key]
+
+    return recall
 
 
 @dataclass(frozen=True)
 class Filter:
+    """A filter keeps some lines. Its reason completes the sentence "Left out 12 lines …"."""
+
     keeps: Expression
     fields: tuple[Field, ...]
     reason: str
-    """Completes `Left out 12 lines …`."""
+    unwanted: sa.FromClause | None = None
+    """A filter of whole baskets lists them here, so that they can be counted."""
 
 
+class Account(NamedTuple):
+    """This many lines count. `left_out` has a note for each filter that met others, and `gaps` for what those that count lack."""
+
+    lines: int
+    left_out: list[str]
+    gaps: list[str]
+
+    @property
+    def notes(self) -> list[str]:
+        return self.left_out + self.gaps
+
+
+@dataclass(frozen=True, eq=False)
 class Lines:
-    def __init__(self, model: Model) -> None:
-        self.model = model
-        self.database = model.scope.database
-        self.notes: list[str] = []
-        self.filters = _row_filters(model)
-        self.count = 0
-        """The lines that count; known after `account`."""
-        given = model.given
-        if given.exclude or given.exclude_baskets_with or given.max_basket_size:
-            self._leave_out_items_and_baskets()
+    """These are a model's lines after its filters. They are read from the source, or from a copy if there is one."""
+
+    model: Model
+    database: Database
+    copy: Copy | None = None
+    filters: tuple[Filter, ...] = ()
+    remarks: tuple[str, ...] = ()
+    memo: dict[Any, Any] = field(default_factory=dict)
+
+    def value(self, wanted: Field) -> Field:
+        """Return the field as these lines hold it. Its SQL can be used to build others."""
+        return self.copy.column(wanted) if self.copy else wanted
+
+    def computed(self, formula: Callable[..., Expression], kind: Kind, *parts: Field) -> Field:
+        """Return a new field, whose SQL the formula builds from that of the parts."""
+        own = [self.value(part) for part in parts]
+        self._joined(own)
+        tables = frozenset().union(*(part.tables for part in own))
+        return Field(parts[0].text, parts[0].name, formula(*(part.sql for part in own)), kind, tables)
 
     def select(self, **columns: Field) -> "sa.Select[*tuple[Any, ...]]":
-        """These fields of each line that counts, joining only the tables that they need."""
-        source = self.model.scope.joined([*columns.values(), *self._filter_fields])
-        query = sa.select(*(field.sql.label(name) for name, field in columns.items()))
-        return query.select_from(source).where(*(each.keeps for each in self.filters))
+        """Select these fields of each line that counts, joining only the tables that they need."""
+        values = {name: self.value(each) for name, each in columns.items()}
+        query = sa.select(*(each.sql.label(name) for name, each in values.items()))
+        return query.select_from(self._joined(values.values())).where(*(each.keeps for each in self.filters))
 
     def step(self, name: str, **columns: Field) -> sa.CTE:
         return self.database.step(self.select(**columns), name)
 
-    def named_items(self, item: Field, label: Field | None) -> Query:
-        """Each item with its commonest name."""
-        named = {"label": label} if label else {}
-        return products.with_names(self.database, self.step("named_lines", item=item, **named))
-
-    def account(self) -> None:
-        """Count, in one pass, the lines that each filter leaves out and the links that lead nowhere."""
-        model, scope = self.model, self.model.scope
-        shown = [model.item, model.label, *(attribute.source for attribute in model.attributes)]
-        fields = [*filter(None, shown), *self._filter_fields]
-        links = scope.links_for(fields)
-        gaps = [
-            sa.and_(
-                link.table.sql.c[link.columns[-1]].is_not(None), link.parent.sql.c[link.keys[-1]].is_(None)
-            )
-            for link in links
-        ]
-        dropped = (
-            (sa.not_(sa.func.coalesce(each.keeps, sa.false())), index)
-            for index, each in enumerate(self.filters)
+    def per_basket(self, name: str, **figures: tuple[Aggregate, Field]) -> "sa.Select[*tuple[Any, ...]]":
+        """Select one row for each basket: its key, and each figure as an aggregate of a field over its lines."""
+        column_of: dict[Field, str] = {}
+        for label, (_, source) in figures.items():
+            column_of.setdefault(source, label)
+        rows = self.step(
+            name, basket=self.model.basket, **{label: source for source, label in column_of.items()}
         )
-        fate = sa.case(*dropped, else_=len(self.filters))
-        flags = (sa.case((gap, 1)).label(f"gap_{index}") for index, gap in enumerate(gaps))
-        columns = sa.select(fate.label("fate"), model.item.sql.label("item"), *flags)
-        fates = self.database.step(columns.select_from(scope.joined(fields)), "fates")
-        query = sa.select(fates.c.fate, sa.func.count(), *map(sa.func.count, fates.c[1:])).group_by(
-            fates.c.fate
+        values = (
+            aggregate(rows.c[column_of[source]]).label(label)
+            for label, (aggregate, source) in figures.items()
         )
-        with self.database.observer.aside():
-            found = sorted(self.database.rows(query, "Account for every line"))
-        for index, lines, with_item, *orphans in found:
-            if index < len(self.filters):
-                self.notes.append(f"Left out {counted(lines, 'line')} {self.filters[index].reason}.")
-                continue
-            self.count = lines
-            self.notes += [
-                f"{link.parent.full_name} has no row for the {listed(link.columns)} of {counted(missing, 'line')}."
-                for link, missing in zip(links, orphans, strict=True)
-                if missing
-            ]
-            if nameless := lines - with_item:
-                noun = "line" if model.given.layout == "lines" else "row"
-                self.notes.append(f"No item on {counted(nameless, noun)}; such a basket still counts.")
+        return sa.select(rows.c.basket, *values).group_by(rows.c.basket)
 
-    @property
-    def _filter_fields(self) -> list[Field]:
-        return [field for each in self.filters for field in each.fields]
+    def where(self, added: Filter) -> Self:
+        return replace(self, filters=(*self.filters, added))
 
-    def _leave_out_items_and_baskets(self) -> None:
-        model, given = self.model, self.model.given
-        if marks := self.is_one_of(given.exclude_baskets_with, "--exclude-baskets-with"):
-            lines = self.step("marked_lines", basket=model.basket, is_marked=marks)
-            which = "with " + listed(given.exclude_baskets_with, "or")
-            self._keep_baskets(lines, sa.func.max(lines.c.is_marked) == 0, which)
-        if marks := self.is_one_of(given.exclude, "--exclude"):
-            self.filters.append(Filter(marks.sql == 0, (marks,), f"of {listed(given.exclude, 'or')}"))
-        if given.max_basket_size:
-            self.limit_size(given.max_basket_size)
-
-    def is_one_of(self, patterns: Sequence[str], flag: str) -> Field | None:
-        """1 on the lines of these items. A period may well lack an item, so one that is missing is only noted."""
-        model, terms, known = self.model, [], []
-        namings: list[tuple[Field, Field | None]] = [(level, None) for level in model.levels] or [
-            (model.item, model.label)
-        ]
-        for item, label in filter(None, [*namings, model.product]):
-            if patterns:
-                catalogue = self.database.rows(self.named_items(item, label), "List the items")
-                keys, patterns = products.matching(catalogue, patterns)
-                terms += [(item, keys)] if keys else []
-                known += [name for _, name in catalogue]
-        self.notes += [
-            f"{flag} {pattern!r} matches no item.{suggestion(pattern, known)}" for pattern in patterns
-        ]
-        if not terms:
-            return None
-        marks = sa.case(*((item.sql.in_(keys), 1) for item, keys in terms), else_=0)
-        return Field(flag, flag, marks, Kind.INTEGER, frozenset().union(*(item.tables for item, _ in terms)))
-
-    def _keep_baskets(self, lines: sa.CTE, keeps: Expression, which: str) -> None:
-        self.leave_out(sa.select(lines.c.basket).group_by(lines.c.basket).having(sa.not_(keeps)), which)
-
-    def limit_size(self, size: int) -> None:
-        lines = self.step("sized_lines", basket=self.model.basket, item=self.model.item)
-        self._keep_baskets(
-            lines, fn.count_distinct(lines.c.item) <= size, f"of more than {counted(size, 'item')}"
-        )
-
-    def branch(self) -> Self:
-        """A copy that can leave out more."""
-        other = copy(self)
-        other.filters, other.notes = list(self.filters), []
-        return other
-
-    def leave_out(self, query: Query, which: str) -> None:
-        """The query has one column, `basket`."""
+    def without_baskets(self, query: Query, which: str) -> Self:
+        """Leave out the baskets that the query lists in its one column, `basket`."""
         unwanted = self.database.keep(
             query, "unwanted_baskets", f"Find the baskets {which}", index=["basket"]
         )
-        [(baskets,)] = self.database.rows(sa.select(sa.func.count()).select_from(unwanted), "Count them")
-        basket = self.model.basket
-        reason = f"in {counted(baskets, 'basket')} {which}"
-        self.filters.append(Filter(basket.sql.not_in(sa.select(unwanted.c.basket)), (basket,), reason))
+        basket = self.value(self.model.basket)
+        return self.where(Filter(basket.sql.not_in(sa.select(unwanted.c.basket)), (basket,), which, unwanted))
+
+    @remembered
+    def with_attributes(self, *texts: str) -> "Lines":
+        return replace(self, model=self.model.with_attributes(texts))
+
+    @remembered
+    def account(self) -> Account:
+        """Count, in one pass, the lines that each filter leaves out and the links that lead nowhere."""
+        model = self.model
+        links = model.scope.links_for(
+            [*model.shown, *_fields_of(row_filters(model)), *_fields_of(self.filters)]
+        )
+        item, *gaps = map(self.value, [model.item, *map(model.extras.gap, links)])
+        failures = [
+            (sa.not_(sa.func.coalesce(each.keeps, sa.false())), n) for n, each in enumerate(self.filters)
+        ]
+        fate = sa.case(*failures, else_=len(failures)) if failures else sa.literal(0)
+        marks = (gap.sql.label(f"gap_{n}") for n, gap in enumerate(gaps))
+        source = self._joined([item, *gaps, *map(self.value, model.shown)])
+        fates = self.database.step(
+            sa.select(fate.label("fate"), item.sql.label("item"), *marks).select_from(source), "fates"
+        )
+        query = sa.select(fates.c.fate, sa.func.count(), *map(sa.func.count, fates.c[1:])).group_by(
+            fates.c.fate
+        )
+        left_out = list(self.remarks)
+        lacking = []
+        kept = 0
+        with self.database.observer.aside():
+            for place, lines, with_item, *orphans in sorted(
+                self.database.rows(query, "Account for every line")
+            ):
+                if place < len(self.filters):
+                    left_out.append(self._left_out_note(self.filters[place], lines))
+                    continue
+                kept = lines
+                lacking += [
+                    gap_note(link, missing) for link, missing in zip(links, orphans, strict=True) if missing
+                ]
+                if nameless := lines - with_item:
+                    noun = "line" if model.given.layout == "lines" else "row"
+                    lacking.append(f"No item on {counted(nameless, noun)}; such a basket still counts.")
+        return Account(kept, left_out, lacking)
+
+    def _joined(self, fields: Iterable[Field]) -> sa.FromClause:
+        if self.copy:
+            return self.copy.table.sql
+        return self.model.scope.joined([*fields, *_fields_of(self.filters)])
+
+    def _left_out_note(self, cause: Filter, lines: int) -> str:
+        if cause.unwanted is None:
+            return f"Left out {counted(lines, 'line')} {cause.reason}."
+        [(baskets,)] = self.database.rows(
+            sa.select(sa.func.count()).select_from(cause.unwanted), "Count the baskets"
+        )
+        return f"Left out {counted(lines, 'line')} in {counted(baskets, 'basket')} {cause.reason}."
 
 
-def _row_filters(model: Model) -> list[Filter]:
+def gap_note(link: Link, lines: int) -> str:
+    return f"{link.parent.full_name} has no row for the {listed(link.columns)} of {counted(lines, 'line')}."
+
+
+def row_filters(model: Model) -> tuple[Filter, ...]:
+    """Return the filters that judge each line by itself, whatever the items are."""
     given = model.given
     # An empty key would merge strangers' lines.
     has_key = model.basket.sql != "" if model.basket.kind is Kind.TEXT else model.basket.sql.is_not(None)
     filters = [Filter(has_key, (model.basket,), "without a basket key")]
     if model.where:
-        filters.append(Filter(model.where.sql, (model.where,), "by --where"))
+        filters.append(Filter(model.where.sql, (model.where,), f"by {setting('where')}"))
     if model.time and (given.since or given.until):
         filters.append(Filter(model.time.sql.is_not(None), (model.time,), "without a time"))
     if model.time and given.since:
@@ -170,4 +205,8 @@ def _row_filters(model: Model) -> list[Filter]:
     if model.quantity:
         keeps = sa.func.coalesce(model.quantity.sql, 1) > 0
         filters.append(Filter(keeps, (model.quantity,), "with a quantity of zero or less (returns)"))
-    return filters
+    return tuple(filters)
+
+
+def _fields_of(filters: Iterable[Filter]) -> list[Field]:
+    return [each for own in filters for each in own.fields]

@@ -1,59 +1,54 @@
-"""Finding the items and attribute values that a user names."""
+"""A user names products and attribute values in options, and these functions find them."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable
 
-from relmine.baskets import products
+from relmine.baskets.choices import level_with
 from relmine.baskets.conditions import Conditions
-from relmine.baskets.levels import level_with
-from relmine.errors import InputError
+from relmine.baskets.lines import Lines
+from relmine.caller import setting, settings
+from relmine.errors import InputError, NotReadError
 from relmine.infer import ranges
-from relmine.infer.build import build_model
-from relmine.infer.model import Model
-from relmine.wording import listed, pasteable, suggestion
+from relmine.wording import listed, suggestion
 
 
-def with_attributes_of(model: Model, texts: Iterable[str], offered: Sequence[str] = ()) -> Model:
-    """The model with the offered attributes, and with `age` where a text reads `age=25-34`."""
-    if offered:
-        model = build_model(model.source, replace(model.asked, attributes=offered))
+def with_attributes_of(lines: Lines, texts: Iterable[str]) -> Lines:
+    """Add the attributes that the texts mention, such as `age` for `age=25-34`."""
     for name in dict.fromkeys(text.partition("=")[0] for text in texts if "=" in text):
-        if model.given.layout != "table" and all(
-            name.casefold() != each.name.casefold() for each in model.attributes
+        present = lines.model.attributes
+        if lines.model.given.layout == "table" or name.casefold() in (
+            each.name.casefold() for each in present
         ):
-            try:
-                model = build_model(
-                    model.source,
-                    replace(model.asked, attributes=[*(each.text for each in model.attributes), name]),
-                )
-            except InputError:
-                # It may be a product with an equals sign in its name.
-                continue
-    return model
+            continue
+        try:
+            lines = lines.with_attributes(*(each.text for each in present), name)
+        except NotReadError:
+            raise NotReadError.of_column(name) from None
+        except InputError:
+            # It may be a product with an equals sign in its name.
+            continue
+    return lines
 
 
-def condition_named(conditions: Conditions, text: str, flag: str) -> int:
-    search, vocabulary = conditions.search, conditions.search.vocabulary
-    codes = products.find(text, vocabulary.spellings)
-    if len(codes) == 1:
-        return int(search.census.rank[codes[0]])
-    if codes:
-        raise InputError(
-            f"{flag} {text!r} could be {listed((repr(vocabulary.labels[n]) for n in codes), 'or')}. Say which."
-        )
+def condition_named(conditions: Conditions, text: str, option: str) -> int:
+    """Return the one item that the text means, or the union of the bins that a span such as `age=25-44` covers."""
+    items = conditions.items
+    found = items.find(text)
+    if len(found) == 1:
+        return found[0]
+    if found:
+        choices = listed((repr(items.labels[item]) for item in found), "or")
+        raise InputError(f"{setting(option)} {text!r} could be {choices}. Say which.")
     name, _, value = text.partition("=")
-    own = [
-        n
-        for n in range(vocabulary.products.start)
-        if vocabulary.labels[n].casefold().startswith(f"{name.casefold()}=")
-    ]
-    values = [str(vocabulary.keys[code]) for code in own]
-    if spanned := ranges.covered(value, values):
-        label = vocabulary.labels[own[0]][: len(name) + 1] + value
-        return conditions.union([int(search.census.rank[own[index]]) for index in spanned], label)
-    hint = (
-        f" {name} has the values {listed(values, most=12)}." if own else suggestion(text, vocabulary.labels)
-    )
-    if not own and vocabulary.parents is None and (level := level_with(search.baskets.lines, text)):
-        hint = f" It is a value of {level}: add {pasteable('--item', level)}."
-    raise InputError(f"{flag}: no basket holds {text!r}.{hint}")
+    attributes = [n for n, own in enumerate(items.attributes) if own.casefold() == name.casefold()]
+    hint = suggestion(text, items.labels)
+    if attributes:
+        own = items.values_of(attributes[0]).tolist()
+        values = [items.keys[item] for item in own]
+        if spanned := ranges.covered(value, values):
+            return conditions.union(
+                [own[place] for place in spanned], f"{items.attributes[attributes[0]]}={value}"
+            )
+        hint = f" {name} has the values {listed(values, most=12)}."
+    elif not items.hierarchy and (level := level_with(conditions.baskets.lines, text)):
+        hint = f" It is a value of {level}: add {settings(item=level)}."
+    raise InputError(f"no basket holds {text!r}.{hint}")

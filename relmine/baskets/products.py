@@ -1,4 +1,4 @@
-"""What items are called, and finding them by name."""
+"""Each product gets a name from its lines, and can be found by that name, its key or a glob."""
 
 import re
 from collections import Counter
@@ -8,28 +8,31 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from relmine.baskets.lines import Lines
+from relmine.infer.fields import Field
 from relmine.infer.spelling import fold
 from relmine.sources import functions as fn
-from relmine.sources.database import Database, Query
+from relmine.sources.database import Query
 
 
-def with_names(database: Database, lines: sa.CTE) -> Query:
-    """Each item of the lines with its commonest label, or with its key where it has none."""
-    item = lines.c.item
-    if "label" not in lines.c:
+def with_names(lines: Lines, key: Field, naming: Field | None) -> Query:
+    """Select each item with its commonest name, or with its key where it has none."""
+    rows = lines.step("named_lines", item=key, **({"label": naming} if naming else {}))
+    item = rows.c.item
+    if naming is None:
         # Dropping the group without an item is quicker than testing every line.
         return sa.select(item, fn.as_text(item).label("name")).group_by(item).having(sa.func.count(item) > 0)
-    label = lines.c.label
+    label = rows.c.label
     is_blank = sa.case((sa.func.trim(label) != "", 0), else_=1)
     place = sa.func.row_number().over(partition_by=item, order_by=(is_blank, sa.func.count().desc(), label))
     name = sa.case((sa.func.trim(label) != "", label), else_=fn.as_text(item))
     ranked = sa.select(item, name.label("name"), place.label("place")).where(item.is_not(None))
-    names = database.step(ranked.group_by(item, label), "names")
+    names = lines.database.step(ranked.group_by(item, label), "names")
     return sa.select(names.c.item, names.c.name).where(names.c.place == 1)
 
 
 def unique_labels(keys: Sequence[Any], names: list[str], taken: Sequence[str] = ()) -> list[str]:
-    """The names, with ` [key]` added where two would clash."""
+    """Return the names, with ` [key]` added where two would clash."""
     labels = names
     while len({*labels, *taken}) < len(labels) + len(set(taken)):
         uses = Counter([*labels, *taken])
@@ -40,7 +43,7 @@ def unique_labels(keys: Sequence[Any], names: list[str], taken: Sequence[str] = 
 
 
 def find(pattern: str, spellings: Sequence[Sequence[str]]) -> list[int]:
-    """The items with a spelling that is the pattern; else that is it but for case; else that fits it as a glob."""
+    """Return the places of the items that the pattern means: exactly, or else but for case, or else as a glob."""
     folded = fold(pattern)
     glob = re.compile(translate(folded.replace("[", "[[]")))
     tests = [pattern.__eq__, lambda text: fold(text) == folded]
@@ -55,10 +58,10 @@ def find(pattern: str, spellings: Sequence[Sequence[str]]) -> list[int]:
 
 
 def matching(catalogue: Sequence[tuple[Any, ...]], patterns: Sequence[str]) -> tuple[list[Any], list[str]]:
-    """The keys of the (key, name) pairs that any pattern means, and the patterns that mean none."""
-    keys, names = [key for key, _ in catalogue], [name for _, name in catalogue]
+    """Return the keys of the (key, name) pairs that any pattern means, and the patterns that mean none."""
+    keys = [key for key, _ in catalogue]
+    names = [name for _, name in catalogue]
     spellings = unique_labels(keys, names), names, [str(key) for key in keys]
     found = {pattern: find(pattern, spellings) for pattern in patterns}
-    return sorted({keys[n] for each in found.values() for n in each}), [
-        text for text in found if not found[text]
-    ]
+    meant = {keys[place] for places in found.values() for place in places}
+    return sorted(meant), [pattern for pattern, places in found.items() if not places]

@@ -1,4 +1,4 @@
-"""Comparing a rule with those that have the same consequent and fewer conditions."""
+"""A rule can be compared with those that have the same consequent and fewer conditions."""
 
 import numpy as np
 
@@ -9,13 +9,13 @@ from relmine.mining.lattice import PAD
 
 
 def best_general_confidence(conditions: Conditions, left: Ints, right: Ints) -> Floats:
-    """The highest confidence among each rule's shorter forms; minus infinity for a single condition."""
+    """Return the highest confidence among each rule's shorter forms, or minus infinity where it has one condition."""
     best = np.full(len(left), -np.inf)
     if left.shape[1] < 2:
         return best
     left = np.sort(left, axis=1)
     owner, column = np.nonzero((left != PAD) & (left[:, -2:-1] != PAD))
-    Budget(conditions.search.memory).check_size(len(owner) * 16 * (left.shape[1] + 8) * left.shape[1])
+    Budget(conditions.baskets.memory).check_size(len(owner) * 16 * (left.shape[1] + 8) * left.shape[1])
     shorter = left[owner]
     shorter[np.arange(len(owner)), column] = PAD
     rules, place = distinct_rows(np.hstack([np.sort(shorter, axis=1)[:, 1:], right[owner]]))

@@ -1,14 +1,18 @@
-"""The command line: it parses, calls and prints."""
+"""The command line parses its arguments, calls a command and prints the result."""
 
 import atexit
 import gc
 import os
 import sys
+from typing import NoReturn
+
+import click
 
 from relmine.caller import calling_from
-from relmine.cli.commands import make_app
+from relmine.cli.commands import app, printing
 from relmine.errors import RelmineError
 
+_INTERRUPTED = 130
 _CLOSED_PIPE = 141
 
 
@@ -18,23 +22,34 @@ def main() -> None:
     atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
-    try:
-        with calling_from(shell=True):
-            make_app(*sys.argv[1:2])(prog_name="relmine")
-    except RelmineError as error:
-        _fail(str(error), error.exit_status)
-    except MemoryError:
-        _fail("out of memory. Raise --min-support, or set --max-length or a lower --memory-limit.", 1)
-    except BrokenPipeError:
-        # Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(_CLOSED_PIPE)
-    except OSError as error:
-        _fail(f"{error.strerror or error}{f': {error.filename}' if error.filename else ''}.", 1)
+    with calling_from(shell=True):
+        try:
+            sys.exit(app.main(prog_name="relmine", standalone_mode=False))
+        except click.ClickException as error:
+            error.show()
+            sys.exit(error.exit_code)
+        except (click.Abort, KeyboardInterrupt):
+            sys.exit(_INTERRUPTED)
+        except RelmineError as error:
+            _fail(str(error), error.exit_status)
+        except MemoryError:
+            _fail(
+                "out of memory. Raise --min-support, or set --max-length or a lower --memory-limit.",
+                1,
+            )
+        except BrokenPipeError:
+            # Python would complain again when it flushes at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            sys.exit(_CLOSED_PIPE)
+        except OSError as error:
+            _fail(
+                f"{error.strerror or error}: {error.filename}."
+                if error.filename
+                else f"{error.strerror or error}.",
+                1,
+            )
 
 
-def _fail(message: str, status: int) -> None:
-    from relmine.output.text import harmless
-
-    print(f"error: {harmless(message, keep_lines=True)}", file=sys.stderr)
+def _fail(message: str, status: int) -> NoReturn:
+    printing.tell(f"error: {message}")
     sys.exit(status)

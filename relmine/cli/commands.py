@@ -1,170 +1,121 @@
-"""The commands. Each imports what it needs when it runs, which keeps `--help` quick."""
+"""These are the shell's commands: those of a dataset, and those for shop databases and jobs."""
 
 import shlex
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-import typer
+import click
 
-from relmine.cli.as_typed import TextCommand, TextGroup
-from relmine.cli.signature import with_options
-from relmine.commands.discover import DiscoverOptions
-from relmine.options.commands import COMMANDS
+from relmine.api import COMMANDS, Dataset
+from relmine.cli.parameters import shell_command
+from relmine.commands import Command, CommandOptions
+from relmine.deferred import deferred
+from relmine.jobs.options import AlertOptions, DiffOptions, RunOptions, RunsOptions
 from relmine.options.declare import Options
-from relmine.options.jobs import DiffOptions, RunOptions, RunsOptions
 from relmine.options.output import OutputOptions
 from relmine.options.shop import DemoOptions, LoadOptions
 from relmine.options.source import ConnectOptions
 from relmine.version import __version__
 from relmine.wording import counted
 
-Source = Annotated[
-    str,
-    typer.Argument(
-        metavar="SOURCE", help="A database file or URL, a data file, or a folder or workbook of tables."
-    ),
-]
-Store = Annotated[Path, typer.Argument(metavar="STORE", help="A job's run store.")]
+console = deferred("relmine.output.console")
+history = deferred("relmine.jobs.history")
+printing = deferred("relmine.cli.printing")
+running = deferred("relmine.jobs.running")
+shop_demo = deferred("relmine.shop.demo")
+shop_load = deferred("relmine.shop.load")
+shop_schema = deferred("relmine.shop.schema")
+
 _CHANGED = 3
-Shop = Annotated[Path, typer.Argument(metavar="FILE", help="A DuckDB file.")]
-_COMMANDS: dict[str, tuple[Callable[..., None], tuple[type[Options], ...]]] = {}
+_TABLE_ROWS = 30
+_SOURCE_HELP = "SOURCE is a database file or URL, a data file, or a folder or workbook of tables."
 
 
-def make_app(wanted: str = "") -> typer.Typer:
-    """With only the wanted command, if there is one: building every command's options outlasts a small job."""
-    app = typer.Typer(
-        cls=TextGroup,
-        add_completion=False,
-        no_args_is_help=True,
-        rich_markup_mode=None,
-        pretty_exceptions_enable=False,
-    )
-    app.callback()(_about)
-    for name in [wanted] if wanted in _COMMANDS else _COMMANDS:
-        function, groups = _COMMANDS[name]
-        kind = TextCommand if name in COMMANDS else None
-        app.command(name, cls=kind, help=function.__doc__)(with_options(function, groups))
-    return app
+class _InOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
 
 
-def _show_version(wanted: bool) -> None:
-    if wanted:
-        print(f"relmine {__version__}")
-        raise typer.Exit
-
-
-def _about(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_show_version, help="Show the version.")
-    ] = False,
-) -> None:
+@click.group(cls=_InOrder, context_settings={"max_content_width": 110})
+@click.version_option(__version__, message="relmine %(version)s", help="Show the version.")
+def app() -> None:
     """Association rules straight from a relational database. Start with `relmine demo`."""
 
 
-def _command(*groups: type[Options]) -> Callable[[Callable[..., None]], None]:
-    def register(function: Callable[..., None]) -> None:
-        _COMMANDS[function.__name__] = function, groups
+def _path(name: str, **more: Any) -> click.Argument:
+    return click.Argument([name], type=click.Path(path_type=Path, readable=False), **more)
 
-    return register
+
+def _command(
+    arguments: list[click.Argument], *groups: type[Options]
+) -> Callable[[Callable[..., None]], None]:
+    return lambda function: app.add_command(shell_command(function.__name__, function, arguments, groups))
 
 
 def _analyse(
-    name: str, source: str, options: Options, output: OutputOptions, connection: ConnectOptions
+    command: Command[..., Any], source: str, options: CommandOptions, connection: ConnectOptions
 ) -> None:
-    from relmine.cli import printing
-    from relmine.dataset import part_with
-
-    printing.check_destination(output, is_report=name == "report")
-    options.check_written(output.output, connection.model)
-    given = options.given()
-    result = getattr(part_with(name)(source, connection, verbose=True), name)(**given)
-    printing.deliver(result, output, None if "top" in given else printing.TABLE_ROWS)
+    printing.check_destination(options, is_report=command.name == "report")
+    result = Dataset(source, connection, verbose=True)._answer(command, options)
+    printing.deliver(result, options, None if "top" in options.given() else _TABLE_ROWS)
 
 
-def _analysis(name: str, declared: type[Options]) -> None:
-    """The command for the `Dataset` method of the same name."""
-
-    def run(options: Options, output: OutputOptions, connection: ConnectOptions, source: Source) -> None:
-        _analyse(name, source, options, output, connection)
-
-    run.__doc__ = declared.__doc__
-    _COMMANDS[name] = run, (declared, OutputOptions, ConnectOptions)
-
-
-@_command(DemoOptions, OutputOptions)
-def demo(options: DemoOptions, output: OutputOptions, file: Shop = Path("shop.duckdb")) -> None:
-    """Build an example shop and mine it."""
-    from relmine.cli import printing
-    from relmine.output.console import Console
-    from relmine.shop.demo import build_demo
-
+@_command([_path("file", default="shop.duckdb")], DemoOptions, OutputOptions)
+def demo(file: Path, options: DemoOptions, output: OutputOptions) -> None:
+    """Build an example shop in a DuckDB file, and mine it."""
     printing.check_destination(output)
-    with Console(verbose=True) as console:
-        build_demo(file, options, console)
+    with console.Console(verbose=True) as observer:
+        shop_demo.build_demo(file, options, observer)
     printing.tell(f"$ {shlex.join(['relmine', 'discover', str(file)])}")
-    _analyse("discover", str(file), DiscoverOptions(), output, ConnectOptions())
+    discover = COMMANDS["discover"]
+    _analyse(discover, str(file), discover.options.of(output.given()), ConnectOptions())
 
 
-@_command()
-def init(file: Shop) -> None:
-    """Create the Customers/Orders/Products schema."""
-    from relmine.cli import printing
-    from relmine.shop import schema
-
-    schema.init(file)
+@_command([_path("file")])
+def init(file: Path) -> None:
+    """Create the Customers/Orders/Products schema in a DuckDB file."""
+    shop_schema.init(file)
     printing.tell(f"{file} has the tables customers, orders, order_items and products.")
 
 
-@_command(LoadOptions)
-def load(
-    options: LoadOptions,
-    file: Shop,
-    inputs: Annotated[
-        list[Path], typer.Argument(metavar="INPUT...", help="Data files, folders or workbooks.")
-    ],
-) -> None:
-    """Load files as tables, all or nothing."""
-    from relmine.output.console import Console
-    from relmine.shop import load as loading
-
-    with Console(verbose=True) as console:
-        for table, rows in loading.load(file, inputs, options, console).items():
-            console.say(f"Loaded {counted(rows, 'row')} into {table}.")
+@_command([_path("file"), _path("inputs", nargs=-1, required=True)], LoadOptions)
+def load(file: Path, inputs: tuple[Path, ...], options: LoadOptions) -> None:
+    """Load data files, folders or workbooks into a DuckDB file, all or nothing."""
+    with console.Console(verbose=True) as observer:
+        for table, rows in shop_load.load(file, list(inputs), options, observer).items():
+            observer.say(f"Loaded {counted(rows, 'row')} into {table}.")
 
 
-for _name, _declared in COMMANDS.items():
-    _analysis(_name, _declared)
+for _name, _own in COMMANDS.items():
+    _function = partial(_analyse, _own)
+    _function.__doc__ = f"{_own.options.__doc__}\n\n{_SOURCE_HELP}"
+    app.add_command(
+        shell_command(_name, _function, [click.Argument(["source"])], [_own.options, ConnectOptions])
+    )
 
 
-@_command(RunOptions)
-def run(options: RunOptions, job: Annotated[Path, typer.Argument(metavar="JOB.toml")]) -> None:
+@_command([_path("job", metavar="JOB.toml")], RunOptions)
+def run(job: Path, options: RunOptions) -> None:
     """Run a job, store its results, and say what changed."""
-    from relmine.cli import printing
-    from relmine.jobs.running import run_job
-
-    changes = run_job(job, options, verbose=True)
-    printing.deliver(changes, OutputOptions())
-    if options.fail_on_change and changes.alerts:
-        raise typer.Exit(_CHANGED)
+    printing.check_destination(options)
+    _deliver_changes(running.run_job(job, options, verbose=True), options, _TABLE_ROWS)
 
 
-@_command(RunsOptions, OutputOptions)
-def runs(options: RunsOptions, output: OutputOptions, store: Store) -> None:
+@_command([_path("store")], RunsOptions)
+def runs(store: Path, options: RunsOptions) -> None:
     """List a store's runs, or show one run or one rule's history."""
-    from relmine.cli import printing
-    from relmine.jobs import history
-
-    printing.deliver(history.runs(store, **options.given()), output, None)
+    printing.deliver(history.runs(store, **options.given()), options, None)
 
 
-@_command(DiffOptions, OutputOptions)
-def diff(options: DiffOptions, output: OutputOptions, store: Store) -> None:
+@_command([_path("store")], DiffOptions)
+def diff(store: Path, options: DiffOptions) -> None:
     """Show what changed by more than noise. It reads only the store."""
-    from relmine.cli import printing
-    from relmine.jobs import history
+    _deliver_changes(history.diff(store, **options.given()), options, None if options.all else _TABLE_ROWS)
 
-    changes = history.diff(store, **options.given())
-    printing.deliver(changes, output, None if options.all else printing.TABLE_ROWS)
+
+def _deliver_changes(changes: Any, options: AlertOptions, rows: int | None) -> None:
+    printing.deliver(changes, options, rows)
     if options.fail_on_change and changes.alerts:
-        raise typer.Exit(_CHANGED)
+        raise SystemExit(_CHANGED)

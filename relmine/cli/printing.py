@@ -11,8 +11,6 @@ from relmine.output.result import Result
 from relmine.output.text import harmless
 from relmine.wording import counted
 
-TABLE_ROWS = 30
-
 
 def tell(text: str) -> None:
     print(harmless(text, keep_lines=True), file=sys.stderr)
@@ -30,12 +28,11 @@ def check_destination(output: OutputOptions, is_report: bool = False) -> None:
         raise InputError(f"{chosen} is not for a terminal. Name a file with -o.")
 
 
-def deliver(result: Result, output: OutputOptions, rows: int | None = TABLE_ROWS) -> None:
-    """`rows` limits the terminal table alone."""
+def deliver(result: Result, output: OutputOptions, rows: int | None) -> None:
+    """Print a result that went to no file, and then its notes. `rows` limits the terminal table alone."""
     chosen = files.format_of(output)
     closing = None
     if output.output:
-        result.write(output.output, chosen)
         closing = f"Wrote {'the report' if chosen == 'html' else counted(len(result), result.noun)} to {output.output}."
     elif chosen != "table":
         result.dump(sys.stdout.buffer, chosen)

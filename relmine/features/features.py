@@ -1,4 +1,4 @@
-"""The feature table: a row for each case, fetched once as columns of numbers and categories."""
+"""A feature table has a row for each case, and is fetched once as columns of numbers and categories."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -7,13 +7,16 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from relmine.arrays import Floats, Ints, to_arrow, to_numpy
+from relmine.caller import setting, settings
+from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.options.source import ModelOptions
 from relmine.sources.catalog import Kind
 from relmine.wording import counted, listed, suggestion
+
+pc = deferred("pyarrow.compute")
 
 MISSING = -1
 _MOST_CATEGORIES = 200
@@ -24,11 +27,11 @@ _LARGEST = 1e140
 class Feature:
     name: str
     values: pa.ChunkedArray
-    """Doubles or text."""
+    """The values are either doubles or text."""
     shape: str = ""
-    """For those that we build: `count` where it is skewed, `share` of a department, or an `attribute`."""
+    """A feature built from baskets may be a skewed `count`, a department's `share` or an `attribute`."""
     kind: Kind | None = None
-    """Of the source's column."""
+    """This is the kind of the source's column, if the feature was read from one."""
     typed_by_people: bool = False
 
     @property
@@ -37,7 +40,7 @@ class Feature:
 
     @cached_property
     def numbers(self) -> Floats:
-        """NaN where a value is missing or infinite."""
+        """Return the values as an array, with NaN where one is missing or infinite."""
         numbers = to_numpy(self.values, np.float64)
         if self.values.null_count:
             numbers = np.where(to_numpy(self.values.is_null(), np.uint8), np.nan, numbers)
@@ -45,14 +48,15 @@ class Feature:
             return numbers
         numbers = np.where(np.isfinite(numbers), numbers, np.nan)
         if (np.abs(numbers) >= _LARGEST).any():
+            scaled = settings(columns=[f"{self.name} / 1e100"])
             raise InputError(
-                f"{self.name} has numbers beyond {_LARGEST:g}, whose squares overflow. Scale it, as in -c '{self.name} / 1e100'."
+                f"{self.name} has numbers beyond {_LARGEST:g}, whose squares overflow. Scale it, as in {scaled}."
             )
         return numbers
 
     @cached_property
     def categories(self) -> tuple[Ints, list[str]]:
-        """Each row's place among the sorted values, or MISSING; and those values."""
+        """Return each row's position among the sorted distinct values (or MISSING), and those values."""
         encoded = pc.dictionary_encode(self.values, null_encoding="encode").combine_chunks()
         found = encoded.dictionary.to_pylist()
         values = sorted(value for value in found if value is not None)
@@ -61,7 +65,7 @@ class Feature:
         return places[to_numpy(encoded.indices, np.int32)], values
 
     def as_categories(self) -> "Feature":
-        """Numbers as the text that a database would give them."""
+        """Return the feature as text, with numbers spelled as a database would spell them."""
         return replace(self, values=self.values.cast(pa.string())) if self.is_number else self
 
     @property
@@ -72,33 +76,35 @@ class Feature:
 @dataclass(frozen=True)
 class FeatureTable:
     keys: pa.Table
-    """What identifies each row."""
+    """These columns identify each row."""
     features: list[Feature]
     noun: str
     notes: list[str]
     sql: str | None = None
-    """The query of a table that we built."""
+    """If the features were built from baskets, this is the query that built them."""
     model: ModelOptions | None = None
 
     def __len__(self) -> int:
         return int(self.keys.num_rows)
 
     def keyed(self, name: str, values: pa.Array) -> pa.Table:
-        """The keys and one more column, to which a key of the same name gives way."""
+        """Return the keys with one more column. A key that has the same name gets the prefix `source_`."""
         names = [f"source_{key}" if key.casefold() == name else key for key in self.keys.column_names]
         return self.keys.rename_columns(names).append_column(name, values)
 
-    def take(self, name: str, flag: str) -> tuple[Feature, "FeatureTable"]:
-        """One feature, and the table without it."""
-        alike = [f for f in self.features if f.name == name] or [
-            f for f in self.features if f.name.casefold() == name.casefold()
-        ]
-        if not alike:
-            known = [feature.name for feature in self.features]
-            raise InputError(
-                f"{flag}: there is no column {name!r}.{suggestion(name, known) or f' There are {listed(known, most=30)}.'}"
-            )
-        return alike[0], replace(self, features=[each for each in self.features if each is not alike[0]])
+    def find(self, name: str, needed_by: str) -> Feature:
+        """Return the feature of this name, ignoring case if need be. An error names who needs it, as in "the tree"."""
+        exact = [each for each in self.features if each.name == name]
+        if alike := exact or [each for each in self.features if each.name.casefold() == name.casefold()]:
+            return alike[0]
+        known = [feature.name for feature in self.features]
+        hint = suggestion(name, known) or f" There are {listed(known, most=30)}."
+        raise InputError(f"there is no column {name!r}, which {needed_by} needs.{hint}")
+
+    def take(self, name: str, option: str) -> tuple[Feature, "FeatureTable"]:
+        """Return the feature that an option such as "target" names, and the table without it."""
+        found = self.find(name, setting(option))
+        return found, replace(self, features=[each for each in self.features if each is not found])
 
     def where(self, chosen: Ints) -> "FeatureTable":
         mask = to_arrow(chosen)
@@ -108,23 +114,21 @@ class FeatureTable:
     def missing_note(self, features: Sequence[Feature], treatment: str) -> list[str]:
         counts = {feature.name: int(feature.is_missing.sum()) for feature in features}
         found = [f"{name} {count:,}" for name, count in counts.items() if count]
-        return (
-            [f"Missing values among {counted(len(self), self.noun)}: {listed(found, most=12)}. {treatment}"]
-            if found
-            else []
-        )
+        if not found:
+            return []
+        return [
+            f"Missing values among {counted(len(self), self.noun)}: {listed(found, most=12)}. {treatment}"
+        ]
 
 
 def names_its_rows(feature: Feature) -> bool:
-    """Text with nearly as many values as rows, or too many to be categories."""
+    """Tell whether the feature is text with nearly as many values as rows, or with too many to be categories."""
     if feature.is_number:
         return False
     first = feature.values.slice(0, 20_000)
     values = pc.count_distinct(first).as_py()
-    return bool(
-        values > _MOST_CATEGORIES
-        or (len(first) >= 5 and values > max(0.9 * (len(first) - first.null_count), 4))
-    )
+    nearly_all_differ = len(first) >= 5 and values > max(0.9 * (len(first) - first.null_count), 4)
+    return values > _MOST_CATEGORIES or nearly_all_differ
 
 
 def feature_of(name: str, values: pa.ChunkedArray, is_number: bool, **about: Any) -> Feature:

@@ -1,10 +1,11 @@
-"""Properties of a basket or its customer, and the calendar."""
+"""An attribute is a property of a basket or of its customer, or a part of the calendar."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
+from relmine.caller import settings
 from relmine.errors import InputError
 from relmine.infer import names, roles
 from relmine.infer.bins import AGE_EDGES, CATEGORY, Bins, choose_bins
@@ -46,9 +47,9 @@ CALENDAR: dict[str, Callable[[Expression], Expression]] = {
 class Attribute:
     name: str
     text: str
-    """How `--attribute` spells it."""
+    """The `attributes` option spells it like this."""
     source: Field | None
-    """The value on each line, or the birth date of an age; None for the calendar."""
+    """This is the value on each line, or the date of birth for an age. The calendar has none."""
     spec: str | None = None
     bins: Bins | None = None
 
@@ -65,18 +66,25 @@ class Attribute:
         return self.name == "hour" if self.source is None else self.source.kind in NUMBERS | MOMENTS
 
     @property
+    def is_raw_number(self) -> bool:
+        """A feature table keeps a number as it is, unless the user gave its bins."""
+        return self.is_number and self.spec is None
+
+    @property
     def natural_order(self) -> list[str]:
-        """Its values from first to last; empty where they have no order."""
+        """These are its values from first to last. The list is empty where they have no order."""
         calendar = {
             "weekday": WEEKDAYS,
             "month": MONTHS,
             "daypart": DAYPART_STARTS,
             "hour": map(str, range(24)),
         }
-        return self.bins.labels if self.bins else [] if self.source else list(calendar[self.name])
+        if self.bins:
+            return self.bins.labels
+        return [] if self.source else list(calendar[self.name])
 
     def value(self, own: Expression, time: Expression) -> Expression:
-        """From a basket's value of the source, and its time."""
+        """Work out the attribute from a basket's value of the source column and the basket's time."""
         if self.source is None:
             return CALENDAR[self.name](time)
         if not self.is_from_birth:
@@ -92,7 +100,7 @@ class Attribute:
         return replace(self, bins=choose_bins(database, baskets, value, self.name, self.spec))
 
     def label(self, value: Expression) -> Expression:
-        """The text after the equals sign."""
+        """Spell a value as it stands in an item: "25-34" for the item "age=25-34"."""
         if self.bins:
             return fn.as_text(self.bins.case(value))
         kind = self.source.kind if self.source and not self.is_from_birth else Kind.TEXT
@@ -102,7 +110,7 @@ class Attribute:
 def attribute(
     scope: Scope, text: str, spec_of: Callable[[str, str], str | None], item: Field, time: Field | None
 ) -> Attribute:
-    """`spec_of` gives the `--bins` value for an attribute's option text and name."""
+    """Resolve one value of the `attributes` option. `spec_of` finds its bins from its text and its name."""
     word = text.casefold()
     if word in CALENDAR and time is not None:
         return Attribute(word, word, None, spec_of(word, word))
@@ -110,7 +118,7 @@ def attribute(
     if word == "age" and own is None and (birth := roles.birth_date(scope, item)):
         if time is None:
             raise InputError(
-                f"age is counted from {birth.text} to the day of the order. Name that with --time."
+                f"age is counted from {birth.text} to the day of the order. Name that with {settings(time='COLUMN')}."
             )
         return Attribute(word, word, _birthday(scope, birth), spec_of(word, word))
     if word == "age" and own is None and (other := scope.column(text)):
@@ -119,10 +127,10 @@ def attribute(
         )
     if word in CALENDAR and not any(table.column(word) for table in scope.forward):
         raise InputError(
-            f"{word} needs the time of each order, and no column looks like one. Name it with --time."
+            f"{word} needs the time of each order, and no column looks like one. Name it with {settings(time='COLUMN')}."
         )
-    field = own or _baskets_own(scope, text, item) or resolve(scope, text, "--attribute", also=CALENDAR)
-    spec = spec_of(text, field.name)
+    field = own or _baskets_own(scope, text, item) or resolve(scope, text, "attributes", also=CALENDAR)
+    spec = spec_of(field.text, field.name) or spec_of(text, field.name)
     is_number = (
         field.kind in NUMBERS and not names.is_key(field.name) and not names.has(field.name, "cluster")
     )

@@ -1,4 +1,4 @@
-"""Turning numbers into a few named ranges."""
+"""A numeric attribute is cut into a few named ranges, called bins."""
 
 import math
 from collections.abc import Iterable
@@ -9,6 +9,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from relmine.arrays import Floats, Ints, to_numpy
+from relmine.caller import settings
 from relmine.errors import InputError
 from relmine.sources import functions as fn
 from relmine.sources.database import Database
@@ -16,7 +17,7 @@ from relmine.sources.functions import Expression
 
 AGE_EDGES = (18, 25, 35, 45, 55, 65)
 CATEGORY = "none"
-"""As a `--bins` value: every number is a value of its own."""
+"""Given as a column's bins, this keeps every number as a value of its own."""
 FEW_VALUES = 10
 DEFAULT_QUANTILES = 4
 MOST_BINS = 200
@@ -24,23 +25,21 @@ MOST_BINS = 200
 
 @dataclass(frozen=True)
 class Bins:
-    """Closed on the left. The first and last are open-ended, so that every number has a bin."""
+    """Each bin includes its lower edge. The first and last are open-ended, so that every number has a bin."""
 
     edges: tuple[float, ...]
     whole: bool
 
     @property
     def labels(self) -> list[str]:
-        return [self.span(index, index) for index in range(len(self.edges) + 1)]
+        bounds = (-math.inf, *self.edges, math.inf)
+        return [self._label(low, high) for low, high in pairwise(bounds)]
 
-    def span(self, first: int, last: int) -> str:
-        """The name of these neighbouring bins taken together."""
-        low = self.edges[first - 1] if first else None
-        high = self.edges[last] if last < len(self.edges) else None
-        if low is None or high is None:
-            return (
-                f"<{spelled(high)}" if high is not None else f"{spelled(low)}+" if low is not None else "any"
-            )
+    def _label(self, low: float, high: float) -> str:
+        if low == -math.inf:
+            return f"<{spelled(high)}" if self.edges else "any"
+        if high == math.inf:
+            return f"{spelled(low)}+"
         dash = " to " if low < 0 else "-"
         if not (self.whole and low % 1 == high % 1 == 0):
             return f"{spelled(low)}{dash}<{spelled(high)}"
@@ -58,11 +57,12 @@ class Bins:
 def choose_bins(
     database: Database, rows: sa.FromClause, value: Expression, name: str, spec: str | None
 ) -> Bins | None:
-    """The bins that `spec` asks for, or else the default; None where the number is a category."""
+    """Return the bins that `spec` asks for, or else quartiles. By default a column of few values gets None."""
     query = sa.select(fn.as_float(value), sa.func.count()).select_from(rows).where(value.is_not(None))
     found = database.fetch(query.group_by(value).order_by(value), f"Choose bins for {name}")
-    values, counts = to_numpy(found[0], np.float64), to_numpy(found[1])
-    values, counts = values[np.isfinite(values)], counts[np.isfinite(values)]
+    values = to_numpy(found[0], np.float64)
+    counts = to_numpy(found[1])[np.isfinite(values)]
+    values = values[np.isfinite(values)]
     whole = bool(np.all(values % 1 == 0))
     method, _, amount = (spec or "").partition(":")
     if spec is None:
@@ -97,7 +97,7 @@ def _quantile_edges(values: Floats, counts: Ints, bins: int) -> tuple[float, ...
 
 
 def _roundest(values: Floats, below: Floats, cut: int, tolerance: float) -> float:
-    """The edge with the fewest digits that splits the values nearly where `cut` does."""
+    """Return the edge with the fewest digits that splits the values nearly where `cut` does."""
     exact = float(values[cut])
     magnitude = math.floor(math.log10(max(abs(exact), abs(values[cut - 1]))))
     for digits in range(-magnitude, -magnitude + 15):
@@ -119,7 +119,7 @@ def _even_edges(values: Floats, bins: int, whole: bool) -> tuple[float, ...]:
 
 def _bin_count(amount: str, name: str, spec: str) -> int:
     if not (amount.strip().isdecimal() and 2 <= int(amount) <= MOST_BINS):
-        raise InputError(f"--bins {name}={spec}: give a number of bins from 2 to {MOST_BINS}.")
+        raise _bad_spec(name, spec, f"a number of bins from 2 to {MOST_BINS}")
     return int(amount)
 
 
@@ -128,13 +128,12 @@ def _listed_edges(name: str, spec: str) -> tuple[float, ...]:
         edges = tuple(float(edge) for edge in spec.split(","))
     except ValueError:
         edges = (math.nan,)
-    if (
-        not all(map(math.isfinite, edges))
-        or any(a >= b for a, b in pairwise(edges))
-        or len(edges) >= MOST_BINS
-    ):
-        raise InputError(
-            f"--bins {name}={spec}: give up to {MOST_BINS - 1} rising edges such as 18,25,35, "
-            "or quantile:4, or width:5."
-        )
+    is_rising = all(low < high for low, high in pairwise(edges))
+    if not (is_rising and all(map(math.isfinite, edges)) and len(edges) < MOST_BINS):
+        wanted = f"up to {MOST_BINS - 1} rising edges such as 18,25,35, or quantile:4, or width:5"
+        raise _bad_spec(name, spec, wanted)
     return edges
+
+
+def _bad_spec(name: str, spec: str, wanted: str) -> InputError:
+    return InputError(f"{settings(bins=f'{name}={spec}')}: give {wanted}.")

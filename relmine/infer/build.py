@@ -1,15 +1,17 @@
-"""From a database and the user's options to a model. What is not given is inferred."""
+"""A model is built from a database and the user's options. What is not given is inferred."""
 
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
+from relmine.caller import setting, settings
 from relmine.errors import InputError
 from relmine.infer import layouts, line_table, roles, taxonomy
-from relmine.infer.attributes import Attribute, attribute
-from relmine.infer.bins import CATEGORY, Bins, specs_by_name
+from relmine.infer.bins import Bins
 from relmine.infer.evidence import Evidence
 from relmine.infer.expressions import condition, query_table, resolve
+from relmine.infer.extras import Extras
 from relmine.infer.fields import Field, as_composite_key, as_key, as_number, as_text, without_blanks
 from relmine.infer.links import Links, find_qualified, find_table
 from relmine.infer.model import Model
@@ -21,76 +23,83 @@ from relmine.options.source import SWITCHED_OFF, ModelOptions
 from relmine.sources import functions as fn
 from relmine.sources.catalog import Kind, Table
 from relmine.sources.database import Database
-from relmine.wording import listed, suggestion
 
 
-def build_model(database: Database, asked: ModelOptions) -> Model:
-    notes, options = list(database.notes), asked
-    links, table = choose_table(database, options)
-    options = replace(
-        options,
-        table=None if options.query else table.full_name,
-        layout=options.layout or _layout(links, table, options),
-    )
-    if options.layout == "lines":
+def infer_model(database: Database, asked: ModelOptions) -> Model:
+    """Build the model that the options ask for, and infer whatever they leave open."""
+    remarks = list(database.notes)
+    links, table = choose_table(database, asked)
+    layout: Any = asked.layout or _layout(links, table, asked)
+    options = replace(asked, table=None if asked.query else table.full_name, layout=layout)
+    has_lines = layout == "lines"
+    if has_lines:
         scope = Scope(table, links)
         record_bins: dict[str, Bins | None] = {}
         basket_columns = options.basket or line_table.infer_key(scope, Role.BASKET)
         item_columns = options.levels[:1] or line_table.infer_key(scope, Role.ITEM)
     else:
-        scope, record_bins = _reshaped(links, table, options, notes)
-        basket_columns, item_columns = options.basket or [layouts.ROW], [layouts.ITEM]
+        scope, record_bins = _reshaped(links, table, options, remarks)
+        basket_columns = options.basket or [layouts.ROW]
+        item_columns = [layouts.ITEM]
 
     def spelled(field: Field) -> Field:
-        return field if options.keep_case else one_spelling(scope, field, notes)
+        return field if options.keep_case else one_spelling(scope, field)
 
-    basket = _key(scope, list(basket_columns), "--basket", lambda text: _shop_day(scope, text, options))
-    item, levels = _key(scope, list(item_columns), "--item"), []
+    basket = _key(scope, list(basket_columns), "basket", lambda text: _shop_day(scope, text, options))
+    item = _key(scope, list(item_columns), "item")
+    levels = []
     if len(options.levels) > 1:
-        if options.layout != "lines":
-            raise InputError("several --item levels need a row for each line. Give --item once.")
+        if not has_lines:
+            raise InputError(
+                f"several levels of items need a row for each line. Give {setting('item')} one column."
+            )
         levels = taxonomy.coarsest_first(
-            scope, [spelled(_key(scope, [text], "--item")) for text in options.levels]
+            scope, [spelled(_key(scope, [text], "item")) for text in options.levels]
         )
-    # Records have no roles but those that are given: every other column is an item.
-    infers, has_lines = options.layout != "table", options.layout == "lines"
-    label = _role(
-        scope, options.label, "--label", has_lines and not options.item, lambda: roles.label(scope, item)
-    )
+    label = _role(scope, options, "label", has_lines and not options.item, lambda: roles.label(scope, item))
     if label and not options.label and roles.lacks_keys(scope, item, label):
-        notes.append(f"Many lines have no {item.text}, so the items are {label.text}.")
-        item, label = as_key(label, False), None
-    customer = _role(scope, options.customer, "--customer", infers, lambda: roles.customer(scope, item))
-    quantity = _role(scope, options.quantity, "--quantity", has_lines, lambda: roles.quantity(scope))
-    quantity = quantity and as_number(quantity, scope.database.mixes_types)
-    time = _time(scope, options, item, infers)
-    attributes = _attributes(scope, options, item, time, record_bins)
+        remarks.append(f"Many lines have no {item.text}, so the items are {label.text}.")
+        item = as_key(label, False)
+        label = None
+    # Records have no roles but those that are given, since every other column is an item.
+    infers = layout != "table"
+    mixes_types = scope.database.mixes_types
+    customer = _role(scope, options, "customer", infers, lambda: roles.customer(scope, item))
+    quantity = _role(scope, options, "quantity", has_lines, lambda: roles.quantity(scope))
+    quantity = quantity and as_number(quantity, mixes_types)
+    played = {
+        "label": label and as_text(spelled(label)),
+        "customer": customer and without_blanks(as_key(customer, mixes_types)),
+        "time": _time(scope, options, item, infers),
+        "quantity": quantity,
+        "amount": _amount(scope, options, basket, item, quantity, has_lines),
+    }
+    if not (label or levels):
+        item = spelled(item)
+    extras = Extras(scope, options, item, {"basket": basket, **played})
+    attributes = extras.attributes_named(options.attributes)
+    extras.check_bins(attributes, list(record_bins))
     if has_lines:
         options = replace(options, basket=basket_columns, item=options.item if levels else item.text)
     return Model(
-        database,
-        asked,
-        scope,
-        options,
-        basket,
-        taxonomy.leaf(levels) if levels else item if label else spelled(item),
-        tuple(levels),
-        label and as_text(spelled(label)),
-        customer and without_blanks(as_key(customer, scope.database.mixes_types)),
-        time,
-        quantity,
-        _amount(scope, options, basket, item, quantity, has_lines),
-        condition(scope, options.where, "--where") if options.where else None,
-        tuple(replace(each, source=each.source and spelled(each.source)) for each in attributes),
-        record_bins,
-        _product(scope, item) if options.exclude or options.exclude_baskets_with else None,
-        tuple(notes),
+        scope=scope,
+        extras=extras,
+        asked=asked,
+        given=options,
+        basket=basket,
+        item=taxonomy.leaf(levels) if levels else item,
+        levels=tuple(levels),
+        where=condition(scope, options.where, "where") if options.where else None,
+        attributes=attributes,
+        record_bins=record_bins,
+        remarks=tuple(remarks),
+        **played,
     )
 
 
 def choose_table(database: Database, options: ModelOptions) -> tuple[Links, Table]:
     if options.table and options.query:
-        raise InputError("give --table or --query, not both.")
+        raise InputError(f"give {setting('table')} or {setting('query')}, not both.")
     queried = [query_table(database, options.query)] if options.query else []
     links = Links(Evidence(database), [*queried, *database.tables], list(options.joins))
     if queried or options.table:
@@ -121,15 +130,6 @@ def _reshaped(
     return Scope(lines, Links(evidence, [lines, *others], list(options.joins))), bins
 
 
-def _product(scope: Scope, item: Field) -> tuple[Field, Field | None] | None:
-    keys = line_table.item_keys(scope.links, scope.lines)
-    if len(keys) != 1 or list(keys[0]) == [item.text]:
-        return None
-    key = _key(scope, list(keys[0]), "--item")
-    label = roles.label(scope, key)
-    return key, label and as_text(label)
-
-
 def _shop_day(scope: Scope, text: str, options: ModelOptions) -> Field | None:
     """`date(sold_at)` is the day in the shop, which the database's own function would not know."""
     call = re.fullmatch(r"(?i)date\(([^()]+)\)", text)
@@ -140,29 +140,31 @@ def _shop_day(scope: Scope, text: str, options: ModelOptions) -> Field | None:
 
 
 def _key(
-    scope: Scope, texts: list[str], flag: str, special: Callable[[str], Field | None] = lambda _: None
+    scope: Scope, texts: list[str], option: str, special: Callable[[str], Field | None] = lambda _: None
 ) -> Field:
     parts = [
         part
         for text in texts
-        for part in _columns(scope, text, ", ") or [special(text) or resolve(scope, text, flag)]
+        for part in _columns(scope, text, ", ") or [special(text) or resolve(scope, text, option)]
     ]
     return as_key(parts[0], scope.database.mixes_types) if len(parts) == 1 else as_composite_key(parts)
 
 
 def _role(
-    scope: Scope, given: str | None, flag: str, infers: bool, infer: Callable[[], Field | None]
+    scope: Scope, options: ModelOptions, role: str, infers: bool, infer: Callable[[], Field | None]
 ) -> Field | None:
+    """Return the field that the user named for a role. Where they named none, infer it if `infers` allows."""
+    given = getattr(options, role)
     if given is None:
         return infer() if infers else None
     if given.casefold() == SWITCHED_OFF:
         return None
     parts = _columns(scope, given, ", ")
-    return as_composite_key(parts) if parts else resolve(scope, given, flag)
+    return as_composite_key(parts) if parts else resolve(scope, given, role)
 
 
 def _columns(scope: Scope, text: str | None, separator: str) -> list[Field]:
-    """The plain columns that the text joins with this separator, as in `price * quantity`; else none."""
+    """Return the plain columns that the text joins with this separator, as in `price * quantity`, or else none."""
     if text is None or separator not in text or "(" in text.partition(separator)[0] or scope.column(text):
         return []
     found = [scope.column(part) for part in text.split(separator)]
@@ -177,14 +179,14 @@ def _time(scope: Scope, options: ModelOptions, item: Field, infers: bool) -> Fie
     elif options.time is None and infers:
         found = roles.time(scope, item)
     else:
-        given = _role(scope, options.time, "--time", False, lambda: None)
+        given = _role(scope, options, "time", False, lambda: None)
         found = (given, None) if given else None
     if found is None:
         if options.since or options.until:
-            raise InputError("--since and --until need the time of each line. Name its column with --time.")
+            raise InputError(f"a period needs the time of each line. Name it with {settings(time='COLUMN')}.")
         return None
-    moment, clock = as_moment(scope, found[0]), found[1]
-    if clock:
+    moment = as_moment(scope, found[0])
+    if clock := found[1]:
         moment = moment.joined_with(clock, "+", fn.at_clock(moment.sql, clock.sql), Kind.TIMESTAMP)
     return shop_time(scope, moment, options)
 
@@ -194,7 +196,7 @@ def _amount(
 ) -> Field | None:
     factors = _columns(scope, options.amount, " * ")
     if not factors:
-        total = _role(scope, options.amount, "--amount", infers, lambda: roles.line_total(scope, basket))
+        total = _role(scope, options, "amount", infers, lambda: roles.line_total(scope, basket))
         price = roles.price(scope, item) if total is None and options.amount is None and infers else None
         factors = [field for field in ([price, quantity] if price else [total]) if field]
     amount = None
@@ -203,33 +205,3 @@ def _amount(
         number = replace(number, sql=fn.as_float(number.sql))
         amount = amount.joined_with(number, "*", amount.sql * number.sql, Kind.FLOAT) if amount else number
     return amount
-
-
-def _attributes(
-    scope: Scope, options: ModelOptions, item: Field, time: Field | None, record_bins: dict[str, Bins | None]
-) -> list[Attribute]:
-    specs = {name.casefold(): spec for name, spec in specs_by_name(list(options.bins)).items()}
-    unused = set(specs) - {name.casefold() for name in record_bins}
-
-    def spec_of(*spellings: str) -> str | None:
-        wanted = [text.casefold() for text in spellings]
-        name = next((name for name in specs if name in wanted or name.rpartition(".")[2] in wanted), None)
-        unused.discard(name or "")
-        return specs.get(name or "")
-
-    found = list(
-        {
-            (made := attribute(scope, text, spec_of, item, time)).text: made
-            for text in options.attributes
-            if text != SWITCHED_OFF
-        }.values()
-    )
-    for name in unused:
-        hint = suggestion(name, [*(each.name for each in found), *record_bins]) or f" Add -a {name}."
-        raise InputError(f"--bins names {name!r}, which is not an attribute.{hint}")
-    if worded := [each.name for each in found if each.spec not in (None, CATEGORY) and not each.is_number]:
-        raise InputError(f"--bins is for numbers, which {listed(worded)} is not.")
-    taken = [each.name.casefold() for each in found]
-    return [
-        replace(each, name=each.text) if taken.count(each.name.casefold()) > 1 else each for each in found
-    ]

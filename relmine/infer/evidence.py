@@ -1,4 +1,4 @@
-"""Questions that inference puts to the data, each answered from a sample where that settles it."""
+"""Inference asks the data these questions, and answers each from a sample where that settles it."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -24,48 +24,45 @@ class Evidence:
     def distinct(
         self, table: Table, columns: Sequence[str], limit: int | None = SAMPLE_ROWS
     ) -> tuple[int, int]:
-        """The number of different values, and of rows that have one."""
+        """Count the distinct combinations of these columns, and the rows in which none of them is NULL."""
         question = table, tuple(columns), limit
         if question not in self._distinct:
             sample = self._known(table, columns).limit(limit).subquery("sample")
-            groups = (
-                sa.select(sa.func.count().label("n")).select_from(sample).group_by(*sample.c).subquery("g")
-            )
+            size = sa.func.count().label("n")
+            groups = sa.select(size).select_from(sample).group_by(*sample.c).subquery("g")
             query = sa.select(sa.func.count(), fn.as_integer(sa.func.coalesce(sa.func.sum(groups.c.n), 0)))
             [(values, rows)] = self.look(query, table)
             self._distinct[question] = values, rows
         return self._distinct[question]
 
     def distinct_days(self, table: Table, columns: Sequence[str], time: str) -> int:
-        """The number of different combinations of these columns and the day."""
+        """Count the distinct combinations of these columns and the calendar day."""
         days = self._known(table, columns).add_columns(fn.date(table.sql.c[time]).label("on_day")).distinct()
         query = sa.select(sa.func.count()).select_from(days.subquery("days"))
         return int(self.look(query, table)[0][0])
 
     def is_key(self, table: Table, columns: Sequence[str], share: float = NEARLY_UNIQUE) -> bool:
-        """Whether at least this share of the rows have values of their own."""
+        """Tell whether the columns have at least `share` times as many distinct values as there are rows."""
         if declares_key(table, columns):
             return True
-        # One repeat settles it, and the first few rows nearly always have one.
-        if (
-            share == 1
-            and len(columns) == 1
-            and len(set(first := self.values(table, columns[0]))) < len(first)
-        ):
-            return False
+        if share == 1 and len(columns) == 1:
+            # One repeat settles it, and the first few rows nearly always have one.
+            first = self.values(table, columns[0])
+            if len(set(first)) < len(first):
+                return False
         values, rows = self.distinct(table, columns)
         if rows == SAMPLE_ROWS and values >= share * rows:
             values, rows = self.distinct(table, columns, limit=None)
         return values >= share * rows
 
     def agree(self, table: Table, first: Sequence[str], second: Sequence[str]) -> bool:
-        """Whether two keys put the rows into nearly the same groups."""
+        """Tell whether two keys put the rows into nearly the same groups."""
         both = list(dict.fromkeys([*first, *second]))
         counts = [self.distinct(table, columns)[0] for columns in (first, second, both)]
         return min(counts) >= 0.98 * max(counts)
 
     def contained(self, table: Table, column: str, parent: Table, key: str) -> float:
-        """The share of the column's values that the parent's key has."""
+        """Return the share of the column's distinct values that occur in the parent table's key."""
         sample = self._known(table, [column]).limit(SAMPLE_ROWS).subquery("sample")
         values = sa.select(fn.as_text(sample.c[0]).label("value")).distinct().subquery("found")
         matched = values.c.value.in_(sa.select(fn.as_text(parent.sql.c[key])))
@@ -74,7 +71,7 @@ class Evidence:
         return float(found / tried) if tried else 0.0
 
     def _values(self, table: Table, column: str, limit: int = 200) -> list[Any]:
-        """The first values that are not NULL."""
+        """Return the column's first values that are not NULL."""
         query = self._known(table, [column]).limit(limit)
         return [value for (value,) in self.look(query, table)]
 

@@ -1,11 +1,14 @@
-"""The user's own SQL: a column, an expression over the joined tables, or a whole query."""
+"""The user's own SQL is read here: a column, an expression over the joined tables, or a whole query."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sa
 
+from relmine.caller import setting
+from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.infer.fields import Field
 from relmine.infer.scope import Scope
@@ -13,26 +16,26 @@ from relmine.sources import functions as fn
 from relmine.sources.catalog import Kind, Table
 from relmine.sources.database import Database, first_line
 
+sqlglot = deferred("sqlglot")
 
-def resolve(scope: Scope, text: str, flag: str, also: Iterable[str] = ()) -> Field:
-    """A column by its name or, failing that, an expression."""
+
+def resolve(scope: Scope, text: str, option: str, also: Iterable[str] = ()) -> Field:
+    """Return the column that `text` names or, failing that, read it as an expression. Errors name `option`."""
     if column := scope.column(text):
         return column
     if not set(text) & set("()+-*/|'<>=%:") and not text.lower().startswith("case "):
         raise scope.unknown(text, also)
-    field = expression(scope, text, flag)
+    field = expression(scope, text, option)
     probe = sa.select(field.sql.label("value")).select_from(scope.joined([field]))
     return replace(field, kind=scope.database.describe(probe.where(field.sql.is_not(None)))[0].kind)
 
 
-def expression(scope: Scope, text: str, flag: str) -> Field:
-    """The text as typed, with only its column names rewritten to say which table they are in."""
-    from sqlglot import exp
-
-    tree = _parse(scope.database, text, flag, exp.Condition)
+def expression(scope: Scope, text: str, option: str) -> Field:
+    """Return the expression as typed, with only its column names rewritten to say which table they are in."""
+    tree = _parse(scope.database, text, option, sqlglot.exp.Condition)
     found: list[tuple[int, int, Field]] = []
-    for column in tree.find_all(exp.Column):
-        if column.find_ancestor(exp.Select) is None:
+    for column in tree.find_all(sqlglot.exp.Column):
+        if column.find_ancestor(sqlglot.exp.Select) is None:
             name = ".".join(part.name for part in column.parts)
             if (field := scope.column(name)) is None:
                 raise scope.unknown(name)
@@ -45,40 +48,36 @@ def expression(scope: Scope, text: str, flag: str) -> Field:
     fields = [field for _, _, field in found]
     tables = frozenset().union(*(field.tables for field in fields))
     doubt = next((field.doubt for field in fields if field.doubt), None)
-    return Field(
-        text, text, sa.literal_column(f"({scope.database.verbatim(_closed(sql))})"), Kind.OTHER, tables, doubt
-    )
+    value: fn.Expression = sa.literal_column(f"({scope.database.verbatim(_closed(sql))})")
+    return Field(text, text, value, Kind.OTHER, tables, doubt)
 
 
-def condition(scope: Scope, text: str, flag: str) -> Field:
-    field = expression(scope, text, flag)
+def condition(scope: Scope, text: str, option: str) -> Field:
+    """Return the expression as a filter on the lines, after checking that the database accepts it."""
+    field = expression(scope, text, option)
     try:
-        scope.evidence.look(
-            sa.select(sa.literal(1)).select_from(scope.joined([field])).where(field.sql).limit(0), scope.lines
-        )
+        probe = sa.select(sa.literal(1)).select_from(scope.joined([field])).where(field.sql)
+        scope.evidence.look(probe.limit(0), scope.lines)
     except InputError as error:
-        # One stray word makes a file's whole column text.
-        for table, column in (
-            (t, c)
-            for t in field.tables
-            for c in t.columns
-            if t.typed_by_people and c.kind is Kind.TEXT and c.name in text
-        ):
-            value = table.sql.c[column.name]
-            strays = sa.select(value).where(value.is_not(None), fn.parse_number(value).is_(None)).limit(1)
-            for (stray,) in scope.evidence.look(strays, table):
-                raise InputError(
-                    f"{flag}: {error}\n{column.name} holds text, such as {str(stray)[:60]!r}."
-                ) from None
-        raise InputError(f"{flag}: {error}") from None
+        raise InputError(f"{setting(option)} cannot be used: {error}{_text_hint(scope, field)}") from None
     return field
 
 
-def query_table(database: Database, sql: str) -> Table:
-    from sqlglot import exp
+def _text_hint(scope: Scope, field: Field) -> str:
+    """Point out a value that is not a number, since one stray word makes a file's whole column text."""
+    for table in field.tables:
+        for column in table.columns:
+            if table.typed_by_people and column.kind is Kind.TEXT and column.name in field.text:
+                value = table.sql.c[column.name]
+                strays = sa.select(value).where(value.is_not(None), fn.parse_number(value).is_(None))
+                for (stray,) in scope.evidence.look(strays.limit(1), table):
+                    return f"\n{column.name} holds text, such as {str(stray)[:60]!r}."
+    return ""
 
-    if not isinstance(_parse(database, sql, "--query"), exp.Query):
-        raise InputError("--query must be one SELECT statement.")
+
+def query_table(database: Database, sql: str) -> Table:
+    if not isinstance(_parse(database, sql, "query"), sqlglot.exp.Query):
+        raise InputError(f"{setting('query')} must be one SELECT statement.")
     name = database.free_name("query")
     body = sa.text(database.verbatim(_closed(sql)).replace(":", r"\:"))
     columns = database.describe(sa.select(sa.text("*")).select_from(body.columns().subquery(name)))
@@ -89,12 +88,8 @@ def query_table(database: Database, sql: str) -> Table:
     return Table(name, columns, derived=rows, typed_by_people=all(t.typed_by_people for t in database.tables))
 
 
-def _parse(database: Database, text: str, flag: str, into: Any = None) -> Any:
-    import logging
-
-    import sqlglot
-
-    # It logs a warning for statements that it does not know; those are refused here anyway.
+def _parse(database: Database, text: str, option: str, into: Any = None) -> Any:
+    # SQLGlot logs a warning for statements that it does not know; those are refused here anyway.
     logging.getLogger("sqlglot").addHandler(logging.NullHandler())
     dialect = sqlglot.Dialect.get_or_raise(database.sqlglot_dialect)
     try:
@@ -102,14 +97,14 @@ def _parse(database: Database, text: str, flag: str, into: Any = None) -> Any:
     except sqlglot.errors.SqlglotError as error:
         details = getattr(error, "errors", None)
         cause = f"a problem near {details[0]['highlight']!r}" if details else first_line(error)
-        raise InputError(f"{flag} is not valid SQL: {cause}.") from None
+        raise InputError(f"{setting(option)} is not valid SQL: {cause}.") from None
     trees = [tree for tree in trees if tree is not None]
     if len(trees) != 1:
-        raise InputError(f"{flag} must be one piece of SQL, without a semicolon inside.")
+        raise InputError(f"{setting(option)} must be one piece of SQL, without a semicolon inside.")
     return trees[0]
 
 
 def _closed(sql: str) -> str:
-    """Fit to stand in brackets: no last semicolon, and no comment that would swallow the bracket."""
+    """Make SQL safe in brackets: drop a last semicolon, and end any comment that would swallow the bracket."""
     sql = sql.strip().rstrip(";")
     return sql + "\n" if "--" in sql or "#" in sql else sql

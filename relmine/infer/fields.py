@@ -1,9 +1,10 @@
-"""A column or expression of the joined tables, and its reading as a key, a number or a time."""
+"""A field is a column or an expression of the joined tables, which can be read as a key or a number."""
 
 from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
+from relmine.caller import settings
 from relmine.errors import InputError
 from relmine.sources import functions as fn
 from relmine.sources.catalog import Column, Kind, Table
@@ -15,15 +16,17 @@ _LARGEST_EXACT_FLOAT = 2**53
 @dataclass(frozen=True, eq=False)
 class Field:
     text: str
-    """How an option spells it."""
+    """An option spells the field like this."""
     name: str
     sql: Expression
     kind: Kind
     tables: frozenset[Table]
     doubt: str | None = None
-    """Why it must not be used as it stands. Inferred roles carry this, so that unused ones stop nothing."""
+    """This says why the field cannot be trusted. It is raised only on use, so an unused role stops nothing."""
     parsed: tuple[tuple["Field", Expression, str], ...] = ()
-    """Text that is read as something else: the field, the reading, and what it should hold."""
+    """Each is a text field that is converted, its converted value, and what the text must look like."""
+    note: str | None = None
+    """Every result that shows the field's values gives this note."""
 
     @classmethod
     def of(cls, table: Table, column: Column, text: str) -> "Field":
@@ -33,7 +36,7 @@ class Field:
 
     @property
     def table(self) -> Table | None:
-        """The table of which this is a plain column."""
+        """This is the table of which the field is a plain column, if it is one."""
         return next((table for table in self.tables if table.column(self.name)), None)
 
     def joined_with(self, other: "Field", operator: str, sql: Expression, kind: Kind) -> "Field":
@@ -43,10 +46,10 @@ class Field:
 
 
 def as_text(field: Field) -> Field:
-    """The same spelling in every database: `7`, not `7.0`, and `true`, not `1`."""
+    """Read the field as text that is the same in every database: `7`, not `7.0`, and `true`, not `1`."""
     sql = field.sql
     if field.kind is Kind.LIST:
-        raise InputError(f"{field.text} holds lists. If they are baskets, use --layout baskets.")
+        raise InputError(f"{field.text} holds lists. If they are baskets, use {settings(layout='baskets')}.")
     if field.kind is Kind.BOOLEAN:
         sql = sa.case((sql, "true"), (sa.not_(sql), "false"))
     if field.kind in (Kind.FLOAT, Kind.DECIMAL):
@@ -56,7 +59,7 @@ def as_text(field: Field) -> Field:
 
 
 def as_key(field: Field, mixes_types: bool) -> Field:
-    """Integers as they are, since they group fastest; anything else as exact text."""
+    """Keep integers as they are, since they group fastest, and read anything else as exact text."""
     return field if field.kind is Kind.INTEGER and not mixes_types else as_text(field)
 
 
@@ -70,7 +73,7 @@ def without_blanks(field: Field) -> Field:
 
 
 def as_composite_key(parts: list[Field]) -> Field:
-    """One text key that is NULL where any part is. Doubling each part's bars keeps the parts apart."""
+    """Join the parts into one text key, which is NULL where any part is. Doubling each part's bars keeps the parts apart."""
     texts = [sa.func.replace(as_text(part).sql, "|", "||", type_=sa.String) for part in parts]
     sql: Expression = texts[0]
     for following in texts[1:]:

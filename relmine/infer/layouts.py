@@ -1,10 +1,11 @@
-"""Tables with one row per basket, reshaped into lines. All of this runs on DuckDB."""
+"""A table with one row per basket is reshaped into lines. All of this runs on DuckDB."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
 import sqlalchemy as sa
 
+from relmine.caller import settings
 from relmine.errors import InputError
 from relmine.infer import names
 from relmine.infer.bins import AGE_EDGES, CATEGORY, Bins, choose_bins, specs_by_name
@@ -24,7 +25,7 @@ _SEPARATORS = "|;,"
 
 
 def detect(evidence: Evidence, table: Table, options: ModelOptions) -> str:
-    """The layout of a table in which no basket repeats."""
+    """Guess whether a table in which no basket repeats holds lists of items, item flags or lines."""
     spare = _spare_columns(table, options)
     if _numbered(spare) or any(_holds_lists(evidence, table, column) for column in spare):
         return "baskets"
@@ -40,7 +41,7 @@ def detect(evidence: Evidence, table: Table, options: ModelOptions) -> str:
 def as_lines(
     evidence: Evidence, table: Table, options: ModelOptions, notes: list[str]
 ) -> tuple[Table, dict[str, Bins | None]]:
-    """The table with a row for each item, and the bins that its records were given."""
+    """Return the table with a row for each item, and the bins that its numeric columns were given."""
     spare = _spare_columns(table, options)
     bins: dict[str, Bins | None] = {}
     if options.layout == "baskets":
@@ -62,7 +63,7 @@ def as_lines(
 
 
 def _spare_columns(table: Table, options: ModelOptions, by_name: bool = True) -> list[Column]:
-    """The columns that have no other part to play."""
+    """Return the columns that may hold items, because they are not the basket, the customer or the like."""
     given = [*options.basket, *options.attributes, options.customer, options.time, options.amount]
     taken = {table.column(text.rpartition(".")[2]) or table.column(text) for text in given if text}
 
@@ -75,7 +76,7 @@ def _spare_columns(table: Table, options: ModelOptions, by_name: bool = True) ->
 
 
 def _numbered(columns: Sequence[Column]) -> list[Column]:
-    """`item1`, `item2` …"""
+    """Return the columns with names such as `item1` and `item2`, if there are several."""
     found = [c for c in columns if names.mentions(c.name, Role.ITEM) and names.words(c.name)[-1].isdigit()]
     return found if len(found) > 1 else []
 
@@ -115,7 +116,8 @@ def _listed_items(evidence: Evidence, table: Table, options: ModelOptions, spare
     lists = [c for c in spare if c.kind is Kind.LIST] or _numbered(spare)
     lists = lists or [c for c in spare if _holds_lists(evidence, table, c)]
     if len(lists) > 1 and not _numbered(lists):
-        raise InputError(f"{listed(c.name for c in lists)} all hold lists. Choose one with --item.")
+        choice = settings(item=lists[0].name)
+        raise InputError(f"{listed(c.name for c in lists)} all hold lists. Choose one, as in {choice}.")
     if len(cells := lists or spare) != 1:
         return sa.func.list_value(*(_text(table, column) for column in cells))
     value = table.sql.c[cells[0].name]

@@ -1,15 +1,16 @@
-"""Inferring which table holds the lines, and which of its columns are the basket and the item."""
+"""This module infers which table holds the lines, and which of its columns are the basket and the item."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
+from relmine.caller import setting, settings
 from relmine.errors import InputError
 from relmine.infer import names
 from relmine.infer.links import KEY_KINDS, Link, Links
 from relmine.infer.names import Role
 from relmine.infer.scope import Scope
 from relmine.sources.catalog import MOMENTS, Kind, Table
-from relmine.wording import pasteable, quoted_name
+from relmine.wording import quoted_name
 
 Key = tuple[str, ...]
 _NOT_PURCHASES = "return refund returned cancelled canceled archive backup bak old tmp temp review wishlist"
@@ -25,7 +26,7 @@ def ask(question: str, choices: Iterable[str]) -> InputError:
 
 
 def line_table(links: Links, named: Sequence[str]) -> Table:
-    """`named` are the columns that the user gave as basket or item; a bare one may settle it."""
+    """Find the table that holds the lines. The columns `named` by the user as basket or item may settle it."""
     tables = [table for table in links.tables if table.name != "alembic_version"]
     if len(tables) < 2:
         if not tables:
@@ -51,12 +52,13 @@ def line_table(links: Links, named: Sequence[str]) -> Table:
     if found:
         raise ask(
             "several tables could hold the lines. Choose one:",
-            [*_union(links, found), *(pasteable("--table", t.full_name) for t in found)],
+            [*_union(links, found), *(settings(table=t.full_name) for t in found)],
         )
     readings = [reading for table in tables for reading in _readings(links, table, with_table=True)]
     raise ask(
-        "cannot tell which table holds the lines. Give --table, --basket and --item, for example:",
-        readings or (pasteable("--table", table.full_name) for table in tables),
+        "cannot tell which table holds the lines. "
+        f"Give {setting('table')}, {setting('basket')} and {setting('item')}, for example:",
+        readings or (settings(table=table.full_name) for table in tables),
     )
 
 
@@ -76,7 +78,7 @@ def infer_key(scope: Scope, role: Role) -> Key:
     if rivals:
         raise ask(
             f"several columns of {table.full_name} could be the {role.value}. Choose one:",
-            (_options(f"--{role.value}", key) for key in (best, *rivals)),
+            (settings(**{role.value: _as_option(key)}) for key in (best, *rivals)),
         )
     if role is Role.BASKET:
         _check_not_reused(links, table, best)
@@ -84,7 +86,7 @@ def infer_key(scope: Scope, role: Role) -> Key:
 
 
 def basket_keys(links: Links, table: Table) -> list[Key]:
-    """The equally good candidates."""
+    """Return the keys that are equally likely to identify a basket."""
     keys = _keys_by_name(links, table, Role.BASKET) or [
         link.columns for link in links.of(table) if link.role is None and _is_event(link.parent)
     ]
@@ -93,7 +95,7 @@ def basket_keys(links: Links, table: Table) -> list[Key]:
 
 
 def item_keys(links: Links, table: Table) -> list[Key]:
-    """Failing all else, the only text beside the basket."""
+    """Return the keys that are named like an item or, failing that, the only text column beside the basket."""
     if keys := _named_item_keys(links, table):
         return keys
     baskets = {column for key in _keys_by_name(links, table, Role.BASKET) for column in key}
@@ -122,11 +124,11 @@ def _named_item_keys(links: Links, table: Table) -> list[Key]:
 
 
 def _union(links: Links, tables: list[Table]) -> Iterator[str]:
-    """Tables with the same columns may be the months of one."""
+    """Offer a query that stacks the tables if they have the same columns, as monthly exports do."""
     if len({tuple(column.name for column in table.columns) for table in tables}) == 1:
         quoted = links.evidence.database.quoted
         each = (".".join(map(quoted, [*(t.schema.split(".") if t.schema else ()), t.name])) for t in tables)
-        yield pasteable("--query", " UNION ALL ".join(f"SELECT * FROM {name}" for name in each))
+        yield settings(query=" UNION ALL ".join(f"SELECT * FROM {name}" for name in each))
 
 
 def _keys_by_name(links: Links, table: Table, role: Role) -> list[Key]:
@@ -143,7 +145,7 @@ def _keys_by_name(links: Links, table: Table, role: Role) -> list[Key]:
 
 
 def _hinted(links: Links, table: Table) -> bool:
-    """Whether names alone suggest a basket, which spares the other tables a look at their data."""
+    """Tell whether names alone suggest a basket, which spares the other tables a look at their data."""
     roles = [names.role_of_column(column.name) for column in table.columns]
     return Role.BASKET in roles + [link.role for link in links.stated(table)]
 
@@ -167,7 +169,7 @@ def _is_event(table: Table) -> bool:
 
 
 def _check_not_reused(links: Links, table: Table, key: Key) -> None:
-    """Receipt numbers often start again in each shop or on each day, and would merge strangers' baskets."""
+    """Refuse a receipt number that starts again in each shop or on each day, as it would merge strangers' baskets."""
     if any(link.columns == key for link in links.of(table)):
         return
     evidence = links.evidence
@@ -184,12 +186,12 @@ def _check_not_reused(links: Links, table: Table, key: Key) -> None:
     if spanned:
         raise ask(
             f"the same {key[-1]} appears with more than one {spanned[0]}, so it may not be one basket. Choose:",
-            (_options("--basket", (*spanned, *key)), _options("--basket", key)),
+            (settings(basket=[*spanned, *key]), settings(basket=_as_option(key))),
         )
 
 
 def _customer_days(links: Links, table: Table) -> list[Key]:
-    """Where there are no orders, what a customer bought in a day, or ever, can be the basket."""
+    """Return basket keys for a table without orders: what a customer bought in a day, or ever."""
     time = _time_column(table)
     customers = [
         key for key in _keys_by_name(links, table, Role.CUSTOMER) if not links.evidence.is_key(table, key, 1)
@@ -209,14 +211,14 @@ def _readings(links: Links, table: Table, with_table: bool) -> Iterator[str]:
         for column in other.columns
         if names.labels(column.name, Role.ITEM)
     ][:1]
+    named = {"table": table.full_name} if with_table else {}
     for basket, item in product(baskets, items):
-        prefix = pasteable("--table", table.full_name) + " " if with_table else ""
-        yield prefix + _options("--basket", basket) + _item_option(links, table, item)
+        yield settings(**named, basket=_as_option(basket), **_item_option(links, table, item))
 
 
-def _item_option(links: Links, table: Table, item: str) -> str:
-    """An item that is left to inference gets its label too."""
-    return "" if item_keys(links, table) == [(item,)] else " " + pasteable("--item", item)
+def _item_option(links: Links, table: Table, item: str) -> dict[str, str]:
+    """Name the item only if inference would not find it, because an inferred item gets its label too."""
+    return {} if item_keys(links, table) == [(item,)] else {"item": item}
 
 
 def _is_party(link: Link) -> bool:
@@ -224,21 +226,21 @@ def _is_party(link: Link) -> bool:
 
 
 def _guesses(links: Links, table: Table) -> Iterator[str]:
-    """With no help from names: a basket has many values that repeat, and an item has the next most."""
+    """Suggest options from the data alone: the basket has the most values that repeat, and the item the next most."""
     keys = [column.name for column in table.columns[:30] if column.kind in (Kind.INTEGER, Kind.TEXT)]
     repeating = [name for name in keys if not links.evidence.is_key(table, [name], 1)]
     varied = sorted(repeating, key=lambda name: -links.evidence.distinct(table, [name])[0])[:3]
     baskets = [key[-1] for key in basket_keys(links, table)] or sorted(varied[:2], key=keys.index)
     for basket, item in product(baskets, [key[-1] for key in item_keys(links, table)] or varied):
         if basket != item:
-            yield pasteable("--basket", basket) + _item_option(links, table, item)
-    yield "--layout table    (each row is a record of column=value items)"
-    yield "--layout baskets  (each row is a list of items)"
+            yield settings(basket=basket, **_item_option(links, table, item))
+    yield f"{settings(layout='table')}    (each row is a record of column=value items)"
+    yield f"{settings(layout='baskets')}  (each row is a list of items)"
 
 
 def _day_of(column: str) -> str:
     return f"date({quoted_name(column)})"
 
 
-def _options(flag: str, key: Key) -> str:
-    return " ".join(pasteable(flag, column) for column in key)
+def _as_option(key: Key) -> str | list[str]:
+    return key[0] if len(key) == 1 else list(key)

@@ -1,8 +1,9 @@
-"""Which columns point at which table's key: declared, given, or seen in names and values."""
+"""A link says which columns point at which table's key. It is declared, given by the user, or inferred."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from relmine.caller import setting
 from relmine.errors import InputError
 from relmine.infer import names
 from relmine.infer.evidence import Evidence, declares_key
@@ -30,7 +31,7 @@ class Link:
 
     @property
     def joins(self) -> list[str]:
-        """As values of `--join`."""
+        """Spell the link as values of the `joins` option."""
         return [
             f"{self.table.full_name}.{column}={self.parent.full_name}.{key}"
             for column, key in zip(self.columns, self.keys, strict=True)
@@ -43,7 +44,7 @@ class Link:
 
 
 class Links:
-    """Found one table at a time, so that a large catalog costs only what is used of it."""
+    """Links are found one table at a time, so that a large catalog costs only what is used of it."""
 
     def __init__(self, evidence: Evidence, tables: Sequence[Table], joins: Sequence[str]) -> None:
         self.evidence = evidence
@@ -52,7 +53,7 @@ class Links:
         self._found: dict[Table, list[Link]] = {}
 
     def stated(self, table: Table) -> list[Link]:
-        """The links that need no look at the data."""
+        """Return the links that the user gave or the database declares, which need no look at the data."""
         given = [link for link in self._given if link.table is table]
         taken = {link.parent for link in given}
         return given + [link for link in self._declared(table) if link.parent not in taken]
@@ -98,7 +99,7 @@ class Links:
         return []
 
     def _to_owner(self, table: Table, column: Column, parent: Table) -> Link | None:
-        """`product_id` to `products.product_id` or `products.id`."""
+        """Link a column to the table it is named after: `product_id` to `products.product_id` or `products.id`."""
         named_after = _named_after(column.name, parent)
         if (twin := _namesake(parent, column.name)) is not None:
             is_declared = any(key[-1] == twin for key in parent.keys[:1]) and names.is_key(twin)
@@ -112,14 +113,14 @@ class Links:
         return self._widened(Link(table, (column.name,), parent, (key,)), True) if key else None
 
     def _to_namesake(self, table: Table, column: Column, parent: Table) -> Link | None:
-        """`household_id` to the table where it is unique."""
+        """Link a column such as `household_id` to a table in which a column of that name is unique."""
         twin = _namesake(parent, column.name)
         if twin is None or not self.evidence.is_key(parent, [twin]):
             return None
         return Link(table, (column.name,), parent, (twin,))
 
     def _to_container(self, table: Table, column: Column, parent: Table) -> Link | None:
-        """`buyer` to the key of `customers` that holds its values."""
+        """Link a column to a key that holds its values, such as `buyer` to the key of `customers`."""
         role = names.role_of_column(column.name)
         is_kin = _named_after(column.name, parent) or (role and role == names.role_of_table(parent.name))
         if is_kin:
@@ -139,7 +140,7 @@ class Links:
         return None
 
     def _widened(self, link: Link, named_after: bool) -> Link | None:
-        """The link with the further columns that its key needs, such as the store of a receipt number."""
+        """Add to the link the further columns that its key needs, such as the store of a receipt number."""
         table, parent = link.table, link.parent
         if declares_key(parent, link.keys):
             return link
@@ -180,7 +181,7 @@ def find_table(name: str, tables: Sequence[Table]) -> Table:
 
 
 def find_qualified(text: str, tables: Sequence[Table]) -> tuple[Table, Column] | None:
-    """The column that `table.column` names. Either part may hold dots or spaces."""
+    """Find the column that `table.column` names. Either part may hold dots or spaces."""
     for cut in (index for index, character in enumerate(text) if character == "."):
         try:
             table = find_table(text[:cut], tables)
@@ -192,14 +193,17 @@ def find_qualified(text: str, tables: Sequence[Table]) -> tuple[Table, Column] |
 
 
 def _parse_joins(joins: Sequence[str], tables: Sequence[Table]) -> list[Link]:
-    """Several joins between the same two tables form one composite link."""
+    """Turn the user's joins into links. Several joins between the same two tables form one composite link."""
     links: dict[tuple[Table, Table], Link] = {}
     for join in joins:
         sides = []
         for side in join.split("=", 1):
             if (found := find_qualified(side.strip(), tables)) is None:
                 known = (f"{table.full_name}.{c.name}" for table in tables for c in table.columns)
-                raise InputError(f"--join: there is no column {side.strip()!r}.{suggestion(side, known)}")
+                hint = suggestion(side, known)
+                raise InputError(
+                    f"{setting('joins')} cannot be used: there is no column {side.strip()!r}.{hint}"
+                )
             sides.append(found)
         (table, column), (parent, key) = sides
         so_far = links.get((table, parent), Link(table, (), parent, ()))
@@ -218,7 +222,7 @@ def _namesake(table: Table, name: str) -> str | None:
 
 
 def _named_after(column: str, table: Table) -> bool:
-    """`customer_id` is named after `shop_customers`, and `product_id` is not after `order_products`."""
+    """Match names such as `customer_id` and `shop_customers`, but not `product_id` and `order_products`."""
     about, own = names.subject(column), names.subject(table.name)
     return own == about or (
         own[-len(about) :] == about and names.role_of_table(table.name) == names.role_of_column(column)

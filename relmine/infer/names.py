@@ -1,4 +1,4 @@
-"""What the name of a table or column suggests, in any letter case, singular or plural."""
+"""The name of a table or column suggests its role, in any letter case, singular or plural."""
 
 import re
 from enum import Enum
@@ -54,7 +54,7 @@ _KNOWN = _ENDINGS.union(*_ROLE_WORDS.values(), _set("unit birth ship extended li
 
 @cache
 def words(name: str) -> tuple[str, ...]:
-    """`SalesOrderID`, `sales_order_id` and `SALESORDERID` all give sale, order, id."""
+    """Split a name into singular words: `SalesOrderID`, `sales_order_id` and `SALESORDERID` give sale, order, id."""
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", name.replace("#", " no "))
     found = re.findall(r"[^\W\d_]+|\d+", spaced.casefold())
     split = [part for word in found for part in _unglued(word) or (_singular(word),)]
@@ -74,7 +74,7 @@ def is_plural(name: str) -> bool:
 
 @cache
 def subject(name: str) -> tuple[str, ...]:
-    """What a key or a table is about: `dim_customers` and `CustomerID` both give customer."""
+    """Return what a key or a table is about: `dim_customers` and `CustomerID` both give customer."""
     return tuple(word for word in words(name) if word not in _KEYS | _DECORATION and not word.isdigit())
 
 
@@ -89,7 +89,7 @@ def role_of_table(name: str) -> Role | None:
 
 
 def role_of_column(name: str) -> Role | None:
-    """Only a key may carry unknown words: `web_order_id` is a basket and `sort_order` is not."""
+    """Return a column's role. Only a key may carry unknown words: `web_order_id` is a basket, `sort_order` is not."""
     role = role_of_table(name)
     if is_key(name) or all(_role_of_word(word) == role for word in subject(name)):
         return role
@@ -97,7 +97,7 @@ def role_of_column(name: str) -> Role | None:
 
 
 def labels(name: str, role: Role) -> bool:
-    """Whether this names things of the role: `name` or `product_name`, but not `brand_name`."""
+    """Tell whether the column names things of the role: `name` and `product_name` name items, `brand_name` does not."""
     found = words(name)
     others = [word for word in found if word not in LABELS]
     return len(others) < len(found) and (not others or _role_of_word(others[-1]) == role)
@@ -108,7 +108,7 @@ def mentions(name: str, role: Role) -> bool:
 
 
 def has(name: str, wanted: str | frozenset[str]) -> bool:
-    """Whether the name holds one of these words."""
+    """Tell whether the name holds one of these words."""
     return not (_set(wanted) if isinstance(wanted, str) else wanted).isdisjoint(words(name))
 
 
@@ -125,7 +125,7 @@ def _singular(word: str) -> str:
 
 
 def _unglued(word: str) -> tuple[str, ...]:
-    """The known words that this one is made of, if it is made of nothing else."""
+    """Split a word such as `orderid` into known words. Return none if it holds anything else."""
     if _singular(word) in _KNOWN:
         return (_singular(word),)
     for cut in range(len(word) - 2, 2, -1):

@@ -1,4 +1,4 @@
-"""Labels that name a range, such as `25-34`, `<18`, `65+` or `50-74K`, whether we made them or the data did."""
+"""Labels such as `25-34`, `<18`, `65+` or `50-74K` are read as ranges, whether binning or the data made them."""
 
 import math
 import re
@@ -15,7 +15,7 @@ _RANGE = re.compile(
 class Range(NamedTuple):
     low: float
     high: float
-    """The first number beyond it."""
+    """The range stops just short of this number."""
     unit: str
 
 
@@ -25,18 +25,18 @@ def parse_range(label: str) -> Range | None:
     first = float(match["first"])
     if match["below"]:
         return Range(-math.inf, first, match["unit"])
-    high = math.inf if match["up"] else float(match["last"] or first) + (not match["open"])
-    return Range(first, high, match["unit"])
+    last = math.inf if match["up"] else float(match["last"] or first)
+    return Range(first, last if match["open"] else last + 1, match["unit"])
 
 
 def are_neighbours(lower: str, upper: str) -> bool:
-    first, second = parse_range(lower), parse_range(upper)
+    first, second = map(parse_range, (lower, upper))
     return first is not None and second is not None and (first.high, first.unit) == (second.low, second.unit)
 
 
 def spanning(lower: str, upper: str) -> str:
-    """The label from the start of one range to the end of another."""
-    first, last = _RANGE.fullmatch(lower), _RANGE.fullmatch(upper)
+    """Return the label that runs from the start of one range to the end of another."""
+    first, last = map(_RANGE.fullmatch, (lower, upper))
     assert first and last
     if last["up"]:
         return "any" if first["below"] else f"{first['first']}{last['unit']}+"
@@ -48,20 +48,20 @@ def spanning(lower: str, upper: str) -> str:
 
 
 def covered(label: str, values: Sequence[str]) -> list[int]:
-    """The values that together make up exactly this range; none if they do not."""
-    whole = parse_range(label)
-    parts = {index: part for index, value in enumerate(values) if (part := parse_range(value))}
-    inside = {
-        n: p
-        for n, p in parts.items()
-        if whole and p.unit == whole.unit and whole.low <= p.low and p.high <= whole.high
-    }
-    ends = (min(p.low for p in inside.values()), max(p.high for p in inside.values())) if inside else None
-    return list(inside) if whole and ends == whole[:2] else []
+    """Return the positions of the values inside the range `label`, or none unless they reach both its ends."""
+    if not (whole := parse_range(label)):
+        return []
+    inside = {}
+    for index, part in enumerate(map(parse_range, values)):
+        if part and part.unit == whole.unit and whole.low <= part.low and part.high <= whole.high:
+            inside[index] = part
+    reaches_low = any(part.low == whole.low for part in inside.values())
+    reaches_high = any(part.high == whole.high for part in inside.values())
+    return list(inside) if reaches_low and reaches_high else []
 
 
 def in_order(values: Sequence[str], order: Sequence[str]) -> list[str]:
-    """In the given order; else from low to high where all are ranges; else as they are."""
+    """Sort the values by `order`. Without one, sort them from low to high if all are ranges, else keep their order."""
     ranges = {value: span for value in values if (span := parse_range(value))}
     if order:
         return [value for value in order if value in values]

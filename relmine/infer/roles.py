@@ -1,4 +1,4 @@
-"""Inferring the label, customer, time, quantity and amount from names, types and links."""
+"""The label, customer, time, quantity and amount are inferred from names, types and links."""
 
 import re
 from collections.abc import Iterator
@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
+from relmine.caller import settings
 from relmine.infer import names
 from relmine.infer.evidence import SAMPLE_ROWS
 from relmine.infer.fields import Field, as_composite_key
@@ -15,7 +16,7 @@ from relmine.infer.scope import Scope
 from relmine.infer.times import counted_time
 from relmine.sources import functions as fn
 from relmine.sources.catalog import MOMENTS, NUMBERS, Column, Kind, Table
-from relmine.wording import listed, pasteable
+from relmine.wording import listed
 
 _NOT_THE_SALE = (
     "ship shipped shipping due required require delivery delivered deliver return returned refund birth dob "
@@ -33,7 +34,7 @@ Ranked = list[tuple[tuple[int, ...], Field]]
 
 
 def item_tables(scope: Scope, item: Field | None) -> list[Table]:
-    """The tables that describe the item, rather than the basket."""
+    """Return the tables that describe the item rather than the basket."""
 
     def is_about_item(table: Table) -> bool:
         path = scope.routes[table].path
@@ -45,7 +46,7 @@ def item_tables(scope: Scope, item: Field | None) -> list[Table]:
 
 
 def basket_tables(scope: Scope, item: Field | None) -> list[Table]:
-    """The line table and those that describe the basket, its place or its customer; never an employee."""
+    """Return the line table and the tables that describe the basket, its place or its customer, but not the staff."""
     about_item = item_tables(scope, item)
     return [t for t in scope.routes if t not in about_item and not scope.passes(t, Role.STAFF)]
 
@@ -74,7 +75,7 @@ def label(scope: Scope, item: Field) -> Field | None:
 
 
 def lacks_keys(scope: Scope, item: Field, name: Field) -> bool:
-    """Whether many lines name their product and give no key, as where a shop does not bother with SKUs."""
+    """Tell whether many lines name their product but give no key, as where a shop does not bother with SKUs."""
     if name.tables != {scope.lines} or item.tables != {scope.lines}:
         return False
     named = sa.select(item.sql.label("item")).select_from(scope.lines.sql).where(name.sql.is_not(None))
@@ -110,11 +111,11 @@ def customer(scope: Scope, item: Field | None) -> Field | None:
                     len(names.subject(column.name)),
                 )
                 ranked.append((rank, (link and _person(scope, link)) or _whole_key(scope, table, columns)))
-    return _best(ranked, "--customer")
+    return _best(ranked, "customer")
 
 
 def _person(scope: Scope, link: Link) -> Field | None:
-    """Some shops make a customer row for every order, and tell who it is by a second key there."""
+    """Find the second key that identifies the person, in shops that make a new customer row for every order."""
     parent, is_key = link.parent, scope.evidence.is_key
     for name in (column.name for column in parent.columns if column.name not in link.keys):
         is_named = names.is_key(name) and any(
@@ -126,7 +127,7 @@ def _person(scope: Scope, link: Link) -> Field | None:
 
 
 def time(scope: Scope, item: Field | None) -> tuple[Field, Field | None] | None:
-    """The date or timestamp, and the time of day where that is a column of its own."""
+    """Find the date or timestamp of the sale, and the time of day where that is a column of its own."""
     ranked: Ranked = []
     for table, depth in _sale_tables(scope, item):
         for column in table.columns:
@@ -149,7 +150,7 @@ def time(scope: Scope, item: Field | None) -> tuple[Field, Field | None] | None:
                     column.kind is Kind.DATE,
                 )
                 ranked.append((rank, scope.field(table, column)))
-    moment = _best(ranked, "--time")
+    moment = _best(ranked, "time")
     if moment is None or moment.table is None:
         return None
     clocks = [
@@ -172,7 +173,7 @@ def quantity(scope: Scope) -> Field | None:
             )
             is_later = names.has(column.name, "delivered invoiced shipped")
             ranked.append(((not is_bought, is_later), scope.field(scope.lines, column)))
-    return _best(ranked, "--quantity")
+    return _best(ranked, "quantity")
 
 
 def line_total(scope: Scope, basket: Field) -> Field | None:
@@ -202,11 +203,11 @@ def line_total(scope: Scope, basket: Field) -> Field | None:
                         field,
                     )
                 )
-    return _best(ranked, "--amount")
+    return _best(ranked, "amount")
 
 
 def price(scope: Scope, item: Field | None) -> Field | None:
-    """The price paid where the lines have one, else the catalogue's."""
+    """Find the price paid if the lines have one, or else the catalogue's price."""
     for table in [scope.lines, *(t for t in item_tables(scope, item) if _is_product_table(scope, t))]:
         found = [
             column
@@ -236,7 +237,7 @@ def birth_date(scope: Scope, item: Field | None) -> Field | None:
 
 
 def _sale_tables(scope: Scope, item: Field | None) -> Iterator[tuple[Table, int]]:
-    """The tables that describe the sale itself, with their distance from the lines."""
+    """Yield the tables that describe the sale itself, each with its number of joins from the lines."""
     for table in basket_tables(scope, item):
         route = scope.routes[table]
         if not route.backward and not any(scope.passes(table, role) for role in (Role.CUSTOMER, Role.PLACE)):
@@ -254,7 +255,7 @@ def _is_product_table(scope: Scope, table: Table) -> bool:
 
 
 def _is_per_basket(scope: Scope, basket: Field, total: Field) -> bool:
-    """Exports repeat an order's total on each of its lines, or give it on the first alone."""
+    """Tell whether this is the whole order's total, which exports repeat on each line or give on the first alone."""
     if basket.doubt or basket.tables != {scope.lines}:
         return False
     rows = sa.select(basket.sql.label("basket"), total.sql.label("total")).select_from(scope.lines.sql)
@@ -272,7 +273,7 @@ def _is_wordy(column: Column) -> bool:
 
 
 def _measures(table: Table) -> Iterator[Column]:
-    """Text counts too: a column with one stray word must be reported, not passed over."""
+    """Yield the columns that may hold numbers. Text counts, so that one stray word is reported, not passed over."""
     return (c for c in table.columns if c.kind in NUMBERS | {Kind.TEXT} and not names.is_key(c.name))
 
 
@@ -294,13 +295,13 @@ def _is_clock(scope: Scope, table: Table, column: Column) -> bool:
     return column.kind is Kind.CLOCK
 
 
-def _best(ranked: Ranked, flag: str) -> Field | None:
-    """The best candidate. A tie stops only the commands that use the role."""
+def _best(ranked: Ranked, option: str) -> Field | None:
+    """Return the candidate that ranks first. A tie stops only the commands that use the role."""
     if not ranked:
         return None
     top = min(rank for rank, _ in ranked)
     best, *rivals = [field for rank, field in ranked if rank == top]
     if not rivals:
         return best
-    choices = listed((pasteable(flag, field.text) for field in (best, *rivals)), "or")
-    return replace(best, doubt=f"several columns could be the {flag[2:]}. Choose {choices}.")
+    choices = listed((settings(**{option: field.text}) for field in (best, *rivals)), "or")
+    return replace(best, doubt=f"several columns could be the {option}. Choose {choices}.")

@@ -1,10 +1,11 @@
-"""The tables that the lines can be joined to, and the names that can be used on them."""
+"""A scope knows which tables the lines can be joined to, and which column a name means."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
+from relmine.caller import settings
 from relmine.errors import InputError
 from relmine.infer import names
 from relmine.infer.evidence import declares_key
@@ -13,7 +14,7 @@ from relmine.infer.links import Link, Links, find_qualified
 from relmine.sources import functions as fn
 from relmine.sources.catalog import NUMBERS, Column, Kind, Table
 from relmine.sources.functions import Expression
-from relmine.wording import listed, pasteable, suggestion
+from relmine.wording import listed, suggestion
 
 Path = tuple[Link, ...]
 
@@ -22,9 +23,9 @@ Path = tuple[Link, ...]
 class Route:
     path: Path
     rivals: tuple[Path, ...] = ()
-    """Other paths that are as good; the user has to choose."""
+    """These other paths are as good, so the user has to choose."""
     backward: bool = False
-    """Whether it goes from a key to a table that points at it, which only one-to-one data allows."""
+    """A backward route goes from a key to a table that points at it, which only one-to-one data allows."""
 
 
 class Scope:
@@ -35,17 +36,17 @@ class Scope:
         self.database = links.evidence.database
         self.routes = {lines: Route(())}
         self.used: dict[Table, Link] = {}
-        """The joins made so far."""
+        """This holds the link by which each table has been joined so far."""
         self._checked: set[Expression] = set()
         self._spread([lines])
 
     @property
     def forward(self) -> list[Table]:
-        """The line table and all that it points at, nearest first."""
+        """List the line table and every table that it points at, directly or not, nearest first."""
         return [table for table, route in self.routes.items() if not route.backward]
 
     def reachable(self, wanted: Iterable[Table] = ()) -> list[Table]:
-        """Also the tables that point back at these. A view can be costly to look at, so it has to be wanted."""
+        """List every table that can be joined, forward or backward. Views are costly, so only `wanted` ones count."""
         tables = [table for table in self.links.tables if not table.is_view or table in wanted]
         while reached := self._add(self._backward_links(tables), backward=True):
             self._spread(reached)
@@ -54,12 +55,11 @@ class Scope:
     def field(self, table: Table, column: Column | str) -> Field:
         found = table.column(column) if isinstance(column, str) else column
         assert found is not None
-        return Field.of(
-            table, found, found.name if table is self.lines else f"{table.full_name}.{found.name}"
-        )
+        text = found.name if table is self.lines else f"{table.full_name}.{found.name}"
+        return Field.of(table, found, text)
 
     def column(self, text: str) -> Field | None:
-        """The column that a bare or qualified name means."""
+        """Return the column that a bare or qualified name means, or None if there is none."""
         bare = text[1:-1].replace('""', '"') if text[:1] == text[-1:] == '"' else text
         if column := self.lines.column(text) or self.lines.column(bare):
             return self.field(self.lines, column)
@@ -67,17 +67,19 @@ class Scope:
             if qualified[0] not in self.routes and qualified[0] not in self.reachable(qualified[:1]):
                 raise self._unlinked(qualified[0])
             return self.field(*qualified)
-        holders = self._holders(bare, self.forward) or self._holders(bare, self.reachable())
-        holders = holders or self._holders(
-            bare, self.reachable([t for t in self.links.tables if t.column(bare)])
+        anywhere = [table for table in self.links.tables if table.column(bare)]
+        holders = (
+            self._holders(bare, self.forward)
+            or self._holders(bare, self.reachable())
+            or self._holders(bare, self.reachable(anywhere))
         )
         if len(holders) > 1:
             holders = [table for table in holders if self.is_one_to_one(table)] or holders
         if len(holders) > 1:
             choices = [self.field(table, bare).text for table in holders]
             raise InputError(f"{text!r} could be {listed(choices, 'or')}. Say which.")
-        if not holders and (strays := [table for table in self.links.tables if table.column(bare)]):
-            raise self._unlinked(strays[0])
+        if not holders and anywhere:
+            raise self._unlinked(anywhere[0])
         return self.field(holders[0], bare) if holders else None
 
     def unknown(self, text: str, also: Iterable[str] = ()) -> InputError:
@@ -91,7 +93,7 @@ class Scope:
         return InputError(f"there is no column {text!r}.{hint}")
 
     def joined(self, fields: Iterable[Field]) -> sa.FromClause:
-        """The lines, left-joined to just the tables that these fields need, all of it checked."""
+        """Left-join the lines to the tables that these fields need, after checking the joins and the values."""
         fields = list(fields)
         source = self._join(fields)
         for field in fields:
@@ -108,12 +110,11 @@ class Scope:
 
     def is_one_to_one(self, table: Table) -> bool:
         route = self.routes[table]
-        return not route.backward or all(
-            self.evidence.is_key(link.parent, link.keys, 1) for link in route.path
-        )
+        are_unique = (self.evidence.is_key(link.parent, link.keys, 1) for link in route.path)
+        return not route.backward or all(are_unique)
 
     def passes(self, table: Table, role: names.Role) -> bool:
-        """Whether the way to the table leads through one of this role."""
+        """Tell whether the joins that lead to the table pass through a table of this role."""
         return any(link.role == role for link in self.routes[table].path)
 
     def _join(self, fields: list[Field]) -> sa.FromClause:
@@ -128,9 +129,8 @@ class Scope:
 
     def _spread(self, frontier: list[Table]) -> None:
         while frontier:
-            frontier = self._add(
-                [link for table in frontier for link in self.links.of(table)], backward=False
-            )
+            links = [link for table in frontier for link in self.links.of(table)]
+            frontier = self._add(links, backward=False)
 
     def _backward_links(self, tables: list[Table]) -> Iterator[Link]:
         for table in tables:
@@ -148,29 +148,26 @@ class Scope:
         return list(paths)
 
     def _holders(self, name: str, tables: Iterable[Table]) -> list[Table]:
-        """The tables with this column, less those that only repeat the key they were joined on."""
+        """Return the tables that have this column, except those where it only repeats the key they were joined on."""
         holders = [table for table in tables if table.column(name)]
-        return [
-            table
-            for table in holders
-            if (link := self.routes[table].path[-1]).table not in holders
-            or name.casefold()
-            not in {key.casefold() for key in link.keys} & {c.casefold() for c in link.columns}
-        ]
+
+        def repeats_key(link: Link) -> bool:
+            joined_on = set(map(str.casefold, link.keys)) & set(map(str.casefold, link.columns))
+            return link.table in holders and name.casefold() in joined_on
+
+        return [table for table in holders if not repeats_key(self.routes[table].path[-1])]
 
     def _unlinked(self, table: Table) -> InputError:
+        example = f"{self.lines.full_name}.COLUMN={table.full_name}.{table.columns[0].name}"
         return InputError(
             f"no link leads from {self.lines.full_name} to {table.full_name}.\n"
-            f"Give one, as in --join {self.lines.full_name}.COLUMN={table.full_name}.{table.columns[0].name}"
+            f"Give one, as in {settings(joins=example)}"
         )
 
     def _check_route(self, table: Table) -> None:
         route = self.routes[table]
         if route.rivals:
-            choices = (
-                " ".join(pasteable("--join", join) for join in path[-1].joins)
-                for path in (route.path, *route.rivals)
-            )
+            choices = (settings(joins=path[-1].joins) for path in (route.path, *route.rivals))
             raise InputError(
                 f"{table.full_name} can be joined in several ways. Choose one:\n  " + "\n  ".join(choices)
             )
@@ -229,7 +226,7 @@ class Scope:
 
 
 def _merit(path: Path) -> tuple[bool, ...]:
-    """The user's word first; then the customer's address rather than the cashier's."""
+    """Rank a path: a join that the user gave wins, then one through the customer rather than through the staff."""
     last = path[-1]
     plain = names.subject(last.columns[-1]) == names.subject(last.parent.name)
     roles = [link.role for link in path[:-1]]

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
+from relmine.caller import settings
 from relmine.infer import names
 from relmine.infer.fields import Field
 from relmine.infer.scope import Scope
@@ -17,7 +18,7 @@ def fold(text: str) -> str:
 
 
 def _preference(counted_spelling: tuple[str, ...]) -> tuple[object, ...]:
-    """The commonest; among equals, one that is tidy and does not shout."""
+    """Prefer the commonest spelling and, among equals, one that is tidy and does not shout."""
     text, count = counted_spelling
     return -int(count), text != " ".join(unicodedata.normalize("NFKC", text).split()), text.isupper(), text
 
@@ -32,8 +33,8 @@ def is_spelled_by_people(field: Field) -> bool:
     )
 
 
-def one_spelling(scope: Scope, field: Field, notes: list[str]) -> Field:
-    """The field with each name in its commonest spelling. Keys and a database's values stay as they are."""
+def one_spelling(scope: Scope, field: Field) -> Field:
+    """Return the field with each name in its commonest spelling. Keys and a database's values stay as they are."""
     table = field.table
     if table is None or not is_spelled_by_people(field):
         return field
@@ -47,11 +48,11 @@ def one_spelling(scope: Scope, field: Field, notes: list[str]) -> Field:
     ]
     if not changes:
         return field
-    notes.append(
+    note = (
         f"{field.name.removeprefix('row_')}: merged {counted(len(changes), 'spelling')} with a name that differs only in case or "
-        f"spacing, such as {changes[0][0]!r} with {changes[0][1]!r}. --keep-case keeps them apart."
+        f"spacing, such as {changes[0][0]!r} with {changes[0][1]!r}. {settings(keep_case=True)} keeps them apart."
     )
     listed = sa.values(sa.column("spelling", sa.String), sa.column("name", sa.String), name="listed")
     spellings = database.keep(sa.select(listed.data(changes)), "spellings", "List the spellings")
     lookup = sa.select(spellings.c.name).where(spellings.c.spelling == field.sql).correlate_except(spellings)
-    return replace(field, sql=sa.func.coalesce(lookup.scalar_subquery(), field.sql))
+    return replace(field, sql=sa.func.coalesce(lookup.scalar_subquery(), field.sql), note=note)

@@ -1,6 +1,7 @@
-"""Several levels of items at once. An item is its whole path, since one name can sit under several parents."""
+"""A taxonomy has several levels of items at once. An item is its whole path, since one name can sit under several parents."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -9,20 +10,18 @@ import sqlalchemy as sa
 from relmine.infer.fields import Field, as_composite_key, as_text
 from relmine.infer.scope import Scope
 from relmine.sources import functions as fn
-from relmine.sources.catalog import Kind
 
 Path = tuple[str | None, ...]
 
 
 class Tree(NamedTuple):
-    """Items in the order of their names."""
+    """These are all items of a taxonomy, in the order of their names. One at the top has the parent -1."""
 
     keys: list[str]
     names: list[str]
     parents: list[int]
-    """-1 at the top."""
     held_with: list[tuple[int, int]]
-    """(leaf, item) for each item that a leaf's lines put in their basket."""
+    """A line of a leaf puts these items into its basket, as (leaf, item) pairs."""
 
 
 def coarsest_first(scope: Scope, levels: Sequence[Field]) -> list[Field]:
@@ -33,27 +32,15 @@ def coarsest_first(scope: Scope, levels: Sequence[Field]) -> list[Field]:
 
 
 def leaf(levels: Sequence[Field]) -> Field:
-    """One key for a line's values on all levels; NULL only where it has none."""
-    marked = [
-        Field(
-            level.text,
-            level.name,
-            sa.func.coalesce("=" + level.sql, "", type_=sa.String),
-            Kind.TEXT,
-            level.tables,
-            level.doubt,
-        )
-        for level in levels
-    ]
+    """Return one key for a line's values on all levels, which is NULL only where it has none."""
+    marked = [replace(level, sql=sa.func.coalesce("=" + level.sql, "", type_=sa.String)) for level in levels]
     whole = as_composite_key(marked)
     known = sa.or_(*(level.sql.is_not(None) for level in levels))
-    return Field(
-        whole.text, whole.name, fn.as_text(sa.case((known, whole.sql))), Kind.TEXT, whole.tables, whole.doubt
-    )
+    return replace(whole, sql=fn.as_text(sa.case((known, whole.sql))))
 
 
 def tree_of(leaves: Sequence[Sequence[Any]]) -> Tree:
-    """Each leaf is its label, if it has one, and then its value on each level."""
+    """Build the tree from its leaves. Each leaf is its label, if it has one, and then its value on each level."""
     name_of: dict[Path, str] = {}
     paths: list[list[Path]] = []
     for label, *values in leaves:

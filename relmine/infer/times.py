@@ -1,9 +1,10 @@
-"""Reading a column as the shop's wall-clock time."""
+"""A column of dates, text or numbers is read as the time on the shop's own clock."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -27,26 +28,29 @@ _COUNTED = {
 
 
 def as_moment(scope: Scope, field: Field) -> Field:
-    """The field as a timestamp; one of kind ZONED is in UTC."""
+    """Convert the field to a timestamp. If the result's kind is ZONED, it is in UTC."""
     if field.kind in (Kind.TEXT, Kind.OTHER) or (field.kind in MOMENTS and scope.database.mixes_types):
-        sample = scope.evidence.values(field.table, field.name) if field.table else []
-        is_zoned = any(_ZONE_SUFFIX.search(str(value)) for value in sample)
-        is_date = bool(sample) and all(len(str(value)) == len("2025-01-31") for value in sample)
-        kind = Kind.ZONED if is_zoned else Kind.DATE if is_date else Kind.TIMESTAMP
+        kind = _kind_of_text(_sample(scope, field))
         return parsed(field, fn.parse_timestamp(field.sql), kind, "a date such as 2025-01-31")
-    if (
-        field.kind is Kind.INTEGER
-        and field.table
-        and (unit := counted_time(scope.evidence.values(field.table, field.name)))
-    ):
+    if field.kind is Kind.INTEGER and (unit := counted_time(_sample(scope, field))):
         return _from_number(field, unit)
     if field.kind not in MOMENTS:
         raise InputError(f"{field.text} holds {field.kind.value}, where dates or times are needed.")
     return replace(field, sql=(fn.in_utc if field.kind is Kind.ZONED else fn.as_timestamp)(field.sql))
 
 
+def _sample(scope: Scope, field: Field) -> list[Any]:
+    return scope.evidence.values(field.table, field.name) if field.table else []
+
+
+def _kind_of_text(sample: Sequence[Any]) -> Kind:
+    if any(_ZONE_SUFFIX.search(str(value)) for value in sample):
+        return Kind.ZONED
+    return Kind.DATE if {len(str(value)) for value in sample} == {len("2025-01-31")} else Kind.TIMESTAMP
+
+
 def counted_time(sample: Sequence[Any]) -> str | None:
-    """What these whole numbers count, if they are times."""
+    """Return "yyyymmdd", "seconds" or "milliseconds" if these whole numbers look like times in that form."""
     known = [value for value in sample if not isinstance(value, int) or value > 0]
     for unit, (low, high) in _COUNTED.items():
         if known and all(isinstance(value, int) and low <= value <= high for value in known):
@@ -58,17 +62,12 @@ def _from_number(field: Field, unit: str) -> Field:
     # Warehouses write 0 or -1 for an unknown date.
     number = replace(field, sql=sa.case((field.sql > 0, field.sql)))
     if unit == "yyyymmdd":
-        year, month, day = (
-            sa.func.substr(fn.as_text(number.sql), *part, type_=sa.String)
-            for part in ((1, 4), (5, 2), (7, 2))
-        )
-        return parsed(
-            number, fn.parse_timestamp(year + "-" + month + "-" + day), Kind.DATE, "a date such as 20250131"
-        )
+        part = partial(sa.func.substr, fn.as_text(number.sql), type_=sa.String)
+        iso_date = part(1, 4) + "-" + part(5, 2) + "-" + part(7, 2)
+        return parsed(number, fn.parse_timestamp(iso_date), Kind.DATE, "a date such as 20250131")
     seconds = number.sql if unit == "seconds" else fn.quotient(number.sql, 1000)
-    return replace(
-        field, sql=fn.plus_seconds(zones.timestamp(datetime(1970, 1, 1)), seconds), kind=Kind.ZONED
-    )
+    epoch = zones.timestamp(datetime(1970, 1, 1))
+    return replace(field, sql=fn.plus_seconds(epoch, seconds), kind=Kind.ZONED)
 
 
 def shop_time(scope: Scope, moment: Field, options: ModelOptions) -> Field:
@@ -86,7 +85,7 @@ def shop_time(scope: Scope, moment: Field, options: ModelOptions) -> Field:
 
 
 def boundary(text: str, options: ModelOptions) -> Expression:
-    """`--since` or `--until` in shop time."""
+    """Convert the value of `since` or `until` to a timestamp in the shop's time zone."""
     moment = datetime.fromisoformat(text)
     if moment.tzinfo:
         moment = moment.astimezone(ZoneInfo(options.timezone or "UTC")).replace(tzinfo=None)

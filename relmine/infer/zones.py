@@ -1,4 +1,4 @@
-"""Moving timestamps between zones with plain arithmetic, since not every database knows the zones."""
+"""Timestamps move between time zones by plain arithmetic, since not every database knows the zones."""
 
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -17,7 +17,7 @@ def timestamp(moment: datetime) -> Expression:
 
 
 def shifted(time: Expression, stored: str, shop: str, years: tuple[int, int]) -> Expression:
-    """The shop's wall-clock time for one in the stored zone, right within these years."""
+    """Convert a time from the stored zone to the shop's. The result is right from the first to the last year."""
     first, last = (min(max(year, 1970), 2100) for year in years)
     spans = _spans(ZoneInfo(stored), ZoneInfo(shop), datetime(first, 1, 1), datetime(last + 1, 1, 1))
     *earlier, (_, latest) = spans
@@ -26,7 +26,7 @@ def shifted(time: Expression, stored: str, shop: str, years: tuple[int, int]) ->
 
 
 def _spans(stored: ZoneInfo, shop: ZoneInfo, start: datetime, end: datetime) -> list[tuple[datetime, int]]:
-    """When each difference between the zones ends, and its size in seconds."""
+    """List the periods in which the zones differ by a fixed amount, each as its end and that amount in seconds."""
 
     def offsets(moment: datetime) -> tuple[timedelta, timedelta]:
         aware = moment.replace(tzinfo=stored)

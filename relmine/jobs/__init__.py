@@ -1,1 +1,1 @@
-"""Scheduled jobs: the job file, the run store, and what changed."""
+"""A job runs several commands, stores their results and says what changed."""

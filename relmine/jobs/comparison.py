@@ -1,4 +1,4 @@
-"""Counting the rules of two runs in both periods, and naming the changes."""
+"""The rules of two runs are counted in both periods, and each change gets a name."""
 
 from collections.abc import Collection
 from typing import Any
@@ -7,26 +7,26 @@ import numpy as np
 import pyarrow as pa
 
 from relmine.arrays import table_of
+from relmine.baskets.baskets import Baskets
 from relmine.jobs.tracked import SIDES
 from relmine.mining.measures import evaluate
-from relmine.mining.search import Search
 from relmine.significance import changes
 
 MOST_RULES = 50_000
+# An alert is a change's items, and whether their association rose.
 Alert = tuple[Collection[str], bool]
-"""A change's items, and whether the association rose."""
 
 
 def comparison(
-    searches: tuple[Search, Search], earlier: pa.Table, later: pa.Table, alerted: list[Alert]
+    periods: tuple[Baskets, Baskets], earlier: pa.Table, later: pa.Table, alerted: list[Alert]
 ) -> tuple[pa.Table, list[dict[str, Any]]]:
-    """A row for each rule of either run, and the alerts that are new."""
+    """Return a row for each rule of either run, and the alerts that are new."""
     earlier, later = (rules.sort_by([("count", "descending")])[:MOST_RULES] for rules in (earlier, later))
     rules = list({row["rule_id"]: row for row in earlier.to_pylist() + later.to_pylist()}.values())
     if not rules:
         return pa.table({}), []
     sides = [rule["left_keys"] for rule in rules], [rule["right_keys"] for rule in rules]
-    before, after = (changes.measure(search, *sides) for search in searches)
+    before, after = (changes.measure(baskets, *sides) for baskets in periods)
     found = changes.compare(before, after)
     confidence = np.nan_to_num(
         np.fmax(*(evaluate("confidence", period.counts) for period in (before, after)))
@@ -41,12 +41,15 @@ def comparison(
     for index in (real := np.flatnonzero(found.is_real).tolist()):
         strength[items[index]] = max(strength.get(items[index], 0), abs(found.z[index]))
     for index in sorted(real, key=lambda n: (-strength[items[n]], -confidence[n])):
-        rule, rose = rules[index], bool(found.z[index] > 0)
+        rule = rules[index]
+        rose = bool(found.z[index] > 0)
         if _restates(items[index], reported):
             continue
         reported.append((items[index], rose))
-        is_new, is_gone = not found.held_before[index], not found.holds_now[index]
-        words[index] = ("new" if is_new else "stronger") if rose else "gone" if is_gone else "weaker"
+        if rose:
+            words[index] = "stronger" if found.held_before[index] else "new"
+        else:
+            words[index] = "weaker" if found.holds_now[index] else "gone"
         if not _restates(items[index], [alert for alert in alerted if alert[1] == rose]):
             is_alert[index] = True
             alerts.append({"rule_id": rule["rule_id"], "item_keys": sorted(items[index]), "rose": rose})

@@ -1,16 +1,20 @@
-"""`runs` and `diff`, which read only the store."""
+"""`runs` and `diff` read only the store."""
 
 import json
 from os import PathLike
 from pathlib import Path
+from typing import TypeVar
 
-from relmine.dataset.base import takes
 from relmine.errors import InputError
+from relmine.jobs.options import DiffOptions, RunsOptions
 from relmine.jobs.results import Changes, Listing
 from relmine.jobs.store import Store
-from relmine.options.jobs import DiffOptions, RunsOptions
+from relmine.options.declare import takes
+from relmine.options.output import OutputOptions
 from relmine.output.result import Info, Result
 from relmine.wording import listed, suggestion
+
+Read = TypeVar("Read", bound=Result)
 
 _RUNS = """
 SELECT run_id AS run, job, status, date_trunc('second', started_at) AS started_at, seconds, period_end::DATE AS as_of, baskets,
@@ -44,8 +48,18 @@ ORDER BY job, step, abs(z) DESC, rule_id"""
 
 @takes(RunsOptions)
 def runs(store: str | PathLike[str], options: RunsOptions) -> Result:
-    """A store's runs; or one run's steps; or one rule in every run."""
+    """List a store's runs, or one run's steps, or one rule in every run.
+
+    Parameters
+    ----------
+    store
+        The job's run store.
+    """
     kept = _store_at(store)
+    return written(_listing(kept, options), kept, options)
+
+
+def _listing(kept: Store, options: RunsOptions) -> Result:
     listing = kept.as_they_stand(kept.query(_RUNS, options.job, options.run))
     if not listing.num_rows and (options.job or options.run):
         raise _no_such_run(kept, options.job, options.run)
@@ -55,32 +69,44 @@ def runs(store: str | PathLike[str], options: RunsOptions) -> Result:
         if not found.num_rows:
             known = kept.query("SELECT DISTINCT rule FROM rules LIMIT 5000")[0].to_pylist()
             raise InputError(f"no run has the rule {text!r}.{suggestion(text, known)}")
-        return Listing(found, Info(notes=[]), [kept.path])
+        return Listing(found, Info(notes=[]))
     if options.run is None:
-        return Listing(listing, Info(notes=[]), [kept.path])
+        return Listing(listing, Info(notes=[]))
     [run] = kept.query("FROM runs WHERE run_id = ?", options.run).to_pylist()
     run |= listing.select(["status", "error"]).to_pylist()[0] | {"settings": json.loads(run["settings"])}
     heading = f"Run {options.run} of {run['job']}, {run['started_at']:%Y-%m-%d %H:%M} UTC: {run['status']}. {run['error'] or ''}"
     return Result(
         kept.query(_STEPS, options.run),
         Info(run, notes=[heading.strip(), *_notes(kept, [options.run])]),
-        [kept.path],
     )
 
 
 @takes(DiffOptions)
 def diff(store: str | PathLike[str], options: DiffOptions) -> Changes:
-    """What changed in each job's latest successful run, or in the given one."""
+    """Return what changed in each job's latest successful run, or in the given one.
+
+    Parameters
+    ----------
+    store
+        The job's run store.
+    """
     kept = _store_at(store)
     numbers = kept.query(_LATEST, options.job, options.run)[0].to_pylist()
     if not numbers:
         raise _no_such_run(kept, options.job, options.run)
-    return changes_of(kept, numbers, with_notes=True)
+    return written(changes_of(kept, numbers, with_notes=True), kept, options)
+
+
+def written(result: Read, kept: Store, options: OutputOptions) -> Read:
+    """Write a result that was read from the store to the file that the options name, if any."""
+    result.sources = [kept.path]
+    result.write_files(options)
+    return result
 
 
 def changes_of(kept: Store, numbers: list[int], with_notes: bool) -> Changes:
     notes = _notes(kept, numbers, "comparison") if with_notes else []
-    return Changes(kept.query(_CHANGES, numbers), Info(runs=sorted(numbers), notes=notes), [kept.path])
+    return Changes(kept.query(_CHANGES, numbers), Info(runs=sorted(numbers), notes=notes))
 
 
 def _store_at(location: str | PathLike[str]) -> Store:

@@ -1,4 +1,4 @@
-"""A job file, read and checked as a whole before any work starts."""
+"""A job file is read and checked as a whole before any work starts."""
 
 import hashlib
 import json
@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, fields, replace
 from datetime import datetime
+from itertools import chain, count
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -14,16 +15,14 @@ from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
 
-from relmine.commands.itemsets import SearchOptions
+from relmine.api import COMMANDS
+from relmine.commands import CommandOptions
 from relmine.errors import InputError
-from relmine.options.commands import COMMANDS
+from relmine.jobs.options import JobOptions
 from relmine.options.declare import Options
-from relmine.options.jobs import JobOptions
-from relmine.options.output import OutputOptions
 from relmine.options.source import ConnectOptions, FileOptions
 from relmine.options.toml import overruled, read_toml, reading, with_saved_model
 from relmine.output import files
-from relmine.results.mining import check_fields
 from relmine.sources.files import is_data_path
 from relmine.sources.locate import is_url, locate
 from relmine.wording import listed, suggestion
@@ -42,13 +41,12 @@ _FOR_THE_WHOLE_JOB = (
 class Step:
     name: str
     command: str
-    options: Options
+    options: CommandOptions
     model: ConnectOptions
-    output: OutputOptions
 
     @property
     def fingerprint(self) -> str:
-        """Of whatever gives its rules their meaning."""
+        """This is a hash of whatever gives the step's rules their meaning."""
         model = replace(self.model, engine="auto", memory_limit=None).given()
         model["with_files"] = [Path(name).name for name in self.model.with_files]
         return hashlib.sha256(json.dumps([self.command, model], sort_keys=True).encode()).hexdigest()
@@ -64,14 +62,14 @@ class Job:
     steps: list[Step]
 
     def period(self, as_of: str | None) -> dict[str, str]:
-        """As `since` and `until`."""
+        """Return the run's period as values of `since` and `until`."""
         if self.settings.window is None:
             return {"until": as_of} if as_of else {}
         zone = ZoneInfo(self.model.timezone or "UTC")
         until = datetime.fromisoformat(as_of or datetime.now(zone).date().isoformat())
         until = until.astimezone(zone).replace(tzinfo=None) if until.tzinfo else until
-        count, unit = self.settings.window.split()
-        length: dict[str, Any] = {unit: int(count)}
+        amount, unit = self.settings.window.split()
+        length: dict[str, Any] = {unit: int(amount)}
         try:
             return {"since": (until - relativedelta(**length)).isoformat(), "until": until.isoformat()}
         except (ValueError, OverflowError):
@@ -83,7 +81,8 @@ def read_job(path: Path) -> Job:
     with reading(str(path)):
         values = _expanded(values, path.parent, "")
         _check_keys(values, [JobOptions], ["model", "steps"])
-        model, steps = values.pop("model", {}), values.pop("steps", [])
+        model = values.pop("model", {})
+        steps = values.pop("steps", [])
         settings = JobOptions.of(values)
         if not (settings.name and settings.source and settings.store):
             raise InputError(
@@ -110,31 +109,27 @@ def _step(values: dict[str, Any], job: Job) -> Step:
         raise InputError(
             f"command cannot be {command!r}.{hint}" if command else f"command must be given.{hint}"
         )
-    groups: list[type[Options]] = [COMMANDS[command], OutputOptions, ConnectOptions]
-    known = {spelling: name for group in reversed(groups) for spelling, name in group.spellings().items()}
-    values = {known.get(key, key): value for key, value in values.items()}
-    _check_keys(values, groups, ["command", "name"])
+    declared = COMMANDS[command].options
+    known = ConnectOptions.spellings() | declared.spellings()
+    values = {known[key].name if key in known else key: value for key, value in values.items()}
+    _check_keys(values, [declared, ConnectOptions], ["command", "name"])
     if shared := [key for key in _FOR_THE_WHOLE_JOB if key in values]:
         raise InputError(f"{shared[0]} belongs under [model].")
-    options, output, own = (
-        group.of({f.name: values[f.name] for f in fields(group) if f.name in values}) for group in groups
+    options = declared.of({each.name: values.get(each.name) for each in fields(declared)})
+    model = overruled(
+        job.model, ConnectOptions.of({each.name: values.get(each.name) for each in fields(ConnectOptions)})
     )
-    assert isinstance(output, OutputOptions) and isinstance(own, ConnectOptions)
-    options.check_together()
-    if isinstance(options, SearchOptions):
-        check_fields(options)
-    model = overruled(job.model, own)
+    if "test" in values:
+        locate(values["test"])
     if job.settings.window and (model.since or model.until):
         raise InputError("window sets since and until. Give one or the other.")
     taken = [step.name for step in job.steps]
-    name = str(
-        values.get("name")
-        or next(n for k in range(1, 999) if (n := command + f"_{k}" * (k > 1)) not in taken)
-    )
+    numbered = (f"{command}_{number}" for number in count(2))
+    name = str(values.get("name") or next(each for each in chain([command], numbered) if each not in taken))
     if name in taken:
         raise InputError(f"another step has the name {name!r}.")
-    files.format_of(output)
-    return Step(name, command, options, model, output)
+    files.format_of(options)
+    return Step(name, command, options, model)
 
 
 def _check_keys(values: Mapping[str, Any], groups: list[type[Options]], also: list[str]) -> None:
@@ -147,10 +142,7 @@ def _check_keys(values: Mapping[str, Any], groups: list[type[Options]], also: li
 def _check_files(job: Job, job_file: Path) -> None:
     with reading("source"):
         source = Path(locate(job.source).location or "").resolve()
-    written = [
-        job.store,
-        *(Path(path) for step in job.steps for path in (step.output.output, *step.options.written()) if path),
-    ]
+    written = [job.store, *(path for step in job.steps for path in step.options.written())]
     for index, path in enumerate(written):
         files.check_target(path, [source, job_file, *map(Path, job.model.with_files)])
         if path.resolve() in [other.resolve() for other in written[:index]]:
@@ -160,7 +152,7 @@ def _check_files(job: Job, job_file: Path) -> None:
 
 
 def _expanded(value: Any, home: Path, key: str) -> Any:
-    """With the environment's variables filled in, and paths made relative to the job file."""
+    """Fill in the environment's variables, and make paths relative to the job file."""
     if isinstance(value, dict):
         return {name: _expanded(own, home, name) for name, own in value.items()}
     if isinstance(value, list):

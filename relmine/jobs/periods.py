@@ -1,19 +1,18 @@
-"""Which two sets of baskets a run compares."""
+"""A run compares two sets of baskets: two windows, or the baskets added since a run with those before."""
 
 import json
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from relmine.baskets.lines import Lines
-from relmine.infer.build import build_model
+from relmine.caller import settings
 from relmine.infer.model import Model
 from relmine.jobs.store import Store
-from relmine.options.source import ConnectOptions
+from relmine.snapshot import Snapshot
 from relmine.sources import functions as fn
-from relmine.sources.database import Database
+from relmine.sources.catalog import Kind
 
 _EARLIER = """
 SELECT run_id, period_start, period_end, reached, steps.baskets FROM steps JOIN runs USING (run_id)
@@ -22,63 +21,57 @@ ORDER BY CASE WHEN $2::TIMESTAMP IS NOT NULL THEN period_end END DESC, run_id DE
 
 
 class Periods(NamedTuple):
+    """`before` has the baskets of the earlier `run`. Where only their keys tell them apart, `expected` is their number."""
+
     run: int
-    before: ConnectOptions
-    after: ConnectOptions
-    expected: int | None
-    """How many baskets `before` must have, where nothing else shows that it is the earlier run's."""
+    before: Model
+    after: Model
+    expected: int | None = None
 
 
-def reached(database: Database, options: ConnectOptions) -> dict[str, str]:
-    """How far the baskets go, by time or else by key, so that the next run can tell which were added."""
-    model = build_model(database, options)
-    name, field = ("time", model.time) if model.time else ("key", model.basket)
-    rows = Lines(model).step("reached", value=field)
-    latest = sa.func.max(rows.c.value)
-    [(found,)] = database.rows(
-        sa.select(latest if model.time else fn.as_text(latest)), "Find the latest basket"
-    )
-    return {} if found is None else {name: str(found)}
+def reached(snapshot: Snapshot) -> dict[str, str]:
+    """Return how far the baskets go, by time or else by key, so that the next run can tell which were added."""
+    model = snapshot.model
+    latest = sa.func.max(snapshot.lines.step("reached", value=model.time or model.basket).c.value)
+    query = sa.select(latest if model.time else fn.as_text(latest))
+    [(found,)] = snapshot.lines.database.rows(query, "Find the latest basket")
+    return {} if found is None else {"time" if model.time else "key": str(found)}
 
 
-def why_empty(database: Database, options: ConnectOptions) -> str:
-    if not (latest := reached(database, replace(options, since=None, until=None)).get("time")):
+def why_empty(snapshot: Snapshot) -> str:
+    latest = reached(snapshot.with_model(snapshot.model.with_period(None, None))).get("time")
+    if not latest:
         return "The source has no dated baskets."
     day = datetime.fromisoformat(latest).date()
-    return f"The window has no baskets. The data ends on {day}; --as-of {day + timedelta(days=1)} mines up to there."
+    return f"The window has no baskets. The data ends on {day}; {settings(as_of=str(day + timedelta(days=1)))} mines up to there."
 
 
-def periods(
-    store: Store, baseline: int, database: Database, options: ConnectOptions, has_window: bool
-) -> Periods | None:
-    """None where there is no run to compare with."""
-    found = store.query(_EARLIER, baseline, options.since if has_window else None).to_pylist()
+def periods(store: Store, baseline: int, model: Model, has_window: bool) -> Periods | None:
+    """Return what to compare, or None where there is no earlier run."""
+    given = model.given
+    found = store.query(_EARLIER, baseline, given.since if has_window else None).to_pylist()
     if not found:
         return None
-    earlier: dict[str, Any] = found[0]
+    [earlier] = found
+    run = earlier["run_id"]
     if has_window:
-        return Periods(
-            earlier["run_id"],
-            replace(options, since=earlier["period_start"], until=earlier["period_end"]),
-            options,
-            None,
-        )
+        return Periods(run, model.with_period(earlier["period_start"], earlier["period_end"]), model)
     mark = json.loads(earlier["reached"])
     if "time" in mark:
         cut = datetime.fromisoformat(mark["time"]).replace(microsecond=0) + timedelta(seconds=1)
-        return Periods(earlier["run_id"], replace(options, until=cut), replace(options, since=cut), None)
-    if "key" not in mark:
-        return None
-    model = build_model(database, options)
-    before, after = (
-        replace(options, where=_by_key(model, operator, mark["key"])) for operator in ("<=", ">")
-    )
-    return Periods(earlier["run_id"], before, after, earlier["baskets"])
+        return Periods(run, model.with_period(given.since, cut), model.with_period(cut, given.until))
+    if "key" in mark:
+        return Periods(
+            run, _by_key(model, "<=", mark["key"]), _by_key(model, ">", mark["key"]), earlier["baskets"]
+        )
+    return None
 
 
-def _by_key(model: Model, operator: str, key: str) -> str:
-    database, is_text = model.scope.database, model.basket.kind.name == "TEXT"
-    # SQLite's keys are read as text, whose order is not that of numbers.
-    value = sa.literal(key if is_text else int(key))
-    condition = database.compile(model.basket.sql.op(operator)(value))
-    return f"({model.given.where}\n) AND {condition}" if model.given.where else condition
+def _by_key(model: Model, operator: str, key: str) -> Model:
+    basket = model.basket
+    keeps = basket.sql.bool_op(operator)(sa.literal(key if basket.kind is Kind.TEXT else int(key)))
+    if model.where:
+        return replace(
+            model, where=model.where.joined_with(basket, "AND", sa.and_(model.where.sql, keeps), Kind.BOOLEAN)
+        )
+    return replace(model, where=replace(basket, sql=keeps, kind=Kind.BOOLEAN))

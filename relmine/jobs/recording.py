@@ -1,4 +1,4 @@
-"""Putting a run's outcomes into the store's tables."""
+"""A run's outcomes are put into the store's tables."""
 
 import duckdb
 import pyarrow as pa
@@ -12,7 +12,9 @@ _MEASURES = ("support", "confidence", "lift", "correlation", "adjusted_lift", "s
 
 
 def record(connection: duckdb.DuckDBPyConnection, job: Job, run: int, outcome: Outcome) -> None:
-    step, result, baseline = outcome.step, outcome.whole, outcome.baseline
+    step = outcome.step
+    result = outcome.whole
+    baseline = outcome.baseline
     if outcome.frozen:
         [(baseline,)] = connection.execute(
             "SELECT coalesce(max(baseline_id), 0) + 1 FROM baselines"
@@ -34,7 +36,7 @@ def record(connection: duckdb.DuckDBPyConnection, job: Job, run: int, outcome: O
         "seconds": outcome.seconds,
         "baskets": result.info.get("baskets"),
         "row_count": len(result),
-        "output": step.output.output,
+        "output": step.options.output,
         "reached": outcome.reached,
         "info": dict(result.info, notes=result.info.notes + outcome.notes, comparison=outcome.notes),
     }

@@ -1,4 +1,4 @@
-"""A job's runs, and what changed between two of them."""
+"""These results list a job's runs, and what changed between two of them."""
 
 from collections.abc import Iterator
 from typing import Self
@@ -24,6 +24,8 @@ class Listing(Result):
 
 
 class Changes(Prose):
+    """Each row is a rule that changed between two periods, with its figures in both."""
+
     noun = "change"
 
     @classmethod
@@ -32,7 +34,7 @@ class Changes(Prose):
 
     @property
     def alerts(self) -> int:
-        """How many are reported for the first time."""
+        """This many of the changes are reported for the first time."""
         return sum(row["alert"] for row in self)
 
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:

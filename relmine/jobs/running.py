@@ -1,4 +1,4 @@
-"""`run`: every step on one snapshot, and then the outputs and the store, whole or not at all."""
+"""`run` does every step on one snapshot, and then writes the outputs and the store, whole or not at all."""
 
 import signal
 import threading
@@ -8,17 +8,18 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from relmine.dataset.base import takes
 from relmine.errors import RelmineError
 from relmine.jobs import history, store
 from relmine.jobs.job import Job, read_job
+from relmine.jobs.options import RunOptions
 from relmine.jobs.recording import record
 from relmine.jobs.results import Changes
 from relmine.jobs.steps import Outcome, StepRunner
 from relmine.jobs.store import Store
-from relmine.options.jobs import RunOptions
+from relmine.options.declare import takes
 from relmine.output import files
 from relmine.output.console import Console
+from relmine.snapshot import Snapshot
 from relmine.sources.locate import locate
 from relmine.version import __version__
 from relmine.wording import counted
@@ -26,13 +27,20 @@ from relmine.wording import counted
 
 @takes(RunOptions)
 def run(job: str | PathLike[str], options: RunOptions) -> Changes:
-    """Run a job file, and return what changed."""
+    """Run a job, and return what changed.
+
+    Parameters
+    ----------
+    job
+        The job's TOML file.
+    """
     return run_job(Path(job), options, verbose=False)
 
 
 def run_job(path: Path, options: RunOptions, verbose: bool) -> Changes:
     job = read_job(path.expanduser())
-    period, kept = job.period(str(options.as_of) if options.as_of else None), Store(job.store, options.wait)
+    period = job.period(str(options.as_of) if options.as_of else None)
+    kept = Store(job.store, options.wait)
     if options.check:
         return Changes.none(f"{path} is valid: {counted(len(job.steps), 'step')}.")
     with kept.turn(job.name), _stopping_cleanly(), Console(verbose) as console:
@@ -55,12 +63,12 @@ def run_job(path: Path, options: RunOptions, verbose: bool) -> Changes:
                 )
             raise
         console.say(f"Stored run {number} in {job.store}.")
-        return history.changes_of(kept, [number], with_notes=not verbose)
+    return history.written(history.changes_of(kept, [number], with_notes=not verbose), kept, options)
 
 
 def _steps(job: Job, kept: Store, period: dict[str, str], console: Console) -> Iterator[Outcome]:
-    with locate(job.source).snapshot(job.model, console) as database:
-        runner = StepRunner(job, kept, database, period)
+    with Snapshot.opened(locate(job.source), job.model, console) as snapshot:
+        runner = StepRunner(job, kept, snapshot, period)
         for step in job.steps:
             outcome = runner.run(step)
             for note in outcome.shown.info.notes + outcome.notes:
@@ -76,9 +84,10 @@ def _deliver(job: Job, kept: Store, number: int, outcomes: list[Outcome]) -> Non
     with ExitStack() as drafts:
         for outcome in outcomes:
             outcome.shown.changes = outcome.comparisons
-            for path, write in outcome.shown.files(outcome.step.options, outcome.step.output):
+            for path, write in outcome.shown.files(outcome.step.options):
                 files.remove_drafts(path)
-                write(file := drafts.enter_context(files.replacing(path)))
+                file = drafts.enter_context(files.replacing(path))
+                write(file)
                 files.make_durable(file)
         with kept.writing() as connection:
             for outcome in outcomes:
@@ -96,7 +105,7 @@ def _described(job: Job, period: dict[str, str]) -> dict[str, Any]:
             "name": step.name,
             "command": step.command,
             "model": step.model.given(),
-            "output": step.output.output,
+            "output": step.options.output,
         }
         | {name: value for name, value in step.options.given().items() if name != "test"}
         for step in job.steps

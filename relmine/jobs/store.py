@@ -1,4 +1,4 @@
-"""The run store: a DuckDB file that is open only for the moment that a read or a write takes."""
+"""The run store is a DuckDB file that is open only for the moment that a read or a write takes."""
 
 import hashlib
 import json
@@ -12,6 +12,7 @@ import duckdb
 import pyarrow as pa
 from filelock import FileLock, Timeout
 
+from relmine.caller import setting
 from relmine.errors import InputError, RelmineError
 from relmine.migrations import has_branch, refuse_newer, upgrade
 from relmine.sources.writing import first_line, opened, opened_or_created
@@ -28,12 +29,12 @@ class Store:
 
     @contextmanager
     def turn(self, job: str) -> Iterator[None]:
-        """One run of a job at a time. The system frees the lock of a process that dies."""
+        """Wait until no other run of the job is going. The system frees the lock of a process that dies."""
         try:
             held = self._lock(job).acquire(self._wait)
         except Timeout:
             raise RelmineError(
-                f"another run of {job} is still going (waited {self._wait:g} s). --wait waits longer."
+                f"another run of {job} is still going (waited {self._wait:g} s). {setting('wait')} waits longer."
             ) from None
         with held:
             yield
@@ -50,7 +51,7 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator[duckdb.DuckDBPyConnection]:
-        """In one transaction. The store is created or upgraded as needed."""
+        """Open the store for one transaction, creating or upgrading it as needed."""
         with self._lock("").acquire(), self._checked() as connection:
             connection.begin()
             upgrade(connection, BRANCH)
@@ -65,7 +66,7 @@ class Store:
             return connection.sql(sql, params=list(values)).to_arrow_table()
 
     def begin(self, run: Mapping[str, Any]) -> int:
-        """The new run's number. It has the job's turn, so any other that is marked as running has died."""
+        """Record a new run and return its number. It has the job's turn, so any other that is marked as running has died."""
         with self.writing() as connection:
             stale = "UPDATE runs SET status = 'failed', error = ? WHERE job = ? AND status = 'running'"
             connection.execute(stale, [_STOPPED, run["job"]])
@@ -123,7 +124,7 @@ def finish(
 
 
 def retain(connection: duckdb.DuckDBPyConnection, job: str, run: int, keep: int) -> None:
-    """The latest successful runs and, where windows overlap, the two that coming runs will be compared with."""
+    """Delete all but the latest successful runs and, where windows overlap, the two that coming runs will be compared with."""
     doomed = connection.execute(
         """WITH ok AS (FROM runs WHERE job = $job AND status = 'ok'), own AS (FROM runs WHERE run_id = $run),
            overlapping AS (SELECT min(ok.run_id) AS run_id FROM ok, own WHERE ok.period_end > own.period_start)

@@ -1,4 +1,4 @@
-"""Rules as the store keeps them, with an id that is the same in every run and on every machine."""
+"""The store keeps each rule with an id that is the same in every run and on every machine."""
 
 import hashlib
 import json
@@ -24,11 +24,12 @@ def has_rules(result: Result) -> bool:
 
 
 def tracked(result: Result) -> pa.Table:
-    table, identity = result.to_arrow(), result.identity
+    table = result.to_arrow()
     rows: list[dict[str, Any]] = []
     for *sides, count in zip(*(python_values(table[name]) for name in (*SIDES, "count")), strict=True):
         row = dict(zip(SIDES, sides, strict=True))
-        left, right = sorted(map(identity, sides[0] + sides[1])), sorted(map(identity, sides[2]))
+        left = sorted(map(result.identity, row["segment"] + row["antecedent"]))
+        right = sorted(map(result.identity, row["consequent"]))
         rule_id = hashlib.sha256(json.dumps([left, right]).encode()).hexdigest()[:16]
         rows.append(
             row

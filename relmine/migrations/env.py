@@ -1,4 +1,4 @@
-"""Run by Alembic, on the connection that `upgrade` hands over."""
+"""Alembic runs this script on the connection that `upgrade` hands over."""
 
 from alembic import context
 from alembic.ddl.impl import DefaultImpl

@@ -1,1 +1,1 @@
-"""From baskets to frequent itemsets and rules."""
+"""These modules go from counted baskets to frequent itemsets and rules. They know only numbers and counts."""

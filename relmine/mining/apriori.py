@@ -1,4 +1,4 @@
-"""The Apriori driver. It owns the levels, the thresholds, the budget and the trace."""
+"""The Apriori driver grows the levels, and owns the thresholds, the budget and the trace."""
 
 import time
 from collections.abc import Callable
@@ -22,7 +22,7 @@ class Limits:
     max_length: int | None
     budget: Budget
     admits: Admits | None = None
-    """A further test of frequent itemsets. Whatever fails it must take its supersets along."""
+    """A frequent itemset must also pass this test, which must fail every superset of an itemset that it fails."""
 
 
 def apriori(counter: Counter, wanted: Flags, limits: Limits, trace: Trace) -> Lattice:
@@ -34,9 +34,8 @@ def apriori(counter: Counter, wanted: Flags, limits: Limits, trace: Trace) -> La
         started = time.perf_counter()
         found = _next_level(counter, lattice, wanted, limits, trace) if candidates else Extension([], 0)
         if limits.admits:
-            found = found._replace(
-                frequent=[part.where(limits.admits(lattice, part)) for part in found.frequent]
-            )
+            admitted = [part.where(limits.admits(lattice, part)) for part in found.frequent]
+            found = Extension(admitted, found.pruned)
         frequent = sum(len(part.parent) for part in found.frequent)
         trace.end(candidates, found.pruned, frequent, time.perf_counter() - started)
         if not frequent:

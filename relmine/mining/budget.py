@@ -1,4 +1,4 @@
-"""How many itemsets and rules fit in memory, and which limits would make a search fit."""
+"""The budget says how many itemsets and rules fit in memory, and which limits would make a search fit."""
 
 import math
 import os
@@ -10,17 +10,22 @@ from pathlib import Path
 import numpy as np
 
 from relmine.arrays import Ints
+from relmine.caller import setting, settings
+from relmine.deferred import deferred
 from relmine.errors import BudgetError
 from relmine.mining.jit import Loop
 from relmine.mining.lattice import Lattice
 from relmine.wording import byte_size, counted, listed, share_at_least
+
+# Windows lacks this module.
+resource = deferred("resource")
 
 _MOST_NODES = 2**31 - 2**24
 _LONGEST = 64
 
 
 def default_memory() -> int:
-    """Half of what the machine, or the container, allows."""
+    """Return half of the memory that the machine or the container allows, in bytes."""
     limits = []
     with suppress(AttributeError, ValueError, OSError):
         limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
@@ -28,14 +33,12 @@ def default_memory() -> int:
         with suppress(ValueError, OSError):
             limits.append(int(Path("/sys/fs/cgroup", name).read_text()))
     with suppress(ImportError):
-        import resource
-
         limits += [limit for limit in resource.getrlimit(resource.RLIMIT_AS)[:1] if limit > 0]
     return min(limits, default=8 * 2**30) // 2
 
 
 def itemset_bytes(length: int) -> int:
-    """The lattice, the links, the result's row, and that row again while it is sorted and written."""
+    """Estimate an itemset's memory: its node, its links, its result row, and a copy of that row for sorting."""
     return 96 + 16 * length
 
 
@@ -49,13 +52,12 @@ class Budget:
     for_rules: bool = False
 
     def room(self, lattice: Lattice) -> int:
-        """How many itemsets the next level may have."""
-        return max(
-            0, min(self._free(lattice) // itemset_bytes(lattice.depth + 1), _MOST_NODES - len(lattice))
-        )
+        """Return how many itemsets the next level may have."""
+        fitting = self._free(lattice) // itemset_bytes(lattice.depth + 1)
+        return max(0, min(fitting, _MOST_NODES - len(lattice)))
 
     def is_hopeless(self, lattice: Lattice, min_count: int, max_length: int | None) -> bool:
-        """Whether the top level already proves that the deeper ones cannot fit.
+        """Tell whether the top level already proves that the deeper ones cannot fit.
 
         Siblings that each miss very few of their parent's baskets are frequent in every combination.
         """
@@ -70,17 +72,22 @@ class Budget:
         return sum(math.comb(widest, chosen) for chosen in range(2, longest + 1)) > room
 
     def refuse_itemsets(self, lattice: Lattice, min_count: int, max_length: int | None) -> BudgetError:
-        """The remedies are worked out from upper bounds, so each of them does fit."""
+        """Return the error for a search that is too large. Its remedies rest on upper bounds, so each does fit."""
 
-        def overflows(count: int, length: int) -> bool:
-            return self._most_bytes(lattice, count, length) > self.memory
+        def fits(count: int, length: int) -> bool:
+            return self._most_bytes(lattice, count, length) <= self.memory
 
         counts = range(min_count + 1, lattice.total + 1)
-        count = counts.start + bisect_left(
-            counts, True, key=lambda n: not overflows(n, max_length or _LONGEST)
-        )
-        length = bisect_left(range(1, _LONGEST), True, key=lambda n: overflows(min_count, n))
-        return self._refusal("frequent itemsets", lattice, min_count, count, length)
+        count = counts.start + bisect_left(counts, True, key=lambda n: fits(n, max_length or _LONGEST))
+        length = bisect_left(range(1, _LONGEST), True, key=lambda n: not fits(min_count, n))
+        remedies = []
+        if count <= lattice.total:
+            share = share_at_least(count, lattice.total)
+            remedies.append(f"{settings(min_support=share)} ({counted(count, 'basket')})")
+        if length >= (2 if self.for_rules else 1):
+            remedies.append(settings(max_length=length))
+        what = "rules" if self.for_rules else "frequent itemsets"
+        return self._refusal(f"at a minimum of {counted(min_count, 'basket')}, the {what}", remedies)
 
     def check_rules(self, lattice: Lattice, needed_bytes: int, min_count: int) -> None:
         if needed_bytes > self._free(lattice):
@@ -88,35 +95,25 @@ class Budget:
 
     def check_size(self, needed_bytes: int) -> None:
         if needed_bytes > self.memory:
-            raise BudgetError(
-                f"the rules would outgrow {byte_size(self.memory)} of memory.\n"
-                "Raise --min-support or set --max-length; --memory-limit allows more."
-            )
+            raise self._refusal("the rules", [])
 
-    def _refusal(self, what: str, lattice: Lattice, min_count: int, count: int, length: int) -> BudgetError:
-        remedies = []
-        if count <= lattice.total:
-            remedies.append(
-                f"--min-support {share_at_least(count, lattice.total)} ({counted(count, 'basket')})"
-            )
-        if length > self.for_rules:
-            remedies.append(f"--max-length {length}")
-        way_out = (
-            f"{listed(remedies, 'or')} would fit" if remedies else "Raise --min-support or lower --max-length"
-        )
+    def _refusal(self, what: str, remedies: list[str]) -> BudgetError:
+        in_general = f"A higher {setting('min_support')} or a lower {setting('max_length')} may fit"
+        way_out = f"{listed(remedies, 'or')} would fit" if remedies else in_general
         return BudgetError(
-            f"at a minimum of {counted(min_count, 'basket')}, the {'rules' if self.for_rules else what} would "
-            f"outgrow {byte_size(self.memory)} of memory.\n{way_out}; --memory-limit allows more."
+            f"{what} would outgrow {byte_size(self.memory)} of memory.\n"
+            f"{way_out}; {setting('memory_limit')} allows more."
         )
 
     def _free(self, lattice: Lattice) -> int:
         return self.memory - sum(lattice.width(n) * itemset_bytes(n) for n in range(1, lattice.depth + 1))
 
     def _most_bytes(self, lattice: Lattice, min_count: int, max_length: int) -> float:
-        """The known levels at this count, and every combination of siblings beyond them."""
+        """Bound a search's memory by the known levels at this count, plus every combination of siblings beyond them."""
 
         def cost(length: int) -> int:
-            return itemset_bytes(length) + self.for_rules * (length > 1) * length * rule_bytes(length)
+            rules = length if self.for_rules and length > 1 else 0
+            return itemset_bytes(length) + rules * rule_bytes(length)
 
         known = range(1, min(lattice.depth, max_length) + 1)
         total = float(
@@ -126,11 +123,8 @@ class Budget:
         families: Ints = np.bincount(np.bincount(lattice.parent[top][lattice.count[top] >= min_count]))
         for size in np.flatnonzero(families).tolist():
             for chosen in range(2, min(size, max_length - lattice.depth + 1) + 1):
-                total += (
-                    min(math.comb(size, chosen), 2**70)
-                    * float(families[size])
-                    * cost(lattice.depth - 1 + chosen)
-                )
+                combinations = min(math.comb(size, chosen), 2**70) * float(families[size])
+                total += combinations * cost(lattice.depth - 1 + chosen)
         return total
 
 
@@ -138,11 +132,15 @@ class Budget:
 def _most_nearly_whole(
     first_child: Ints, count: Ints, start: int, stop: int, min_count: int, needed: int
 ) -> int:
-    """The most siblings of which any `needed` together still leave their parent enough baskets."""
+    """Return the most siblings of which any `needed` together are sure to be frequent.
+
+    The parents are the nodes `start:stop`, and `first_child` and `count` are the lattice's columns.
+    """
     most = 0
     for parent in range(start, stop):
         if first_child[parent + 1] - first_child[parent] >= needed:
-            least, own = count[parent] - (count[parent] - min_count) // needed, 0
+            least = count[parent] - (count[parent] - min_count) // needed
+            own = 0
             for child in range(first_child[parent], first_child[parent + 1]):
                 own += int(count[child] >= least)
             most = max(most, own)

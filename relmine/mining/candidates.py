@@ -1,4 +1,4 @@
-"""Apriori's join and prune steps, for counters that count named candidates."""
+"""Apriori's join and prune steps serve the counters that must be told which candidates to count."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -17,7 +17,7 @@ class Candidates(NamedTuple):
     parent: Ints
     item: Ints
     lacking: Ints
-    """The position of an item without which the candidate is infrequent; PAD where there is none."""
+    """Dropping the item at this position leaves an infrequent subset. It is PAD if every subset is frequent."""
 
     @property
     def survive(self) -> Flags:
@@ -29,7 +29,7 @@ class Candidates(NamedTuple):
 
 
 def candidates(lattice: Lattice) -> Iterator[Candidates]:
-    """Each top-level itemset joined with each of its later siblings, in batches."""
+    """Yield, in batches, the joins of each top-level itemset with each of its later siblings."""
     top = lattice.level(lattice.depth)
     nodes = np.arange(top.start, top.stop, dtype=np.int32)
     later = lattice.first_child[lattice.parent[top] + 1] - nodes - 1
@@ -43,8 +43,9 @@ def candidates(lattice: Lattice) -> Iterator[Candidates]:
 
 
 def extend_by_counting(counter: Counter, lattice: Lattice, min_count: int, room: int) -> Extension:
-    """The textbook's step: join, prune, count what is left."""
-    frequent, pruned = [], 0
+    """Find the next level as the textbook does: join, prune, and count the candidates that are left."""
+    frequent = []
+    pruned = 0
     for batch in candidates(lattice):
         kept = Candidates(*(column[batch.survive] for column in batch))
         counts = counter.count(kept.itemsets(lattice)).totals()

@@ -1,4 +1,4 @@
-"""What the Apriori driver asks of whoever counts."""
+"""The Apriori driver asks two things of a counter: to extend a level, and to count named itemsets."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,18 +10,36 @@ import sqlalchemy as sa
 
 from relmine.arrays import Floats, Ints, offsets_of
 from relmine.mining.lattice import Lattice, Nodes
+from relmine.sources.database import Database, Query
+
+NO_ITEM = -1
+
+
+class CodedLines(Protocol):
+    """A counter is made from these lines, whose items are codes below `code_count`, or NO_ITEM."""
+
+    database: Database
+    code_count: int
+    products: range
+
+    @property
+    def most_held(self) -> int: ...
+
+    def held(self) -> Query: ...
+
+    def amounts(self) -> Query: ...
 
 
 @dataclass(frozen=True)
 class Census:
-    """Level 1. Everywhere else in mining, an item is its rank here: rarest first, ties by code."""
+    """The census is level 1. It gives each code its number as an item, by rank: rarest first, and ties by code."""
 
     by_code: Ints
-    """The number of baskets that hold each code of the vocabulary."""
+    """This many baskets hold each code."""
     sizes: Ints
-    """The number of baskets with 0, 1, 2 … products."""
+    """This many baskets hold 0, 1, 2 … products."""
     ranked_by: Ints | None = None
-    """Other counts that settle the ranks, where these are of only some baskets."""
+    """A census of only some baskets ranks the codes by these counts of all of them."""
 
     @classmethod
     def sum(cls, parts: Sequence["Census"]) -> "Census":
@@ -55,18 +73,17 @@ class Census:
 class Extension(NamedTuple):
     frequent: list[Nodes]
     pruned: int
-    """Candidates that were not counted, because a subset is infrequent."""
+    """This many candidates were not counted, because a subset is infrequent."""
 
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """Baskets in numbered groups. A basket that has no row here is not counted."""
+    """`rows` puts each `basket` into the group with its `number`. A basket without a row is not counted."""
 
     rows: sa.FromClause
-    """With the columns `basket` and `number`."""
     size: int
     are_sizes: bool = False
-    """Whether a basket's number is its number of products, which a counter may know without asking."""
+    """If a basket's number is its number of products, a counter may know it without asking."""
     split: "Split | None" = None
     """How they follow from coarser groups, for a counter that holds the baskets."""
 
@@ -106,7 +123,7 @@ class Tally(NamedTuple):
 
     @classmethod
     def end_to_end(cls, parts: Sequence["Tally"]) -> "Tally":
-        """Of different itemsets in the same baskets."""
+        """Join the tallies of different itemsets in the same baskets."""
         amounts = [part.amount for part in parts if part.amount is not None]
         return cls(
             offsets_of(np.concatenate([np.diff(part.offsets) for part in parts])),
@@ -116,7 +133,7 @@ class Tally(NamedTuple):
         )
 
     def plus(self, other: "Tally") -> "Tally":
-        """Of the same itemsets in other baskets."""
+        """Add the tally of the same itemsets in other baskets."""
         if self.amount is None and not (self.group.any() or other.group.any()):
             totals = self.totals() + other.totals()
             return Tally(
@@ -159,7 +176,7 @@ class Counter(Protocol):
     def census(self) -> Census: ...
 
     def extend(self, lattice: Lattice, min_count: int, room: int) -> Extension:
-        """The frequent joins of two siblings on the top level. Raises TooMany beyond `room` of them."""
+        """Return the frequent joins of two siblings on the top level, or raise TooMany beyond `room` of them."""
 
     def count(self, itemsets: Ints, by: Groups | None = None, weight: bool = False) -> Tally:
         """Count the padded rows, with no threshold; `weight` also sums their items' amounts in those baskets."""

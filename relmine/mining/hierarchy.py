@@ -1,4 +1,4 @@
-"""Keeping an item and its own ancestor out of one itemset, where they would only say that milk is dairy."""
+"""An item and its own ancestor are kept out of one itemset, where they would only say that milk is dairy."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from relmine.mining.lattice import PAD, Lattice, Nodes
 
 class Hierarchy:
     def __init__(self, parent: Ints) -> None:
-        """Each item's parent, or PAD."""
+        """`parent` gives each item's parent, or PAD for an item that has none."""
         self._ancestors: list[Ints] = []
         above = parent
         while (above != PAD).any():
@@ -22,9 +22,7 @@ class Hierarchy:
         return related
 
     def admits(self, lattice: Lattice, nodes: Nodes) -> Flags:
-        """Only the two joined items are new to each other."""
-        return (
-            ~self.related(lattice.item[nodes.parent], nodes.item)
-            if lattice.depth
-            else np.ones(len(nodes.item), bool)
-        )
+        """Flag the nodes whose last two items are unrelated. Their other pairs were tested on earlier levels."""
+        if lattice.depth == 0:
+            return np.ones(len(nodes.item), bool)
+        return ~self.related(lattice.item[nodes.parent], nodes.item)

@@ -1,4 +1,4 @@
-"""Loops that Numba compiles on first use, or that plain Python runs when the job is tiny."""
+"""Numba compiles a kernel on its first use, unless the job is so small that plain Python is quicker."""
 
 import sys
 import threading
@@ -6,35 +6,31 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from relmine.deferred import deferred
 from relmine.observer import LOG
 
+numba = deferred("numba")
+event = deferred("numba.core.event")
+
 # Up to here, Python finishes before Numba has been imported.
-INTERPRETED_STEPS = 150_000
+_INTERPRETED_STEPS = 150_000
+_INTERPRETED_STEPS_ONCE_LOADED = 1000
 _LOADING = threading.Lock()
 
 
-def numba_is_loaded() -> bool:
-    return "numba" in sys.modules
-
-
 def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Compiled once for each machine where Numba finds a folder to keep it in, else once for each run."""
-    import numba
-
+    """Make the function a Numba kernel, which is cached on disk wherever Numba finds a folder to write to."""
     _announce_compiling()
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
     try:
-        kernel: Callable[..., Any] = numba.njit(cache=True, **options)(function)
+        return numba.njit(cache=True, **options)(function)
     except RuntimeError:
-        kernel = numba.njit(**options)(function)
-    return kernel
+        return numba.njit(**options)(function)
 
 
 @cache
 def _announce_compiling() -> None:
-    from numba.core import event
-
-    class Listener(event.Listener):  # type: ignore[misc]
+    class Listener(event.Listener):  # type: ignore[misc, name-defined]
         def on_start(self, started: Any) -> None:
             if started.data["dispatcher"].py_func.__module__.startswith("relmine."):
                 LOG.info(
@@ -48,23 +44,20 @@ def _announce_compiling() -> None:
 
 
 def inlined(function: Callable[..., Any]) -> Callable[..., Any]:
-    """Part of whichever kernel calls it."""
-    import numba
-
-    part: Callable[..., Any] = numba.njit(inline="always")(function)
-    return part
+    """Make the function a helper that Numba compiles into each kernel that calls it."""
+    return numba.njit(inline="always")(function)
 
 
 class Loop:
-    """A kernel that calls no other and means the same in Python and in Numba."""
+    """This kernel can run either in Python or in Numba, so it must mean the same in both and call no other kernel."""
 
     def __init__(self, function: Callable[..., Any]) -> None:
         self._function = function
         self._compiled: Callable[..., Any] | None = None
 
     def sized(self, steps: int) -> Callable[..., Any]:
-        """The faster form for a job of about this many steps."""
-        if steps <= INTERPRETED_STEPS and not (numba_is_loaded() and steps > 1000):
+        """Return the plain or the compiled function, whichever is faster for a job of about this many steps."""
+        if steps <= (_INTERPRETED_STEPS_ONCE_LOADED if "numba" in sys.modules else _INTERPRETED_STEPS):
             return self._function
         with _LOADING:
             self._compiled = self._compiled or compiled(self._function)

@@ -1,4 +1,4 @@
-"""Frequent itemsets as a prefix tree in columns."""
+"""The lattice holds the frequent itemsets as a prefix tree, stored in columns."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,11 +11,11 @@ from relmine.mining.threads import even_ranges, in_parallel
 
 ROOT = 0
 PAD = -1
-"""Fills the short rows of a matrix of itemsets; also the node of an itemset that is not in the lattice."""
+"""PAD fills the short rows of a matrix of itemsets, and is the node of any itemset that is not in the lattice."""
 
 
 class Nodes(NamedTuple):
-    """Itemsets, each a node of the lattice plus one later item, ordered by parent and then by item."""
+    """Each of these itemsets is a node of the lattice plus one later item. They are ordered by parent, then by item."""
 
     parent: Ints
     item: Ints
@@ -37,8 +37,10 @@ class Lattice:
         self._columns = np.array([[ROOT], [PAD], [total], [1]], np.int32)
         self._links = [np.empty((1, 0), np.int32)]
         self._keys = np.empty(0, np.int64)
-        self.joins = self.widest_family = 0
-        """How many pairs of siblings the top level has, and the most siblings."""
+        self.joins = 0
+        """The top level has this many pairs of siblings."""
+        self.widest_family = 0
+        """No parent has more children than this on the top level."""
 
     def __len__(self) -> int:
         return self.starts[-1]
@@ -74,7 +76,8 @@ class Lattice:
         return self.level(length).stop - self.level(length).start
 
     def add_level(self, parts: Sequence[Nodes]) -> None:
-        top, start = self.level(self.depth), len(self)
+        top = self.level(self.depth)
+        start = len(self)
         stop = start + sum(len(part.parent) for part in parts)
         if stop > self._columns.shape[1]:
             # Pages that are never written cost nothing, so the reserve is generous.
@@ -83,29 +86,31 @@ class Lattice:
             self._columns = grown
         self.starts.append(stop)
         self.first_child[top.start : start + 1] = 0
-        store, places = (
-            _store.sized(stop - start),
-            offsets_of(np.array([len(part.parent) for part in parts], int)) + start,
-        )
+        store = _store.sized(stop - start)
+        places = offsets_of(np.array([len(part.parent) for part in parts], int)) + start
 
         def add(number: int) -> None:
             part = (np.require(column, np.int32, ["C", "W"]) for column in parts[number])
             store(*part, self._columns, int(places[number]))
 
-        in_parallel(add, range(len(parts))) if stop - start > 1 << 16 else list(map(add, range(len(parts))))
-        self.joins, self.widest_family = _close_gaps.sized(start - top.start)(
-            self.first_child, top.start, start
-        )
+        if stop - start > 1 << 16:
+            in_parallel(add, range(len(parts)))
+        else:
+            for number in range(len(parts)):
+                add(number)
+        close_gaps = _close_gaps.sized(start - top.start)
+        self.joins, self.widest_family = close_gaps(self.first_child, top.start, start)
 
     def sums(self, by_item: Ints) -> Ints:
-        """For each node, the sum over its items."""
-        sums, by_item = np.zeros(len(self), np.int32), by_item.astype(np.int32)
+        """Return, for each node, the sum of `by_item` over the node's items."""
+        sums = np.zeros(len(self), np.int32)
+        by_item = by_item.astype(np.int32)
         for level in map(self.level, range(1, self.depth + 1)):
             sums[level] = sums.take(self.parent[level]) + by_item.take(self.item[level])
         return sums
 
     def links(self, length: int) -> Ints:
-        """For each itemset of this length, the nodes of its subsets that lack its 1st, 2nd … item."""
+        """Return, for each itemset of this length, the nodes of its subsets that lack its 1st, 2nd … item."""
         while len(self._links) <= length:
             self._links.append(self._link_level(len(self._links)))
         return self._links[length]
@@ -114,7 +119,7 @@ class Lattice:
         return np.searchsorted(self.starts, nodes, "right") - 1
 
     def itemsets(self, nodes: Ints) -> Ints:
-        """A row of rising items for each node, padded on the left."""
+        """Return a row of rising items for each node, padded on the left."""
         width = int(self.lengths(nodes.max(initial=ROOT)))
         rows = np.empty((len(nodes), width), np.int32)
         for column in reversed(range(width)):
@@ -132,7 +137,7 @@ class Lattice:
         return np.where(self._keys[places] == wanted, places + 1, PAD).astype(np.int32)
 
     def find(self, itemsets: Ints) -> Ints:
-        """The node of each padded row, whose items may come in any order."""
+        """Return the node of each padded row of items, which may come in any order."""
         nodes = np.full(len(itemsets), ROOT, np.int32)
         for items in np.sort(itemsets, axis=1).T:
             nodes = np.where(items == PAD, nodes, self.child(nodes, items))
@@ -153,7 +158,10 @@ class Lattice:
 
 @Loop
 def _store(parent: Ints, item: Ints, support: Ints, columns: Ints, start: int) -> None:
-    """Copies nodes in, and notes in `first_child` where each family ends. No family spans two calls."""
+    """Copy nodes into the lattice's four `columns` from `start` on, and note in `first_child` where each family ends.
+
+    No family of siblings may span two calls.
+    """
     for index, values in enumerate((parent, item, support)):
         column = columns[index, start:]
         for node in range(len(values)):
@@ -165,13 +173,20 @@ def _store(parent: Ints, item: Ints, support: Ints, columns: Ints, start: int) -
 
 @Loop
 def _close_gaps(first_child: Ints, top_start: int, start: int) -> tuple[int, int]:
-    """Gives the childless nodes their places. Returns the number of sibling pairs, and the largest family."""
+    """Fill in `first_child` for the childless nodes among `top_start:start`.
+
+    Return the number of pairs of siblings among their children, and the size of the largest family.
+    """
     first_child[top_start] = previous = start
-    ends, joins, widest = first_child[top_start + 1 : start + 1], 0, 0
+    ends = first_child[top_start + 1 : start + 1]
+    joins = 0
+    widest = 0
     for node in range(len(ends)):
         size = max(int(ends[node]) - previous, 0)
-        ends[node] = previous = previous + size
-        joins, widest = joins + size * (size - 1), max(widest, size)
+        previous += size
+        ends[node] = previous
+        joins += size * (size - 1)
+        widest = max(widest, size)
     return joins // 2, widest
 
 
@@ -187,7 +202,11 @@ def _link(
     start: int,
     stop: int,
 ) -> None:
-    """A node's subset is the child, by the node's last item, of the same subset of its parent."""
+    """Write the subsets of the nodes `start:stop` to `links`, whose first row belongs to the node `level_start`.
+
+    `above` holds the previous level's links, from the node `above_start` on. A node's subset is the child,
+    by the node's last item, of the same subset of its parent.
+    """
     last = links.shape[1] - 1
     for node in range(start, stop):
         row = node - level_start

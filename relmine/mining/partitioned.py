@@ -1,4 +1,4 @@
-"""Counting baskets that are split into parts: on disk, or on the executors of a cluster."""
+"""This counter serves baskets that are split into parts, on disk or on the executors of a cluster."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
@@ -19,16 +19,16 @@ class PartitionedCounter(ABC):
         if lattice.depth > 1:
             return extend_by_counting(self, lattice, min_count, room)
         # Naming every pair of frequent items would not do for a large catalogue.
-        singles, census = lattice.item[lattice.level(1)], self.census
+        singles = lattice.item[lattice.level(1)]
+        census = self.census
         pairs = np.empty((0, 2), np.int32)
         for found in self._common_pairs(census.code[singles], (min_count, census.total), room):
             pairs = distinct_rows(np.vstack([pairs, np.sort(census.rank[found], axis=1)]))[0]
             if len(pairs) > 4 * room:
                 raise TooMany
         counts = self.count(pairs).totals()
-        frequent = Nodes(1 + np.searchsorted(singles, pairs[:, 0]), pairs[:, 1], counts).where(
-            counts >= min_count
-        )
+        parents = 1 + np.searchsorted(singles, pairs[:, 0])
+        frequent = Nodes(parents, pairs[:, 1], counts).where(counts >= min_count)
         if len(frequent.item) > room:
             raise TooMany
         return Extension([frequent], 0)
@@ -38,7 +38,7 @@ class PartitionedCounter(ABC):
 
     @abstractmethod
     def _common_pairs(self, codes: Ints, share: tuple[int, int], room: int) -> Iterable[Ints]:
-        """Those of `Part.common_pairs`, for each part."""
+        """Yield what `Part.common_pairs` returns for each part."""
 
     @abstractmethod
     def _count(self, codes: Ints, by: Groups | None, weight: bool) -> Tally: ...

@@ -1,9 +1,10 @@
-"""Running pieces of work on all cores, so that Ctrl-C still gets through."""
+"""Pieces of work run on all cores, in such a way that Ctrl-C still gets through."""
 
 import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+from contextvars import copy_context
 from functools import cache
 from itertools import pairwise
 from typing import TypeVar
@@ -32,10 +33,14 @@ def in_parallel(
     observer: Observer | None = None,
     on_failure: Callable[[], None] = lambda: None,
 ) -> list[R]:
-    """The results in order. `on_failure` can tell running pieces to give up."""
+    """Return `work(piece)` for each piece, in order. The work runs in a copy of the caller's context variables.
+
+    After an error or Ctrl-C, `on_failure` is called so that it can tell the running pieces to give up.
+    """
     if len(pieces) < 2 or CORES < 2 or threading.current_thread().name.startswith(_THREAD_NAME):
-        return list(map(work, pieces))
-    waiting, results = list(enumerate(pieces))[::-1], {}
+        return copy_context().run(lambda: list(map(work, pieces)))
+    waiting = list(enumerate(pieces))[::-1]
+    results = {}
 
     def drain() -> None:
         while True:
@@ -45,7 +50,7 @@ def in_parallel(
                 return
             results[number] = work(piece)
 
-    futures = [_pool(os.getpid()).submit(drain) for _ in range(min(CORES, len(pieces)))]
+    futures = [_pool(os.getpid()).submit(copy_context().run, drain) for _ in range(min(CORES, len(pieces)))]
     try:
         while True:
             done, pending = wait(futures, 0.1, FIRST_EXCEPTION)
@@ -63,13 +68,13 @@ def in_parallel(
 
 
 def keep_to_one() -> None:
-    """For a process that shares the machine with others of its kind."""
+    """Use only one core from now on, as a worker process must that shares its machine with other workers."""
     global CORES
     CORES = 1
 
 
 def even_ranges(start: int, stop: int, steps: float) -> list[Span]:
-    """The range in pieces, for work of about this many steps in all."""
+    """Cut `start:stop` into equal ranges, as many as suit work of about this many steps in all."""
     pieces = max(1, min(_piece_count(steps), stop - start))
     return [(start + low, start + high) for low, high in cut_evenly(stop - start, pieces)]
 
@@ -79,7 +84,7 @@ def cut_evenly(length: int, pieces: int) -> list[Span]:
 
 
 def weighted_ranges(steps: Ints, pieces: int | None = None) -> list[Span]:
-    """Ranges of indexes with about equal sums of steps."""
+    """Cut the indexes of `steps` into ranges that have about equal sums of steps."""
     if len(steps) == 0:
         return []
     running = np.cumsum(steps, dtype=np.float64)
@@ -90,7 +95,7 @@ def weighted_ranges(steps: Ints, pieces: int | None = None) -> list[Span]:
 
 @cache
 def _pool(_process: int) -> ThreadPoolExecutor:
-    """A forked process has none of its parent's threads."""
+    """Return the thread pool of this process id. A forked process needs its own, since it inherits no threads."""
     return ThreadPoolExecutor(CORES, _THREAD_NAME)
 
 

@@ -1,4 +1,4 @@
-"""The most frequent rows without a support threshold: it comes down until there are enough."""
+"""The most frequent rows are found without a support threshold, by lowering one until there are enough."""
 
 from collections.abc import Callable, Sized
 from typing import TypeVar
@@ -12,13 +12,12 @@ _STEP = 0.75
 
 
 def descend(mine: Callable[[int], Found], highest: int, lowest: int, wanted: int) -> Found:
-    """What `mine` gives at a minimum count with at least `wanted` rows, or at the lowest."""
-    too_high, too_low = max(highest, lowest) + 1, lowest - 1
+    """Lower the minimum count from `highest` until `mine` finds `wanted` rows or `lowest` is reached, and return them."""
+    too_high = max(highest, lowest) + 1
+    too_low = lowest - 1
     while True:
-        count = max(
-            min(int(too_high * _STEP), too_high - 1),
-            too_low + 1 if too_low < lowest else (too_low + too_high) // 2,
-        )
+        floor = lowest if too_low < lowest else (too_low + too_high) // 2
+        count = max(min(int(too_high * _STEP), too_high - 1), floor)
         try:
             found = mine(count)
         except BudgetError:

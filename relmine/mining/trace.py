@@ -1,12 +1,11 @@
-"""An account of each level and, on a small input, of each candidate, as a textbook gives it."""
+"""The trace gives an account of each level and, on a small input, of each candidate, as a textbook gives it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations
 
 import numpy as np
 
 from relmine.arrays import Flags
-from relmine.baskets.vocabulary import Vocabulary
 from relmine.mining.counter import Counter
 from relmine.mining.lattice import Lattice
 from relmine.observer import Observer
@@ -18,13 +17,13 @@ Codes = tuple[int, ...]
 
 class Trace:
     def __init__(
-        self, counter: Counter, vocabulary: Vocabulary, min_count: int, observer: Observer, shown: bool
+        self, counter: Counter, label: Callable[[int], str], min_count: int, observer: Observer, shown: bool
     ) -> None:
         self.levels: list[dict[str, int]] = []
         self.listing: dict[Codes, Codes | None] = {}
-        """The coming level's candidates, each with an infrequent subset if it has one; empty if they are many."""
+        """On a small input, this maps each of the level's candidates to an infrequent subset, if it has one."""
         self._counter = counter
-        self._vocabulary = vocabulary
+        self._label = label
         self._min_count = min_count
         self._observer = observer
         self._shown = shown
@@ -36,7 +35,8 @@ class Trace:
 
     def end(self, candidates: int, pruned: int, frequent: int, seconds: float) -> None:
         if self.listing:
-            candidates, pruned = len(self.listing), sum(map(bool, self.listing.values()))
+            candidates = len(self.listing)
+            pruned = sum(map(bool, self.listing.values()))
         if not candidates:
             return
         level = len(self.levels) + 1
@@ -79,4 +79,5 @@ class Trace:
             yield f"  {self._name(codes):<{width}}  {fate}"
 
     def _name(self, codes: Codes) -> str:
-        return "{" + ", ".join(self._vocabulary.labels[code] for code in codes) + "}"
+        rank = self._counter.census.rank
+        return "{" + ", ".join(self._label(rank[code]) for code in codes) + "}"

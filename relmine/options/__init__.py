@@ -1,1 +1,1 @@
-"""Every option, declared once: its type, default, check and help."""
+"""Each option is declared once, with its type, default and help, for the shell, Python and job files."""

@@ -1,142 +1,154 @@
-"""The means to declare an option once, for the command line, the Python API and files alike."""
+"""A group of options is a dataclass, whose annotations say which values each option accepts."""
 
-from collections.abc import Callable, Iterator, Mapping
+import inspect
+import textwrap
+from collections.abc import Callable, Mapping
 from dataclasses import Field, dataclass, field, fields
-from pathlib import Path
-from typing import Any, Self
+from functools import cache, wraps
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar, cast, get_type_hints
 
+from relmine.caller import flag, setting
+from relmine.deferred import deferred
 from relmine.errors import InputError
-from relmine.wording import suggestion
+from relmine.wording import listed, suggestion
 
-# Takes what the user gave, as text or as a Python value. Raises ValueError with the accepted forms.
-Check = Callable[[Any], Any]
+pydantic = deferred("pydantic")
 
-
-class OptionError(InputError):
-    def __init__(self, name: str, flag: str, problem: str) -> None:
-        super().__init__(name, flag, problem)
-        self.in_a_file = f"{name} {problem}"
-
-    def __str__(self) -> str:
-        return " ".join(self.args[1:])
+Keywords = ParamSpec("Keywords")
+First = TypeVar("First")
+Declared = TypeVar("Declared", bound="Options")
+Returned = TypeVar("Returned")
 
 
-@dataclass(frozen=True)
-class Option:
-    help: str
-    check: Check
-    metavar: str
-    flag: str | None
-    short: str | None
-    repeatable: bool
-    is_mostly_single: bool
-    """Whether one value stays a plain value, and only several make a list."""
+def option(default: Any, metavar: str, help: str, *, short: str = "", or_several: bool = False) -> Any:
+    """Declare a field of an `Options` class.
 
-
-def option(
-    default: Any,
-    metavar: str,
-    check: Check,
-    help: str,
-    *,
-    flag: str | None = None,
-    short: str | None = None,
-    or_several: bool = False,
-) -> Any:
-    """A field of an `Options` class. A default of `()` makes it repeatable, and False a switch."""
-    declared = Option(help, check, metavar, flag, short, default == () or or_several, or_several)
-    return field(default=default, metadata={"option": declared})
-
-
-def flag_of(declared: Field[Any]) -> str:
-    return str(declared.metadata["option"].flag or "--" + declared.name.replace("_", "-"))
+    A default of False makes a switch, and one of `()` a repeatable option. With `or_several` the
+    option is repeatable too, but a single value is not put into a list.
+    """
+    is_repeatable = default == () or or_several
+    described = {"metavar": metavar, "help": help, "short": short, "is_repeatable": is_repeatable}
+    return field(default=default, metadata=described)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """A group of options, checked and normalised when it is made."""
-
-    def __post_init__(self) -> None:
-        for declared in fields(self):
-            given = getattr(self, declared.name)
-            if given is not declared.default:
-                object.__setattr__(self, declared.name, _checked(declared, given))
+    """This is the base of every group of options. `of` checks what a user gave; the constructor does not."""
 
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
-        """Like the constructor, with a suggestion for a mistyped name."""
+        """Check the values and return them as options. None stands for an option's default."""
         known = cls.spellings()
-        for name in values:
+        checked = {}
+        for name, value in values.items():
             if name not in known:
-                raise InputError(f"there is no option {name!r}.{suggestion(name, set(known.values()))}")
-        return cls(**{known[name]: value for name, value in values.items()})
+                names = [declared.name for declared in fields(cls)]
+                raise InputError(f"there is no option {name!r}.{suggestion(name, names)}")
+            if value is not None:
+                checked[known[name].name] = _checked(known[name], value)
+        options = cls(**checked)
+        options.check_together()
+        return options
 
     @classmethod
-    def spellings(cls) -> dict[str, str]:
-        """Each accepted name with its field. A repeatable option answers to its flag and to that flag's plural."""
-        flags = {
-            f.name: flag_of(f)[2:].replace("-", "_") for f in fields(cls) if f.metadata["option"].repeatable
-        }
-        others = {
-            spelling: name
-            for name, flag in flags.items()
-            for spelling in (flag, flag.removesuffix("s") + "s")
-        }
-        return others | {declared.name: declared.name for declared in fields(cls)}
+    def declared(cls) -> list[Field[Any]]:
+        """Return the fields, with the class's own before those that it inherits."""
+        order = [name for ancestor in cls.__mro__ for name in inspect.get_annotations(ancestor)]
+        return sorted(fields(cls), key=lambda declared: order.index(declared.name))
+
+    @classmethod
+    def spellings(cls) -> dict[str, Field[Any]]:
+        """Map each accepted name to its field. A repeatable option also answers to its flag and its plural."""
+        known = {}
+        for declared in fields(cls):
+            if declared.metadata["is_repeatable"]:
+                word = flag(declared.name).removeprefix("--").replace("-", "_")
+                known[word] = known[word.removesuffix("s") + "s"] = declared
+        return known | {declared.name: declared for declared in fields(cls)}
 
     def check_together(self) -> None:
-        """Raises InputError for values that are right one by one but not as a whole."""
-
-    def written(self) -> list[Any]:
-        """The files that these options ask for, beside the result itself."""
-        return [path for name in ("save", "plot") if (path := getattr(self, name, None))]
-
-    def check_written(self, output: Any, model: Any = None) -> None:
-        if output and model and Path(output).expanduser().resolve() == Path(model).expanduser().resolve():
-            raise InputError(f"{output} is the model file. Choose another file for the result.")
-        paths = [Path(path).expanduser().resolve() for path in filter(None, [output, *self.written()])]
-        if twice := [path for path in paths if paths.count(path) > 1]:
-            raise InputError(f"{twice[0].name} would be written twice. Give each output a file of its own.")
+        """Raise InputError for values that are right one by one but not as a whole."""
 
     def given(self) -> dict[str, Any]:
-        """The values that differ from their defaults."""
-        return {
-            declared.name: list(value) if isinstance(value, tuple) else value
-            for declared in fields(self)
-            if (value := getattr(self, declared.name)) is not declared.default
-            if declared.default is None or value != declared.default
-        }
-
-    def arguments(self) -> Iterator[str]:
-        """The command-line words that give these options."""
-        given = self.given()
+        """Return the values that differ from their defaults."""
+        given = {}
         for declared in fields(self):
-            values = given.get(declared.name, [])
-            for value in values if isinstance(values, list) else [values]:
-                yield declared.metadata["option"].short or flag_of(declared)
-                if value is not True:
-                    yield str(value)
+            value = getattr(self, declared.name)
+            if value is not None and (declared.default is None or value not in (declared.default, [])):
+                given[declared.name] = list(value) if isinstance(value, tuple) else value
+        return given
+
+
+def takes(
+    declared: Callable[Keywords, Declared],
+) -> Callable[[Callable[[First, Declared], Returned]], Callable[Concatenate[First, Keywords], Returned]]:
+    """Let a function of one options object be called with that class's fields as keywords.
+
+    The function gets their signature, and its docstring a section that describes them.
+    """
+    group = cast(type[Declared], declared)
+
+    def decorate(function: Callable[[First, Declared], Returned]) -> Any:
+        @wraps(function)
+        def call(first: First, /, *unnamed: Any, **keywords: Any) -> Returned:
+            if unnamed:
+                names = listed((each.name for each in group.declared()), "or", most=4)
+                raise TypeError(f"{function.__name__}() takes its options by name, such as {names}")
+            return function(first, group.of(keywords))
+
+        own = inspect.signature(function)
+        first = next(iter(own.parameters.values()))
+        call.__signature__ = own.replace(parameters=[first, *_parameters(group)])  # type: ignore[attr-defined]
+        call.__doc__ = _documented(inspect.getdoc(function) or "", group)
+        return call
+
+    return decorate
+
+
+def _parameters(group: type[Options]) -> list[inspect.Parameter]:
+    types = get_type_hints(group)
+    kind = inspect.Parameter.KEYWORD_ONLY
+    return [
+        inspect.Parameter(each.name, kind, default=each.default, annotation=types[each.name])
+        for each in group.declared()
+    ]
+
+
+def _documented(summary: str, group: type[Options]) -> str:
+    """Add the options to a docstring, in NumPy's format."""
+    lines = [summary] if "Parameters\n---" in summary else [summary, "", "Parameters", "----------"]
+    for declared in group.declared():
+        lines += [declared.name, textwrap.indent(textwrap.fill(declared.metadata["help"], 76), "    ")]
+    return "\n".join(lines)
 
 
 def _checked(declared: Field[Any], given: Any) -> Any:
-    spec: Option = declared.metadata["option"]
-
-    def check(value: Any) -> Any:
-        try:
-            return spec.check(value)
-        except (ValueError, TypeError) as error:
-            raise OptionError(declared.name, flag_of(declared), f"cannot be {value!r}: {error}") from None
-
-    if given is None:
-        return declared.default
-    if not spec.repeatable:
-        return check(given)
+    if not declared.metadata["is_repeatable"]:
+        return _validated(declared, given, given)
     if isinstance(given, Mapping):
-        given = [f"{key}={_spelled(value)}" for key, value in given.items()]
+        given = [f"{key}={_joined(value)}" for key, value in given.items()]
     values = given if isinstance(given, list | tuple | set | frozenset) else [given]
-    checked = tuple(dict.fromkeys(map(check, values)))
-    return checked if len(checked) > 1 or not spec.is_mostly_single else next(iter(checked), None)
+    checked = tuple(dict.fromkeys(_validated(declared, [value], value)[0] for value in values))
+    if declared.default is None and len(checked) <= 1:
+        return next(iter(checked), None)
+    return checked
 
 
-def _spelled(value: Any) -> str:
+def _validated(declared: Field[Any], value: Any, shown: Any) -> Any:
+    try:
+        # Unless it is strict, pydantic takes True for the number 1.
+        return _adapter(declared).validate_python(value, strict=isinstance(value, bool) or None)
+    except pydantic.ValidationError as error:
+        # Of the types that a union allows, a list comes last and explains best.
+        problem = min(reversed(error.errors()), key=lambda each: each["type"] != "value_error")
+        cause = problem.get("ctx", {}).get("error") or problem["msg"].replace("Input", "it", 1) + "."
+        raise InputError(f"{setting(declared.name)} cannot be {shown!r}: {cause}") from None
+
+
+@cache
+def _adapter(declared: Field[Any]) -> Any:
+    return pydantic.TypeAdapter(declared.type, config={"allow_inf_nan": False})
+
+
+def _joined(value: Any) -> str:
     return ",".join(map(str, value)) if isinstance(value, list | tuple | range) else str(value)

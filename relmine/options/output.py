@@ -1,10 +1,12 @@
-"""Where and how a result is written."""
+"""These options say where and how a result is written."""
 
 from dataclasses import dataclass
-from os import PathLike
+from pathlib import Path
+from typing import Literal
 
-from relmine.options import checks
+from relmine.errors import InputError
 from relmine.options.declare import Options, option
+from relmine.options.types import File, Picture
 
 FORMAT_OF_SUFFIX = {
     ".txt": "table",
@@ -19,19 +21,24 @@ FORMAT_OF_SUFFIX = {
 
 @dataclass(frozen=True, kw_only=True)
 class OutputOptions(Options):
-    format: str | None = option(
+    format: Literal["table", "json", "csv", "parquet", "markdown", "xlsx", "html"] | None = option(
         None,
         "FORMAT",
-        checks.one_of(*FORMAT_OF_SUFFIX.values()),
-        "table, json, csv, parquet, markdown or xlsx; html for a report. [default: from the suffix of -o, else table]",
+        "table, json, csv, parquet, markdown or xlsx; html for a report. [default: from the file's suffix, else table]",
     )
-    output: str | PathLike[str] | None = option(
-        None, "FILE", checks.path, "Write the result here.", short="-o"
-    )
+    output: File | None = option(None, "FILE", "Write the result to this file.", short="-o")
+
+    def written(self) -> list[Path]:
+        """Return every file that these options ask for."""
+        named = (getattr(self, name, None) for name in ("output", "save", "plot"))
+        return [Path(path).expanduser() for path in named if path]
+
+    def check_together(self) -> None:
+        paths = [path.resolve() for path in self.written()]
+        if twice := [path for path in paths if paths.count(path) > 1]:
+            raise InputError(f"{twice[0].name} would be written twice. Give each output a file of its own.")
 
 
 @dataclass(frozen=True, kw_only=True)
-class PlotOptions(Options):
-    plot: str | PathLike[str] | None = option(
-        None, "FILE", checks.picture, "Draw the result as .svg, .png or .html."
-    )
+class PlotOptions(OutputOptions):
+    plot: Picture | None = option(None, "FILE", "Draw the result as .svg, .png or .html.")

@@ -1,4 +1,4 @@
-"""Options in TOML files, under their Python names."""
+"""Model files and job files hold options in TOML, under their Python names."""
 
 import os
 import tomllib
@@ -8,12 +8,15 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from relmine.caller import calling_from
+from relmine.deferred import deferred
 from relmine.errors import InputError
-from relmine.options.declare import OptionError
 from relmine.options.source import ConnectOptions, ModelOptions
 
-# What a saved option means depends on these, so it is dropped when one of them is overruled.
-_DEPENDS_ON = {"label": ["item"], "table": ["query"], "query": ["table"]}
+tomli_w = deferred("tomli_w")
+
+# What a saved option means depends on another, so it is dropped when that one is overruled.
+_DEPENDS_ON = {"label": "item", "table": "query", "query": "table"}
 
 
 def read_toml(path: Path) -> dict[str, Any]:
@@ -29,15 +32,16 @@ def read_toml(path: Path) -> dict[str, Any]:
 
 @contextmanager
 def reading(place: str) -> Iterator[None]:
-    """An error within names the place, and calls an option by its key."""
+    """Make an error in this block name its place in a file, and call each option by its key."""
     try:
-        yield
+        with calling_from(shell=False):
+            yield
     except InputError as error:
-        raise InputError(f"{place}: {error.in_a_file if isinstance(error, OptionError) else error}") from None
+        raise InputError(f"{place}: {error}") from None
 
 
 def with_saved_model(options: ConnectOptions) -> ConnectOptions:
-    """The options of the `--model` file, overruled by those that are given beside it."""
+    """Return the options of the model file, overruled by those that are given beside it."""
     if options.model is None:
         return options
     path = Path(options.model).expanduser()
@@ -48,31 +52,24 @@ def with_saved_model(options: ConnectOptions) -> ConnectOptions:
 
 
 def overruled(saved: ModelOptions, options: ConnectOptions) -> ConnectOptions:
+    """Combine two sets of model options, of which the second wins."""
     given = options.given()
-    kept = {
-        name: value
-        for name, value in saved.given().items()
-        if given.keys().isdisjoint(_DEPENDS_ON.get(name, []))
-    }
-    unused = {_bare(text) for text in saved.attributes} - {
-        _bare(text) for text in options.attributes or saved.attributes
-    }
+    kept = {name: value for name, value in saved.given().items() if _DEPENDS_ON.get(name) not in given}
+    dropped = set(map(_bare, saved.attributes)) - set(map(_bare, options.attributes or saved.attributes))
     bins = {_bare(text.rpartition("=")[0]): text for text in (*saved.bins, *options.bins)}
-    own = [text for name, text in bins.items() if name not in unused or text in options.bins]
-    return ConnectOptions.of(kept | given | {"bins": own, "model": None})
+    wanted_bins = [text for name, text in bins.items() if name not in dropped or text in options.bins]
+    return ConnectOptions.of(kept | given | {"bins": wanted_bins, "model": None})
+
+
+def model_toml(model: dict[str, Any], path: Path, offered: list[str]) -> bytes:
+    """Return the text of a model file at `path`, with a comment that lists the attributes on offer."""
+    if "with_files" in model:
+        model = model | {"with_files": [os.path.relpath(name, path.parent) for name in model["with_files"]]}
+    text = tomli_w.dumps(model)
+    if offered and "attributes" not in model:
+        text += "".join(f"# {line}\n" for line in tomli_w.dumps({"attributes": offered}).splitlines())
+    return text.encode()
 
 
 def _bare(column: str) -> str:
     return column.rpartition(".")[2].strip().casefold()
-
-
-def model_toml(model: dict[str, Any], path: Path, offered: list[str]) -> bytes:
-    """`path` is where it will be kept; `offered` are attributes that the user may want to add."""
-    import tomli_w
-
-    if "with_files" in model:
-        model = model | {"with_files": [os.path.relpath(name, path.parent) for name in model["with_files"]]}
-    hint = (
-        tomli_w.dumps({"attributes": offered}).splitlines() if offered and "attributes" not in model else []
-    )
-    return (tomli_w.dumps(model) + "".join(f"# {line}\n" for line in hint)).encode()

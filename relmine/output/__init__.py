@@ -1,1 +1,1 @@
-"""From result tables to text and files."""
+"""This package turns a result's table into text, charts and files."""

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from relmine.commands.explain.text import _MOST_LAUNCHES
 from relmine.output.terminal import rule_text
 from relmine.wording import counted, listed, percent
+
+_MOST_LAUNCHES = 5
 
 
 class ShownChanges(NamedTuple):
@@ -14,11 +15,13 @@ class ShownChanges(NamedTuple):
 
 
 def shown_changes(rows: Iterable[Mapping[str, Any]], most: int | None) -> ShownChanges:
-    """A launch changes dozens of rules at once, and must not bury a change among products that sold throughout."""
-    lasting: list[Mapping[str, Any]] = []
-    passing: list[Mapping[str, Any]] = []
-    for row in sorted(rows, key=lambda row: -abs(row["z"])):
-        (passing if None in (row["lift_before"], row["lift_after"]) else lasting).append(row)
+    """Choose the largest changes to show, and say how many are left out.
+
+    A product's launch or withdrawal changes dozens of rules at once, so only a few of those are shown, and last.
+    """
+    ranked = sorted(rows, key=lambda row: -abs(row["z"]))
+    lasting = [row for row in ranked if None not in (row["lift_before"], row["lift_after"])]
+    passing = [row for row in ranked if None in (row["lift_before"], row["lift_after"])]
     if most is None:
         return ShownChanges(lasting + passing, "")
     launches = passing[:_MOST_LAUNCHES]
@@ -34,8 +37,8 @@ def change_text(row: Mapping[str, Any]) -> str:
     def figures(when: str) -> str:
         if not row[f"count_{when}"]:
             return "no basket"
-        return f"{percent(row[f'confidence_{when}'])} (lift {row[f'lift_{when}']:.1f}, {counted(row[f'count_{when}'], 'basket')})"
+        baskets = counted(row[f"count_{when}"], "basket")
+        return f"{percent(row[f'confidence_{when}'])} (lift {row[f'lift_{when}']:.1f}, {baskets})"
 
-    return f"{rule_text(row)}: from {figures('before')} to {figures('after')}." + (
-        "" if row["alert"] else " Reported before."
-    )
+    text = f"{rule_text(row)}: from {figures('before')} to {figures('after')}."
+    return text if row["alert"] else f"{text} Reported before."

@@ -1,4 +1,4 @@
-"""What goes to stderr while a command runs: notes, SQL, the trace and a progress bar."""
+"""While a command runs, the console prints its messages, SQL, trace and progress bar to stderr."""
 
 import logging
 import re
@@ -8,9 +8,13 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, Self
 
+from relmine.deferred import deferred
 from relmine.observer import LOG, Observer
 from relmine.output.sql import pretty_sql
 from relmine.output.text import harmless
+
+progress = deferred("rich.progress")
+rich_console = deferred("rich.console")
 
 # A quick command shows no bar, and does not pay for importing one.
 _BAR_DELAY_SECONDS = 0.5
@@ -18,7 +22,7 @@ _LONG_LIST = re.compile(r"((?:-?\d+, ?){12})(?:-?\d+, ?){20,}")
 
 
 class _Relay(logging.Handler):
-    """Says each message once."""
+    """Passes each logged message on to an observer, once."""
 
     def __init__(self, observer: Observer) -> None:
         super().__init__()
@@ -29,17 +33,19 @@ class _Relay(logging.Handler):
 
 
 class Console(Observer):
-    def __init__(self, verbose: bool = False, show_sql: bool = False) -> None:
+    """A console is entered for the length of a command, and can be entered again for the next."""
+
+    def __init__(self, verbose: bool = False) -> None:
+        self.shows_sql = False
         self._verbose = verbose
-        self._show_sql = show_sql
         self._stage = ""
         self._bar: Any = None
         self._lock = threading.RLock()
-        self._timer = threading.Timer(_BAR_DELAY_SECONDS, self._show_bar)
-        self._timer.daemon = True
         self._relay = _Relay(self)
 
     def __enter__(self) -> Self:
+        self._timer = threading.Timer(_BAR_DELAY_SECONDS, self._show_bar)
+        self._timer.daemon = True
         LOG.addHandler(self._relay)
         if sys.stderr is not None and sys.stderr.isatty():
             self._timer.start()
@@ -52,6 +58,7 @@ class Console(Observer):
             self._timer.join()
         if self._bar:
             self._bar.stop()
+            self._bar = None
 
     def say(self, text: str) -> None:
         if self._verbose:
@@ -70,7 +77,7 @@ class Console(Observer):
                 self._bar.update(self._bar.task_ids[0], total=1, completed=share)
 
     def sql(self, text: str, dialect: str, purpose: str) -> None:
-        if self._show_sql and not self.is_aside:
+        if self.shows_sql and not self.is_aside:
             statement = _LONG_LIST.sub(r"\1… ", pretty_sql(text, dialect))
             self._print(f"-- {harmless(purpose)}\n{statement};\n")
 
@@ -86,14 +93,12 @@ class Console(Observer):
                 print(text, file=sys.stderr, flush=True)
 
     def _show_bar(self) -> None:
-        from rich import console, progress
-
         bar = progress.Progress(
             progress.TextColumn("{task.description}", markup=False),
             progress.BarColumn(),
             progress.TaskProgressColumn(),
             progress.TimeElapsedColumn(),
-            console=console.Console(stderr=True),
+            console=rich_console.Console(stderr=True),
             transient=True,
             redirect_stdout=False,
             redirect_stderr=False,

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
+from relmine.caller import setting
 from relmine.errors import InputError, RelmineError
 from relmine.options.output import FORMAT_OF_SUFFIX, OutputOptions
 from relmine.wording import listed
@@ -21,13 +22,14 @@ def format_of(options: OutputOptions) -> str:
     suffix = Path(options.output).suffix.lower()
     if suffix not in FORMAT_OF_SUFFIX:
         raise InputError(
-            f"cannot tell the format of {options.output}. Give --format, or end it in {listed(FORMAT_OF_SUFFIX, 'or')}."
+            f"cannot tell the format of {options.output}. "
+            f"Give {setting('format')} a value, or end the name in {listed(FORMAT_OF_SUFFIX, 'or')}."
         )
     return FORMAT_OF_SUFFIX[suffix]
 
 
 def check_target(path: Path, sources: Iterable[Path] = ()) -> None:
-    """Cheap enough to call before the work whose result would be lost."""
+    """Refuse a path that cannot or must not be written. Call it early, so that no work is lost."""
     if path.is_dir() or not path.parent.is_dir():
         cause = "it is a folder" if path.is_dir() else f"there is no folder {path.parent}"
         raise InputError(f"cannot write {path}: {cause}.")
@@ -38,14 +40,14 @@ def check_target(path: Path, sources: Iterable[Path] = ()) -> None:
 
 
 def make_durable(file: BinaryIO) -> None:
-    """A full disk shows here at the latest."""
+    """Flush a file to the disk, which raises an error if the disk is full."""
     file.flush()
     if stat.S_ISREG(os.fstat(file.fileno()).st_mode):
         os.fsync(file.fileno())
 
 
 def remove_drafts(path: Path) -> None:
-    """Those that a killed process left."""
+    """Delete the unfinished copies of this file that a killed process left behind."""
     target = path.resolve()
     for draft in target.parent.glob(f".{glob.escape(target.name[:100])}.{'?' * 8}.part"):
         draft.unlink(missing_ok=True)
@@ -53,7 +55,7 @@ def remove_drafts(path: Path) -> None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` once it is complete."""
+    """Open a draft that takes the place of `path` once it is complete. A device or pipe is written directly."""
     try:
         if path.exists() and not path.is_file():
             with path.open("wb") as device:

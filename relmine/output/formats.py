@@ -1,4 +1,4 @@
-"""A result's rows and info as bytes, in each format. None of them shortens anything."""
+"""These functions write a result's rows and info in each file format, and never shorten anything."""
 
 import json
 import re
@@ -12,15 +12,21 @@ import numpy as np
 import pyarrow as pa
 
 from relmine.arrays import to_numpy
+from relmine.caller import setting
+from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.output.text import cell, harmless
 from relmine.sources.duckdb_file import open_duckdb
+
+parquet = deferred("pyarrow.parquet")
+xlsxwriter = deferred("xlsxwriter")
 
 INFO_KEY = "relmine.info"
 _BATCH_ROWS = 1 << 17
 _FORMULA = r"^\s*[=+@-]|^[\t\r]"
 _MARKUP = re.compile(r"[\\`*\[\]|&~$]|<(?=[A-Za-z/!?])|(?<![^\W_])_|_(?![^\W_])")
-_SHEET_ROWS, _CELL_CHARACTERS = 1_048_576, 32_767
+_SHEET_ROWS = 1_048_576
+_CELL_CHARACTERS = 32_767
 
 Info = Mapping[str, Any]
 
@@ -38,6 +44,7 @@ def write_json(table: pa.Table, info: Info, file: BinaryIO) -> None:
 
 
 def write_csv(table: pa.Table, info: Info, file: BinaryIO) -> None:
+    # PyArrow's writer spells 1.0 as 1, so Polars takes a column that starts with such figures for integers, and fails.
     def field(value: str, type_: pa.DataType) -> str:
         if pa.types.is_nested(type_):
             value = f"to_json({value})"
@@ -55,8 +62,6 @@ def write_csv(table: pa.Table, info: Info, file: BinaryIO) -> None:
 
 
 def write_parquet(table: pa.Table, info: Info, file: BinaryIO) -> None:
-    from pyarrow import parquet
-
     # Without the Arrow schema, every reader sees plain lists of strings.
     with parquet.ParquetWriter(file, table.schema, store_schema=False, write_statistics=False) as writer:
         writer.write_table(table)
@@ -70,16 +75,13 @@ def write_markdown(table: pa.Table, info: Info, file: BinaryIO) -> None:
 
     listed = cache(lambda name: escaped(cell([name])))
 
+    def text(value: Any) -> str:
+        if type(value) is list:
+            return ", ".join(map(listed, value))
+        return escaped(value) if type(value) is str else cell(value)
+
     def line(values: Iterable[Any]) -> bytes:
-        texts = (
-            ", ".join(map(listed, own))
-            if type(own) is list
-            else escaped(own)
-            if type(own) is str
-            else cell(own)
-            for own in values
-        )
-        return f"| {' | '.join(texts)} |\n".encode()
+        return f"| {' | '.join(map(text, values))} |\n".encode()
 
     alignments = ("---:" if pa.types.is_primitive(field.type) else "---" for field in table.schema)
     file.write(line(table.column_names) + f"|{'|'.join(alignments)}|\n".encode())
@@ -87,11 +89,9 @@ def write_markdown(table: pa.Table, info: Info, file: BinaryIO) -> None:
 
 
 def write_xlsx(table: pa.Table, info: Info, file: BinaryIO) -> None:
-    import xlsxwriter
-
     if table.num_rows >= _SHEET_ROWS:
         raise InputError(
-            f"{table.num_rows:,} rows do not fit on a sheet. Use --top, or write CSV or Parquet."
+            f"{table.num_rows:,} rows do not fit on a sheet. Keep fewer with {setting('top')}, or write CSV or Parquet."
         )
 
     encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
@@ -135,8 +135,9 @@ WRITERS: dict[str, Callable[[pa.Table, Info, BinaryIO], None]] = {
 
 
 def python_values(column: pa.ChunkedArray) -> list[Any]:
-    """Like `to_pylist`, but lists of coded names share their strings."""
-    if not (_is_list(column.type) and pa.types.is_dictionary(column.type.value_type)):
+    """Return a column's values as `to_pylist` does, but let equal names share one string to save memory."""
+    is_list = pa.types.is_list(column.type) or pa.types.is_large_list(column.type)
+    if not (is_list and pa.types.is_dictionary(column.type.value_type)):
         return list(column.to_pylist())
     rows: list[Any] = []
     for chunk in column.chunks:
@@ -153,17 +154,16 @@ def _rows(table: pa.Table) -> Iterator[tuple[Any, ...]]:
 
 
 def _spelled(table: pa.Table, line: str) -> Iterator[pa.Buffer]:
-    """DuckDB spells each row as the `line` of its columns `c0`, `c1` …, in parallel and in order."""
+    """Yield the rows as text, in order. `line` is the SQL that spells one row from the columns `c0`, `c1` and so on.
+
+    DuckDB's COPY cannot do this, because it writes only to a path, and never to an open stream such as stdout.
+    """
     with closing(open_duckdb()) as connection:
         connection.register("result", table.rename_columns([f"c{n}" for n in range(table.num_columns)]))
         with connection.sql(f"SELECT {line} FROM result").to_arrow_reader(_BATCH_ROWS) as reader:
             for lines in (batch.column(0) for batch in reader if batch.num_rows):
                 offsets = np.frombuffer(lines.buffers()[1], np.int32)[lines.offset :]
                 yield lines.buffers()[2][offsets[0] : offsets[len(lines)]]
-
-
-def _is_list(type_: pa.DataType) -> bool:
-    return bool(pa.types.is_list(type_) or pa.types.is_large_list(type_))
 
 
 def _quoted(name: str) -> str:

@@ -1,4 +1,4 @@
-"""Ordering a result's rows. Ties keep the mining order, which is the same on every run."""
+"""These functions sort a result's rows. Ties keep the mining order, which is the same on every run."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,11 +20,11 @@ def parse_order(text: str, fields: Sequence[str]) -> tuple[SortKey, ...]:
     keys = []
     for part in text.split(","):
         field, _, direction = (word.strip() for word in part.partition(":"))
-        if field not in fields or direction not in ("", "asc", "desc"):
-            hint = suggestion(field, fields) if field not in fields else " Add :asc or :desc, or nothing."
-            raise InputError(
-                f"--sort cannot be {part!r}.{hint or ' Choose ' + listed(fields, 'or', 30) + '.'}"
-            )
+        if field not in fields:
+            hint = suggestion(field, fields) or f" Choose {listed(fields, 'or', 30)}."
+            raise InputError(f"cannot sort by {part!r}.{hint}")
+        if direction not in ("", "asc", "desc"):
+            raise InputError(f"cannot sort by {part!r}. Add :asc or :desc, or nothing.")
         keys.append(SortKey(field, direction == "asc"))
     return tuple(keys)
 
@@ -38,7 +38,7 @@ def sortable(table: pa.Table) -> list[str]:
 
 
 def row_order(table: pa.Table, order: Sequence[SortKey], limit: int | None = None) -> Ints:
-    """The first rows in this order; nulls come last."""
+    """Return the positions of the first `limit` rows in this order. Nulls come last."""
     rows = np.arange(table.num_rows)
     if not order:
         return rows[:limit]

@@ -1,4 +1,4 @@
-"""What a command returns: a table of rows, and what is needed to repeat the run."""
+"""A command returns a table of rows, together with what is needed to repeat the run."""
 
 import html
 from collections.abc import Callable, Iterator, Sequence
@@ -6,14 +6,15 @@ from copy import copy
 from functools import partial
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO, Self
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 
 from relmine.arrays import rows_taken, to_arrow
+from relmine.caller import setting, settings
+from relmine.deferred import deferred
 from relmine.errors import InputError
-from relmine.options.declare import Options
 from relmine.options.output import OutputOptions
 from relmine.output import files, formats, terminal
 from relmine.output.order import SortKey, parse_order, row_order, sortable
@@ -22,12 +23,22 @@ from relmine.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
+else:
+    pd = deferred("pandas")
+style = deferred("relmine.output.style")
 
-_REPR_ROWS, _REPR_WIDTH = 10, 100
+_REPR_ROWS = 10
+_REPR_WIDTH = 100
+
+
+class Titled(NamedTuple):
+    chart: Any
+    title: str
+    subtitle: str
 
 
 class Info(dict[str, Any]):
-    """`info.baskets` is `info["baskets"]`."""
+    """These are the facts about a result, such as its model and notes. `info.baskets` is `info["baskets"]`."""
 
     def __getattr__(self, name: str) -> Any:
         if name not in self:
@@ -36,24 +47,27 @@ class Info(dict[str, Any]):
 
 
 class Result:
+    """A result holds a command's rows. It iterates as dicts, and DuckDB and Polars can read it directly.
+
+    Attributes
+    ----------
+    info
+        What is needed to repeat the run, such as the model, the thresholds and the notes.
+    """
+
     noun = "row"
     best_first: tuple[SortKey, ...] = ()
-    """The order for people. The rows themselves stay as they were mined until they are sorted."""
+    """People see the rows in this order. The table itself stays as it was mined until it is sorted."""
     changes: pa.Table | None = None
-    """In a job, the comparison with an earlier run."""
+    """In a job, this is the comparison with an earlier run."""
+    sources: Sequence[Path] = ()
+    """No output may replace these files, which the result was read from."""
 
-    def __init__(
-        self,
-        table: pa.Table,
-        info: Info,
-        sources: Sequence[Path] = (),
-        identities: Callable[[str], str] = str,
-    ) -> None:
+    def __init__(self, table: pa.Table, info: Info, identity: Callable[[str], str] = str) -> None:
+        """`identity` maps an item's label to what stays the same for it from run to run."""
         self.info = Info(info, kind=type(self).__name__)
+        self.identity = identity
         self._table = table
-        self._sources = sources
-        self.identity = identities
-        """From an item's label to what stays the same for it from run to run."""
         self._unapplied = self.best_first
         self._sorted_by: Sequence[str] = ()
 
@@ -65,7 +79,7 @@ class Result:
             yield from batch.to_pylist()
 
     def __getitem__(self, rows: int | slice) -> Any:
-        """A row as a dict, or some rows as a result; in the order that the repr shows."""
+        """Return a row as a dict, or some rows as a result, in the order that the repr shows."""
         places = range(len(self))[rows]
         if isinstance(places, int):
             return self._best(places + 1).slice(places).to_pylist()[0]
@@ -77,12 +91,11 @@ class Result:
         return self._table.__arrow_c_stream__(requested_schema)
 
     def to_arrow(self) -> pa.Table:
+        """Return the rows as an Arrow table, in the order in which they were mined unless they have been sorted."""
         return self._table
 
     def to_pandas(self) -> "pd.DataFrame":
-        """Lists of names become Python lists."""
-        import pandas as pd
-
+        """Return the rows as a DataFrame, in which lists of names are Python lists."""
         columns = {
             name: pd.Series(formats.python_values(column), dtype=object)
             if pa.types.is_nested(column.type)
@@ -92,61 +105,75 @@ class Result:
         return pd.DataFrame(columns, copy=False)
 
     def filter(self, condition: str) -> Self:
-        """The rows that meet a SQL condition, such as `"conviction > 1.2 AND 'beer' IN consequent"`."""
+        """Return the rows that meet a condition.
+
+        Parameters
+        ----------
+        condition
+            SQL on the fields, such as `"conviction > 1.2 AND 'beer' IN consequent"`.
+        """
         return self._with(
             self._table.filter(to_arrow(meeting(self._with_fields(condition), condition, self._fields)))
         )
 
     def sort(self, by: str | None = None, top: int | None = None) -> Self:
-        """By falling fields, as in `"confidence,count"` or `"lift:asc"`; by default best first. `top` keeps so many."""
+        """Return the rows in order.
+
+        Parameters
+        ----------
+        by
+            Fields to sort by, highest first, as in `"confidence,count"` or `"lift:asc"`. The default is best first.
+        top
+            Keep only this many rows.
+        """
         keys = self._with_fields(by or "")
         order = parse_order(by, sortable(keys)) if by else ()
         rows = row_order(keys, (*order, *self._unapplied), top or None)
         result = self._with(self._table.take(to_arrow(rows)))
-        result._unapplied, result._sorted_by = (), [key.field for key in order] or self._sorted_by
+        result._unapplied = ()
+        result._sorted_by = [key.field for key in order] or self._sorted_by
         if len(result) < len(self):
             kept = f"Kept the first {len(result):,} of {counted(len(self), self.noun)}."
             result.info = Info(self.info, notes=[*self.info.notes, kept])
         return result
 
     def best(self, top: int) -> Self:
-        """What `--top` would have kept."""
+        """Return the rows that the command's `top` option would have kept."""
         return self.sort(top=top)
 
     def write(self, path: str | PathLike[str], format: str | None = None) -> None:
-        """Every row, best first, in the format that the suffix names."""
-        self.write_files(Options(), OutputOptions(output=path, format=format))
+        """Write every row to a file, best first.
 
-    def write_files(self, options: Options, output: OutputOptions) -> None:
-        for path, write in self.files(options, output):
+        Parameters
+        ----------
+        path
+            The file, which appears whole or not at all.
+        format
+            table, json, csv, parquet, markdown or xlsx; html for a report. The default follows the suffix.
+        """
+        self.write_files(OutputOptions.of({"output": path, "format": format}))
+
+    def write_files(self, options: OutputOptions) -> None:
+        for path, write in self.files(options):
             with files.replacing(path) as file:
                 write(file)
 
-    def files(
-        self, options: Options, output: OutputOptions
-    ) -> Iterator[tuple[Path, Callable[[BinaryIO], object]]]:
-        """Each file that the options ask for, with what writes it."""
-        if output.output:
-            yield self._target(output.output), partial(self.dump, format=files.format_of(output))
+    def files(self, options: OutputOptions) -> Iterator[tuple[Path, Callable[[BinaryIO], object]]]:
+        """Yield each file that the options ask for, with the function that writes it."""
+        if options.output:
+            yield self._target(options.output), partial(self.dump, format=files.format_of(options))
         if saved := getattr(options, "save", None):
-            yield (path := self._target(saved)), lambda file: file.write(self._saved(path))
+            path = self._target(saved)
+            yield path, lambda file: file.write(self._saved(path))
         if plotted := getattr(options, "plot", None):
-            from relmine.output.style import rendered
-
-            yield (
-                self._target(plotted),
-                lambda file: file.write(rendered(self.plot(), Path(plotted).suffix.lower())),
-            )
+            suffix = Path(plotted).suffix.lower()
+            yield self._target(plotted), lambda file: file.write(style.rendered(self.plot(), suffix))
 
     def plot(self) -> Any:
-        """An Altair chart, which a notebook displays."""
-        from relmine.output import style
-
-        return (
-            style.styled(*self._chart())
-            if len(self)
-            else style.styled(style.nothing(f"No {self.noun} to draw."))
-        )
+        """Return an Altair chart of the result, which a notebook displays."""
+        if not len(self):
+            return style.styled(style.nothing(f"No {self.noun} to draw."))
+        return style.styled(*self._chart())
 
     def dump(self, file: BinaryIO, format: str) -> None:
         if format == "table":
@@ -157,10 +184,11 @@ class Result:
             formats.WRITERS[format](self._best(), self.info, file)
 
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
-        """The result for a terminal, shortened to so many rows."""
+        """Yield the result as lines for a terminal, shortened to so many rows."""
         yield from terminal.table_lines(self._best(rows), width, self._sorted_by)
         if rows is not None and len(self) > rows:
-            yield f"… {rows} of {counted(len(self), self.noun)} shown. --top 0 shows all; -o FILE saves all."
+            shown = f"{rows} of {counted(len(self), self.noun)} shown"
+            yield f"… {shown}. {settings(top=0)} shows all; {settings(output='FILE')} saves all."
 
     def __repr__(self) -> str:
         table = terminal.table_lines(self._best(_REPR_ROWS), _REPR_WIDTH, self._sorted_by)
@@ -184,34 +212,33 @@ class Result:
         return f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(self._heading())}</p>{table}{notes}</div>'
 
     def _target(self, path: str | PathLike[str]) -> Path:
-        files.check_target(target := Path(path).expanduser(), self._sources)
+        files.check_target(target := Path(path).expanduser(), self.sources)
         return target
 
-    def _chart(self) -> tuple[Any, str, str]:
-        """With its title and subtitle."""
+    def _chart(self) -> Titled:
         raise InputError("only rules, findings, correlations, trees and clusters can be plotted.")
 
     def _page(self) -> str:
-        raise InputError("only a report is written as HTML. For a picture of this result, use --plot.")
+        raise InputError(
+            f"only a report is written as HTML. For a picture of this result, use {setting('plot')}."
+        )
 
     def _saved(self, path: Path) -> bytes:
-        """What `--save` writes."""
-        raise InputError("this result has nothing for --save to write.")
+        """Return what the `save` option writes to this path."""
+        raise InputError("this result has nothing to save.")
 
     def _heading(self) -> str:
-        source = f" from {counted(self.info['baskets'], 'basket')}" if "baskets" in self.info else ""
-        return (
-            counted(len(self), self.noun)
-            + source
-            + (f"; the first {_REPR_ROWS}:" if len(self) > _REPR_ROWS else "")
-        )
+        heading = counted(len(self), self.noun)
+        if "baskets" in self.info:
+            heading += f" from {counted(self.info.baskets, 'basket')}"
+        return f"{heading}; the first {_REPR_ROWS}:" if len(self) > _REPR_ROWS else heading
 
     @property
     def _fields(self) -> list[str]:
         return list(self._table.column_names)
 
     def _with_fields(self, text: str) -> pa.Table:
-        """The table with whatever else this order or condition can name."""
+        """Return the table with whatever else this order or condition names."""
         return self._table
 
     def _best(self, rows: int | None = None) -> pa.Table:
@@ -226,7 +253,7 @@ class Result:
 
 
 class Prose(Result):
-    """A result that people read as text rather than as a table."""
+    """People read this kind of result as text rather than as a table."""
 
     def __repr__(self) -> str:
         return "\n".join([*self.lines(width=_REPR_WIDTH), *self.info.notes])

@@ -1,10 +1,12 @@
-"""SQL laid out for people."""
+"""SQL is laid out on several lines for people to read."""
+
+from relmine.deferred import deferred
+
+sqlglot = deferred("sqlglot")
 
 
 def pretty_sql(text: str, dialect: str) -> str:
-    import sqlglot
-    from sqlglot import exp
-
+    exp = sqlglot.exp
     try:
         tree = sqlglot.parse_one(text, read=dialect)
         for node in list(tree.find_all(exp.Not, exp.Paren)):

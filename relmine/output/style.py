@@ -1,20 +1,28 @@
-"""What all charts share: colours that colour-blind readers can tell apart, labels, and how they become files."""
+"""All charts share these labels, this look, and colours that colour-blind readers can tell apart."""
 
 import re
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import altair as alt
 
+from relmine.deferred import deferred
 from relmine.output.text import harmless
 
+vl_convert = deferred("vl_convert")
+
 Chart = Any
+Rows = Sequence[Mapping[str, Any]]
 WIDTH = 720
-"""Of a whole chart, with its labels."""
+"""A whole chart, with its labels, is this many pixels wide."""
 FONT = "Liberation Sans, Arial, Helvetica, sans-serif"
-INK, MUTED, FAINT, BLUE, ORANGE = "#1f2933", "#52606d", "#b8c2cc", "#0072b2", "#d55e00"
-# Okabe and Ito's palette, and Paul Tol's where that runs out.
+INK = "#1f2933"
+MUTED = "#52606d"
+FAINT = "#b8c2cc"
+BLUE = "#0072b2"
+ORANGE = "#d55e00"
+# The colours are Okabe and Ito's, and then Paul Tol's.
 CATEGORIES = (
     BLUE,
     "#e69f00",
@@ -29,7 +37,8 @@ CATEGORIES = (
 )
 DIVERGING = (BLUE, "#f5f5f2", ORANGE)
 LINE_HEIGHT = 14
-_CHARACTER, _CAPITAL = 6.2, 8.0
+_CHARACTER_PIXELS = 6.2
+_CAPITAL_PIXELS = 8.0
 
 
 def data(rows: Iterable[Mapping[str, Any]]) -> alt.Data:
@@ -37,26 +46,24 @@ def data(rows: Iterable[Mapping[str, Any]]) -> alt.Data:
 
 
 def label(text: str) -> str:
-    """A notebook puts a chart's data inside a script element, which `</` could end."""
+    """Make text safe for a chart. A notebook puts a chart's data in a script element, which `</` could end."""
     return re.sub("<(?=[/!])", "<\u200b", harmless(text))
 
 
 def wrapped(text: str, pixels: float, most: int = 4) -> str:
-    """Broken into lines that fit."""
-    each = (
-        _CAPITAL
-        if text.isupper()
-        else _CHARACTER + (_CAPITAL - _CHARACTER) * sum(map(str.isupper, text)) / (len(text) or 1)
-    )
+    """Break a label into at most `most` lines that are no wider than `pixels`."""
+    capitals = 1 if text.isupper() else sum(map(str.isupper, text)) / (len(text) or 1)
+    each = _CHARACTER_PIXELS + (_CAPITAL_PIXELS - _CHARACTER_PIXELS) * capitals
     return "\n".join(textwrap.wrap(label(text), max(int(pixels / each), 8), max_lines=most, placeholder="…"))
 
 
-def lines(texts: Iterable[str]) -> int:
-    return max((text.count("\n") + 1 for text in texts), default=1)
+def text_height(texts: Iterable[str]) -> int:
+    """Return the height in pixels of the label with the most lines."""
+    return LINE_HEIGHT * max((text.count("\n") + 1 for text in texts), default=1)
 
 
 def text_axis(**more: Any) -> alt.Axis:
-    """For labels that `wrapped` has broken."""
+    """Return an axis whose labels may have several lines."""
     count = "length(split(datum.label, '\\n'))"
     shift = (
         {} if "labelAngle" in more else {"labelOffset": alt.ExprRef(f"-({count} - 1) * {LINE_HEIGHT / 2}")}
@@ -125,19 +132,15 @@ def styled(chart: Chart, title: str | None = None, subtitle: str | None = None) 
 
 
 def svg(chart: Chart) -> str:
-    import vl_convert
-
     return str(vl_convert.vegalite_to_svg(chart.to_dict(validate=False), allowed_base_urls=[]))
 
 
 def rendered(chart: Chart, suffix: str) -> bytes:
-    """As `.svg`, `.png` or `.html`. The page needs no script and no network."""
-    import vl_convert
-
+    """Return a chart as an `.svg`, `.png` or `.html` file. The HTML page needs no script and no network."""
     picture = svg(chart)
     if suffix == ".png":
         return bytes(vl_convert.svg_to_png(picture, scale=2))
-    head = '<!doctype html><meta charset="utf-8"><title>relmine chart</title>'
-    return (
-        f"{head}<style>svg{{max-width:100%;height:auto}}</style>{picture}" if suffix == ".html" else picture
-    ).encode()
+    if suffix == ".html":
+        head = '<!doctype html><meta charset="utf-8"><title>relmine chart</title>'
+        return f"{head}<style>svg{{max-width:100%;height:auto}}</style>{picture}".encode()
+    return picture.encode()

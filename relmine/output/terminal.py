@@ -1,15 +1,23 @@
-"""The table that people read in a terminal."""
+"""A result's rows are shown in a terminal as a table, or as paragraphs where a table does not fit."""
 
 import textwrap
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from relmine.deferred import deferred
+from relmine.output.layout import GAP, aligned
 from relmine.output.text import cell, harmless, name_list
 
-_GAP = "  "
+rich_cells = deferred("rich.cells")
+# The stand-in looks its module up on every read, which a long table would repeat for each cell.
+_cell_len = cache(lambda: rich_cells.cell_len)
+
 _NARROWEST = 16
+# Rich takes about a second for 4,000 rows, so a longer table than this is padded without it.
+_MOST_WRAPPED_ROWS = 200
 _SIDES = ("segment", "antecedent", "consequent")
 
 
@@ -33,70 +41,69 @@ _FIGURES: dict[str, tuple[str, Callable[[Any], str]]] = {
     "lift": ("lift", "{:.2f}".format),
     "correlation": ("corr.", "{:.2f}".format),
 }
-# The first table of a rule has no room for these; every other format has them.
+# A terminal has no room for these fields. Every other format has them.
 _LEFT_OUT = ("baseline_confidence", "segment_lift")
+
+
+class Column(NamedTuple):
+    heading: str
+    cells: list[str]
+    is_figure: bool
 
 
 def rule_text(row: Mapping[str, Any]) -> str:
     return f"{name_list(row['segment'] + row['antecedent'])} → {name_list(row['consequent'])}"
 
 
-def display_columns(table: pa.Table, keep: Sequence[str] = ()) -> list[tuple[str, list[str], bool]]:
-    """Heading, cells, and whether they are figures, for each column that is shown."""
-    left_out = (*_LEFT_OUT, *(("n", "strength") if "plain_r" in table.column_names else ()))
+def display_columns(table: pa.Table, keep: Sequence[str] = ()) -> list[Column]:
+    """Return the columns that people see, as text. The fields in `keep` are shown even if they are minor."""
+    left_out = (*_LEFT_OUT, "n", "strength") if "plain_r" in table.column_names else _LEFT_OUT
     names = [name for name in table.column_names if name not in left_out or name in keep]
+    has_rules = set(_SIDES) <= set(names)
     columns = []
-    if set(_SIDES) <= set(names):
-        rules = [harmless(rule_text(row)) for row in table.select(_SIDES).to_pylist()]
     for name in names:
-        if name in _SIDES and set(_SIDES) <= set(names):
-            columns += [("rule", rules, False)] if name == "consequent" else []
-            continue
-        type_ = table.schema.field(name).type
-        is_figure = pa.types.is_integer(type_) or pa.types.is_floating(type_)
-        plain: Callable[[Any], str] = "{:,}".format if pa.types.is_integer(type_) else "{:.4g}".format
-        heading, spell = _FIGURES.get(name, (name, plain)) if is_figure else (name, cell)
-        cells = ["-" if value is None else harmless(spell(value)) for value in table[name].to_pylist()]
-        columns.append((harmless(heading), cells, is_figure))
+        if not has_rules or name not in _SIDES:
+            columns.append(_column(name, table[name]))
+        elif name == "consequent":
+            rules = [harmless(rule_text(row)) for row in table.select(_SIDES).to_pylist()]
+            columns.append(Column("rule", rules, is_figure=False))
     return columns
 
 
 def table_lines(table: pa.Table, width: int | None, keep: Sequence[str] = ()) -> Iterator[str]:
-    """Within `width`, text wraps; where that is not enough, each row becomes a paragraph. Nothing is cut."""
+    """Lay out a table within `width`. Where wrapping its text is not enough, each row becomes a paragraph."""
     columns = display_columns(table, keep)
-    widths = [max(map(_width, [heading, *cells])) for heading, cells, _ in columns]
-    texts = [index for index, (_, _, is_figure) in enumerate(columns) if not is_figure]
-    while width and sum(widths) + len(_GAP) * (len(widths) - 1) > width:
+    widths = [max(map(_width, [column.heading, *column.cells])) for column in columns]
+    texts = [index for index, column in enumerate(columns) if not column.is_figure]
+    while width and sum(widths) + GAP * (len(widths) - 1) > width:
         widest = max(texts, key=widths.__getitem__, default=None)
         if widest is None or widths[widest] <= _NARROWEST:
-            yield from _paragraphs(columns, width)
-            return
+            return _paragraphs(columns, width)
         widths[widest] = min(widths[widest] - 1, width)
-    rows = zip(
-        *([heading, "─" * room, *cells] for (heading, cells, _), room in zip(columns, widths, strict=True)),
-        strict=True,
+    headed = (
+        [column.heading, "─" * room, *column.cells] for column, room in zip(columns, widths, strict=True)
     )
-    for row in rows:
-        wrapped = [
-            textwrap.wrap(text, room, subsequent_indent="  ", break_on_hyphens=False)
-            if _width(text) > room
-            else [text]
-            for text, room in zip(row, widths, strict=True)
-        ]
-        for line in range(max(map(len, wrapped))):
-            parts = [lines[line] if line < len(lines) else "" for lines in wrapped]
-            yield _GAP.join(
-                _padded(text, room, is_figure)
-                for text, room, (_, _, is_figure) in zip(parts, widths, columns, strict=True)
-            ).rstrip()
+    rows = zip(*headed, strict=True)
+    sides = "".join(">" if column.is_figure else "<" for column in columns)
+    if table.num_rows <= _MOST_WRAPPED_ROWS:
+        return aligned(rows, sides, indent=0, column_widths=widths)
+    return ((" " * GAP).join(map(_padded, row, widths, sides)).rstrip() for row in rows)
 
 
-def _paragraphs(columns: list[tuple[str, list[str], bool]], width: int) -> Iterator[str]:
-    headings = [heading for heading, _, _ in columns]
-    for first, *rest in zip(*(cells for _, cells, _ in columns), strict=True):
-        yield from textwrap.wrap(f"{headings[0]} {first}" if columns[0][2] else first, width)
-        # A figure stays on the line of its name.
-        pairs = (f"{heading}\0{text}" for heading, text in zip(headings[1:], rest, strict=True))
+def _column(name: str, values: pa.ChunkedArray) -> Column:
+    is_figure = pa.types.is_integer(values.type) or pa.types.is_floating(values.type)
+    plain: Callable[[Any], str] = "{:,}".format if pa.types.is_integer(values.type) else "{:.4g}".format
+    heading, spell = _FIGURES.get(name, (name, plain)) if is_figure else (name, cell)
+    cells = ["-" if value is None else harmless(spell(value)) for value in values.to_pylist()]
+    return Column(harmless(heading), cells, is_figure)
+
+
+def _paragraphs(columns: list[Column], width: int) -> Iterator[str]:
+    lead, *others = columns
+    for first, *rest in zip(*(column.cells for column in columns), strict=True):
+        yield from textwrap.wrap(f"{lead.heading} {first}" if lead.is_figure else first, width)
+        # No line breaks at a NUL, so a figure stays beside its name.
+        pairs = (f"{column.heading}\0{text}" for column, text in zip(others, rest, strict=True))
         lines = textwrap.wrap(
             ", ".join(pairs), width, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False
         )
@@ -104,13 +111,10 @@ def _paragraphs(columns: list[tuple[str, list[str], bool]], width: int) -> Itera
 
 
 def _width(text: str) -> int:
-    if text.replace("→", "").replace("─", "").isascii():
-        return len(text)
-    from rich.cells import cell_len
-
-    return cell_len(text)
+    is_plain = text.replace("→", "").isascii()
+    return len(text) if is_plain else _cell_len()(text)
 
 
-def _padded(text: str, room: int, on_left: bool) -> str:
+def _padded(text: str, room: int, side: str) -> str:
     padding = " " * (room - _width(text))
-    return padding + text if on_left else text + padding
+    return padding + text if side == ">" else text + padding

@@ -1,4 +1,4 @@
-"""Values as text for people. Names from the data are shown, never interpreted."""
+"""These functions turn values into text for people. Names from the data are shown, never interpreted."""
 
 import json
 import re
@@ -9,14 +9,14 @@ _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069
 
 
 def harmless(text: str, keep_lines: bool = False) -> str:
-    """With the characters that a terminal would obey spelled out."""
+    """Replace each character that a terminal would obey, such as Escape, with its backslash code."""
     if keep_lines:
         return "\n".join(map(harmless, text.split("\n")))
     return _CONTROL.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
 def name_list(names: Sequence[str]) -> str:
-    """Names with commas between them; one that could be misread there is quoted."""
+    """Join names with commas, and quote any that could be misread in such a list."""
     return ", ".join(
         json.dumps(name, ensure_ascii=False)
         if "," in name or name[:1] in '"' or name != name.strip()

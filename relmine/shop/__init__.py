@@ -1,1 +1,1 @@
-"""The Customers/Orders/Products schema, loading files into it, and the example shop."""
+"""This package creates the Customers/Orders/Products schema, loads files into it, and builds the example shop."""

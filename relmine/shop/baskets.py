@@ -1,4 +1,4 @@
-"""What the example shop's baskets hold.
+"""The example shop's baskets are filled at random, and then the planted rules are applied.
 
 A basket's size is drawn first, from nothing else, and planting never changes it. So any association
 that is left once size is allowed for was planted.
@@ -22,7 +22,7 @@ Attributes = Mapping[str, Flags]
 def draw_baskets(
     rng: np.random.Generator, catalogue: Catalogue, attributes: Attributes, is_regular: Flags
 ) -> Flags:
-    """A matrix with a row per basket and a column per product."""
+    """Return a matrix with a row per basket and a column per product, true where the basket holds the product."""
     held = np.zeros((len(is_regular), len(catalogue.names)), bool)
     for name in REGULAR_PAIR:
         held[is_regular, catalogue.position(name)] = True
@@ -34,7 +34,7 @@ def draw_baskets(
 
 
 def _draw_sizes(rng: np.random.Generator, baskets: int) -> Ints:
-    """Many top-ups and a long tail of big shops."""
+    """Draw basket sizes, of which most are small and a few are very large."""
     spread = 0.8
     appetite = (MEAN_SIZE - 1) * rng.lognormal(-(spread**2) / 2, spread, baskets)
     return np.minimum(1 + rng.poisson(appetite), LARGEST_SIZE)
@@ -49,8 +49,8 @@ def _fill(
     unfilled = np.arange(len(held))
     while len(unfilled):
         room = sizes[unfilled] - np.count_nonzero(held[unfilled], axis=1)
-        unfilled, room = unfilled[room > 0], room[room > 0]
-        basket = np.repeat(unfilled, room)
+        unfilled = unfilled[room > 0]
+        basket = np.repeat(unfilled, room[room > 0])
         product = rng.choice(len(shares), len(basket), p=shares)
         for rule, in_segment in tastes:
             is_swayed = in_segment[basket] & (rng.random(len(basket)) < rule.chance)
@@ -69,7 +69,8 @@ def _plant_pair(
     others = held[baskets]
     others[:, antecedent] = False
     has_other = others.any(axis=1)
-    baskets, others = baskets[has_other], others[has_other]
+    baskets = baskets[has_other]
+    others = others[has_other]
     displaced = np.argmax(others + rng.random(others.shape), axis=1)
     held[baskets, displaced] = False
     held[baskets, consequent] = True

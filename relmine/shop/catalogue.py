@@ -1,4 +1,4 @@
-"""What the example shop sells."""
+"""The example shop's products are read from products.csv."""
 
 import csv
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from relmine.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Catalogue:
-    """Columns with one entry per product. A product's id is its position plus one."""
+    """Each field has one entry per product. A product's id is its position plus one."""
 
     names: list[str]
     categories: list[str]

@@ -1,4 +1,4 @@
-"""The example shop's customers."""
+"""The example shop's customers are drawn at random."""
 
 from dataclasses import dataclass
 
@@ -22,7 +22,7 @@ AGE_GROUPS = {
 
 @dataclass(frozen=True)
 class Customers:
-    """Columns with one entry per customer. A customer's id is their position plus one.
+    """Each field has one entry per customer. A customer's id is their position plus one.
 
     Groups, genders and regions are positions in the tables above.
     """
@@ -35,13 +35,13 @@ class Customers:
     cumulative_activity: Floats
 
     def draw(self, rng: np.random.Generator, orders: int) -> Ints:
-        """Who places each of so many orders."""
+        """Draw the customer who places each order, in proportion to how active each is."""
         points = rng.uniform(0, self.cumulative_activity[-1], orders)
         return np.searchsorted(self.cumulative_activity, points)
 
 
 def draw_customers(rng: np.random.Generator, orders: int) -> Customers:
-    """Attributes are independent, or a pattern planted on one would show faintly on the others."""
+    """Draw each attribute independently, or a pattern planted on one would show faintly on the others."""
     count = max(1, orders // ORDERS_PER_CUSTOMER)
     first_age, last_age, share = map(np.array, zip(*AGE_GROUPS.values(), strict=True))
     group = rng.choice(len(AGE_GROUPS), count, p=share).astype(np.int8)

@@ -1,4 +1,4 @@
-"""Building the example shop."""
+"""The `demo` command writes the example shop to a DuckDB file."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The example shop as a stream of Arrow tables."""
+"""The example shop is generated as a stream of Arrow tables."""
 
 from collections.abc import Iterable, Iterator
 from datetime import date
@@ -21,7 +21,7 @@ _FIRST_SECOND = (FIRST_DAY - date(1970, 1, 1)).days * 86_400
 
 
 def generate(orders: int, seed: int) -> Iterator[tuple[str, pa.Table]]:
-    """Pairs of a table's name and more rows for it. Only one chunk of orders is held at a time."""
+    """Yield a table's name and more rows for it. Only one chunk of orders is held at a time."""
     rng = np.random.default_rng(seed)
     catalogue = read_catalogue()
     customers = draw_customers(rng, orders)

@@ -1,19 +1,21 @@
-"""Inserting a file's rows into a table, without changing a value or breaking its key."""
+"""A file's rows are inserted into a table only if that changes no value and keeps the key unique."""
 
 from dataclasses import dataclass
 from pathlib import Path
 
 from duckdb import DuckDBPyConnection
 
+from relmine.caller import settings
 from relmine.errors import InputError
 from relmine.observer import Observer
-from relmine.shop.tables import Table, quoted
+from relmine.shop.tables import Table
+from relmine.sources.duckdb_file import quoted
 from relmine.wording import listed
 
 
 @dataclass(frozen=True)
 class Incoming:
-    """A file or sheet, read into the temporary table `rows` and bound for the table `name`."""
+    """A file or sheet has been read into the temporary table `rows`, and is bound for the table `name`."""
 
     source: Path
     name: str
@@ -21,7 +23,7 @@ class Incoming:
 
 
 def insert(connection: DuckDBPyConnection, incoming: Incoming, target: Table, observer: Observer) -> int:
-    """Insert by column name, and give the number of rows."""
+    """Insert the rows by column name, and return how many there were."""
     _check_columns(incoming, target)
     for column in incoming.rows.types:
         _check_values(connection, incoming, column, target)
@@ -43,13 +45,14 @@ def _check_columns(incoming: Incoming, target: Table) -> None:
     if extra := [column for column in incoming.rows.types if not target.column(column)]:
         raise InputError(
             f"the table {target.name} has no column {listed(extra, 'or')}, which {incoming.source} has.\n"
-            "Make the columns match, or give --replace to take the file's."
+            f"Make the columns match, or give {settings(replace=True)} to take the file's."
         )
 
 
 def _check_values(connection: DuckDBPyConnection, incoming: Incoming, column: str, target: Table) -> None:
-    """A value is unchanged if converting it and converting it back gives the same value."""
-    given, wanted = incoming.rows.types[column], target.types[target.column(column) or column]
+    """Refuse a value that would come back different if converted to the table's type and back."""
+    given = incoming.rows.types[column]
+    wanted = target.types[target.column(column) or column]
     if given == wanted:
         return
     value = quoted(column)
@@ -63,7 +66,7 @@ def _check_values(connection: DuckDBPyConnection, incoming: Incoming, column: st
         raise InputError(
             f"{target.name}.{column} is {wanted}, which could change the {given} value "
             f"{changed[0][0]!r} in {incoming.source}.\n"
-            "Correct the value, or put all the rows in one file and load it with --replace."
+            f"Correct the value, or put all the rows in one file and load it with {settings(replace=True)}."
         )
 
 
@@ -76,9 +79,10 @@ def _round_trip_hides_change(given: str, wanted: str) -> bool:
 
 
 def _check_key(connection: DuckDBPyConnection, incoming: Incoming, target: Table) -> None:
-    """DuckDB would refuse these rows too, but without saying which file or what to do."""
+    """Refuse missing or repeated keys. DuckDB would too, but without saying which file or what to do."""
     parts = [quoted(column) for column in target.key]
-    key, named = ", ".join(parts), listed(target.key)
+    key = ", ".join(parts)
+    named = listed(target.key)
     converted = ", ".join(f"{quoted(name)}::{target.types[name]} AS {quoted(name)}" for name in target.key)
     keys = f"(SELECT {converted} FROM {incoming.rows.sql})"
     shown = f"concat_ws(', ', {key})"
@@ -105,5 +109,5 @@ def _check_key(connection: DuckDBPyConnection, incoming: Incoming, target: Table
     if known:
         raise InputError(
             f"{named} {known[0][0]} in {incoming.source} is already in {target.name}.\n"
-            "Remove the rows that are loaded already, or give --replace to start again."
+            f"Remove the rows that are loaded already, or give {settings(replace=True)} to start again."
         )

@@ -1,4 +1,4 @@
-"""Loading data files into a DuckDB file, as tables."""
+"""The `load` command stores data files as tables of a DuckDB file."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -8,12 +8,14 @@ from uuid import uuid4
 import duckdb
 from duckdb import DuckDBPyConnection
 
+from relmine.caller import settings
 from relmine.errors import InputError
 from relmine.observer import Observer
 from relmine.options.shop import LoadOptions
 from relmine.shop.insertion import Incoming, insert
 from relmine.shop.schema import blueprint
-from relmine.shop.tables import Table, current_database, find_table, is_empty, quoted, same_name
+from relmine.shop.tables import Table, current_database, find_table, is_empty, same_name
+from relmine.sources.duckdb_file import quoted
 from relmine.sources.files import read_tables
 from relmine.sources.writing import first_line, opened_or_created
 
@@ -21,9 +23,11 @@ _BAD_ROWS = (duckdb.IntegrityError, duckdb.DataError, duckdb.ProgrammingError, d
 
 
 def load(path: Path, inputs: Sequence[Path], options: LoadOptions, observer: Observer) -> dict[str, int]:
-    """Store each file or sheet in the table of its name, all or nothing. Gives the rows loaded per table."""
+    """Store each file or sheet in the table of its name, all or nothing. Return each table's number of new rows."""
     if options.replace and options.append:
-        raise InputError("--replace and --append contradict each other.\nGive only one of them.")
+        raise InputError(
+            f"{settings(replace=True)} and {settings(append=True)} contradict each other.\nGive only one of them."
+        )
     if not inputs:
         raise InputError("there is nothing to load.\nName at least one data file, or a folder of them.")
     loaded: dict[str, int] = {}
@@ -75,14 +79,14 @@ def _refuse_shared_names(arrivals: Sequence[Incoming]) -> None:
             if same_name(earlier.name, later.name):
                 raise InputError(
                     f"{earlier.source} and {later.source} would both become the table {later.name}.\n"
-                    "Rename one, or give --append to put both in that table."
+                    f"Rename one, or give {settings(append=True)} to put both in that table."
                 )
 
 
 def _store(
     connection: DuckDBPyConnection, incoming: Incoming, options: LoadOptions, observer: Observer
 ) -> tuple[str, int]:
-    """The table that took the rows, and their number."""
+    """Store one file or sheet, and return the name of its table and the number of rows."""
     existing = find_table(connection, incoming.name)
     if existing and existing.is_view:
         raise InputError(
@@ -92,7 +96,7 @@ def _store(
     if existing and not (options.replace or options.append or is_empty(connection, existing)):
         raise InputError(
             f"the table {existing.name} already holds rows.\n"
-            "Give --append to add to them, or --replace to discard them."
+            f"Give {settings(append=True)} to add to them, or {settings(replace=True)} to discard them."
         )
     made_by_init = blueprint(connection, incoming.name)
     if existing and not options.replace and not _is_untouched(connection, existing, made_by_init):
@@ -105,7 +109,7 @@ def _store(
 
 
 def _is_untouched(connection: DuckDBPyConnection, table: Table, made_by_init: Table | None) -> bool:
-    """Whether the table is just as `init` left it, so that making it anew loses nothing."""
+    """Tell whether the table is just as `init` left it, so that making it anew loses nothing."""
     if not made_by_init or table.definition != made_by_init.definition or not is_empty(connection, table):
         return False
     return not connection.execute(
@@ -115,21 +119,21 @@ def _is_untouched(connection: DuckDBPyConnection, table: Table, made_by_init: Ta
 
 
 def _create(connection: DuckDBPyConnection, incoming: Incoming, made_by_init: Table | None) -> Table:
-    """An empty table with the file's columns and types, laid over the shop's where it is a shop table."""
+    """Create an empty table with the file's columns and types. A shop table also keeps its own columns and key."""
     rows = incoming.rows
-    name, types, key = incoming.name, dict(rows.types), []
+    name = made_by_init.name if made_by_init else incoming.name
+    types = dict((made_by_init or rows).types)
     if made_by_init:
-        name, types = made_by_init.name, dict(made_by_init.types)
-        key = [f"PRIMARY KEY ({', '.join(map(quoted, made_by_init.key))})"] if made_by_init.key else []
         for column, kind in rows.types.items():
             declared = made_by_init.column(column)
             # The type of a column without values is only the reader's fallback.
             if not (declared and is_empty(connection, rows, f"{quoted(column)} IS NOT NULL")):
                 types[declared or column] = kind
-    parts = [f"{quoted(column)} {kind}" for column, kind in types.items()] + key
-    connection.execute(
-        f"CREATE TABLE {quoted(current_database(connection), 'main', name)} ({', '.join(parts)})"
-    )
+    parts = [f"{quoted(column)} {kind}" for column, kind in types.items()]
+    if made_by_init and made_by_init.key:
+        parts.append(f"PRIMARY KEY ({', '.join(map(quoted, made_by_init.key))})")
+    full_name = quoted(current_database(connection), "main", name)
+    connection.execute(f"CREATE TABLE {full_name} ({', '.join(parts)})")
     created = find_table(connection, name)
     assert created is not None
     return created

@@ -1,4 +1,4 @@
-"""Telling an untouched example shop, which may be overwritten, from every other file."""
+"""A checksum tells an untouched example shop, which may be overwritten, from every other file."""
 
 import hashlib
 from pathlib import Path

@@ -1,11 +1,11 @@
-"""The true patterns in the example shop, and the decoys that only look like patterns."""
+"""The example shop has these true patterns, and decoys that only look like patterns."""
 
 from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
 class Planted:
-    """A rule, in the words that mining uses for it.
+    """A planted rule is spelled with the item names that mining gives it.
 
     With an antecedent, `chance` is the share of matching baskets in which the consequent takes another
     product's place. Without one, it is the share of the segment's picks that go to the consequent.
@@ -19,7 +19,7 @@ class Planted:
 
 @dataclass(frozen=True)
 class Decoy:
-    """Two products that often share a basket, though neither leads to the other."""
+    """A decoy is two products that often share a basket, though neither leads to the other."""
 
     items: tuple[str, str]
     why: str

@@ -1,4 +1,4 @@
-"""The Customers/Orders/Products schema."""
+"""The `init` command creates the Customers/Orders/Products schema."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -32,7 +32,7 @@ def init(path: Path) -> None:
 
 
 def blueprint(connection: DuckDBPyConnection, name: str) -> Table | None:
-    """The table as `init` makes it; None unless it is a shop table in a database that `init` has set up."""
+    """Return the table as `init` makes it, or None unless it is a shop table in a database that `init` set up."""
     if name.lower() in TABLES and migrations.has_branch(connection, BRANCH):
         return _blueprints()[name.lower()]
     return None
@@ -40,7 +40,7 @@ def blueprint(connection: DuckDBPyConnection, name: str) -> Table | None:
 
 @cache
 def _blueprints() -> Mapping[str, Table]:
-    """Read from a migrated database, so that the migrations stay the only definition of the schema."""
+    """Read the tables from a migrated database, so that the migrations stay the only definition of the schema."""
     with open_duckdb() as scratch:
         migrations.upgrade(scratch, BRANCH)
         return {name: table for name in TABLES if (table := find_table(scratch, name))}

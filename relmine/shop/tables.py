@@ -1,13 +1,11 @@
-"""What DuckDB's catalogue says about a table."""
+"""A stored table's columns, key and definition are looked up in DuckDB's catalog."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection
 
-
-def quoted(*names: str) -> str:
-    return ".".join('"' + name.replace('"', '""') + '"' for name in names)
+from relmine.sources.duckdb_file import quoted
 
 
 @dataclass(frozen=True)
@@ -21,16 +19,16 @@ class Table:
 
     @property
     def sql(self) -> str:
-        """The name in full, since a temporary table hides a stored one even behind `main.`."""
+        """Spell the name in full, since a temporary table hides a stored one even behind `main.`."""
         return quoted(self.database, "main", self.name)
 
     def column(self, name: str) -> str | None:
-        """This table's spelling of a column, as DuckDB ignores case in names."""
+        """Return this table's spelling of a column's name, as DuckDB ignores case in names."""
         return next((column for column in self.types if same_name(column, name)), None)
 
 
 def same_name(one: str, other: str) -> bool:
-    """DuckDB folds only ASCII letters, as `bytes.lower` does."""
+    """Compare names as DuckDB does, which ignores the case of ASCII letters only."""
     return one.encode().lower() == other.encode().lower()
 
 
@@ -39,7 +37,7 @@ def current_database(connection: DuckDBPyConnection) -> str:
 
 
 def find_table(connection: DuckDBPyConnection, name: str, database: str | None = None) -> Table | None:
-    """The table or view of this name in the main schema."""
+    """Find the table or view of this name in the main schema."""
     database = database or current_database(connection)
     here = "database_name = $1 AND schema_name = 'main'"
     relations = connection.execute(
@@ -65,5 +63,5 @@ def find_table(connection: DuckDBPyConnection, name: str, database: str | None =
 
 
 def is_empty(connection: DuckDBPyConnection, table: Table, condition: str = "true") -> bool:
-    """Whether no row meets the condition."""
+    """Tell whether no row meets the condition."""
     return not connection.execute(f"SELECT 1 FROM {table.sql} WHERE {condition} LIMIT 1").fetchall()

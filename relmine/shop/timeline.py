@@ -1,4 +1,4 @@
-"""When the example shop's orders are placed."""
+"""The example shop's orders are spread over one year, following a weekly pattern of trade."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -23,23 +23,25 @@ _WEEK = (_WORKDAY, _WORKDAY, _WORKDAY, _WORKDAY, _FRIDAY, _SATURDAY, _SUNDAY)
 
 @dataclass(frozen=True)
 class Timeline:
-    """Orders are numbered from 0 in order of time; `first_order[h]` opens the year's hour h."""
+    """Orders are numbered from 0 in order of time; `first_order[h]` is the first one from the year's hour h on."""
 
     first_order: Ints
 
     def seconds(self, rng: np.random.Generator, orders: Ints) -> Ints:
-        """How far into the year each of these orders is placed."""
+        """Draw the second of the year at which each of these orders is placed."""
         hour = np.searchsorted(self.first_order, orders, side="right") - 1
-        first, end = self.first_order[hour], self.first_order[hour + 1]
+        first = self.first_order[hour]
+        end = self.first_order[hour + 1]
         # Each order falls in its own slice of the hour, so times rise with numbers without a sort.
         into_hour = ((orders - first) * 3600 + rng.integers(3600, size=len(orders))) // (end - first)
-        return np.asarray(hour * 3600 + into_hour)
+        return hour * 3600 + into_hour
 
     def weekly_orders(self, weekday: str, from_hour: int) -> Ints:
-        """Each week's first order on this day from this hour on, where there is one."""
+        """Return each week's first order on this weekday from this hour on, where there is one."""
         days = np.flatnonzero(_weekday_of_day(np.arange(DAYS)) == WEEKDAYS.index(weekday))
-        first, end = self.first_order[days * 24 + from_hour], self.first_order[(days + 1) * 24]
-        return np.asarray(first[first < end])
+        first = self.first_order[days * 24 + from_hour]
+        end = self.first_order[(days + 1) * 24]
+        return first[first < end]
 
 
 def draw_timeline(rng: np.random.Generator, orders: int) -> Timeline:
@@ -53,14 +55,14 @@ def draw_timeline(rng: np.random.Generator, orders: int) -> Timeline:
 
 
 def weekday_of(seconds: Ints) -> Ints:
-    """Positions in `WEEKDAYS`."""
+    """Return the position in `WEEKDAYS` of each second of the year."""
     return _weekday_of_day(seconds // 86_400)
 
 
 def daypart_of(seconds: Ints) -> Ints:
-    """Positions in `DAYPART_STARTS`."""
-    return np.asarray(np.digitize(seconds // 3600 % 24, list(DAYPART_STARTS.values())) - 1)
+    """Return the position in `DAYPART_STARTS` of each second of the year."""
+    return np.digitize(seconds // 3600 % 24, list(DAYPART_STARTS.values())) - 1
 
 
 def _weekday_of_day(days: Ints) -> Ints:
-    return np.asarray((days + FIRST_DAY.weekday()) % 7)
+    return (days + FIRST_DAY.weekday()) % 7

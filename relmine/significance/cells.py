@@ -1,5 +1,6 @@
 """The cells by which the test needs its counts: customer, basket size, and sometimes period or an attribute."""
 
+from collections.abc import Sequence
 from functools import cache, cached_property
 from itertools import groupby
 from typing import NamedTuple
@@ -8,10 +9,11 @@ import numpy as np
 import sqlalchemy as sa
 
 from relmine.arrays import Ints, to_numpy
-from relmine.baskets.profile import basket_profile, position
+from relmine.baskets.baskets import Baskets
+from relmine.baskets.lines import remembered
+from relmine.caller import setting
 from relmine.errors import InputError
 from relmine.mining.counter import Groups, Split
-from relmine.mining.search import Search
 from relmine.significance.sizes import SizeGroups, size_groups
 from relmine.sources import functions as fn
 from relmine.sources.functions import Expression
@@ -37,45 +39,39 @@ class Cells(NamedTuple):
 
 
 class Grid:
-    def __init__(self, search: Search) -> None:
-        if search.hierarchy:
+    def __init__(self, baskets: Baskets) -> None:
+        if baskets.items.hierarchy:
             raise InputError(
-                "basket sizes need one level of items. Give --item once; only rules and itemsets take several."
+                f"basket sizes need one level of items. Give {setting('item')} one column; only rules and itemsets take several."
             )
-        self._search = search
-        self._database = search.baskets.database
-        self.profile = basket_profile(search.baskets.lines)
+        self._baskets = baskets
+        self._database = baskets.database
+        self.profile = baskets.rows
         [(buyers,)] = self._database.rows(sa.select(sa.func.max(self.profile.c.buyer)), "Count the customers")
         self.customers = int(buyers or 0)
-        self._sizes = np.flatnonzero(search.census.sizes)
+        self._sizes = np.flatnonzero(baskets.sizes)
         doublings = np.floor(_GROUPS_PER_DOUBLING * np.log2(self._sizes + 1e-6))
         _, first, self._group_of_size = np.unique(doublings, return_index=True, return_inverse=True)
         self._size_edges = self._sizes[first][1:].tolist()
         self._size_count = len(self._size_edges) + 1
         self.cells = cache(self._cells)
 
-    def groups(self, number: Expression, size: int) -> Groups:
-        query = sa.select(self.profile.c.basket, fn.as_code(number).label("number")).where(
-            number.is_not(None)
-        )
-        return Groups(self._database.step(query, "cells"), size)
-
     @cached_property
     def by_buyer(self) -> Groups:
         """Group 0 has the baskets without a customer."""
-        return self.groups(self.profile.c.buyer, self.customers + 1)
+        return self._baskets.groups(self.profile.c.buyer, self.customers + 1)
 
     @cached_property
     def size_groups(self) -> SizeGroups:
         groups = self.cells(by_customer=False).groups
-        return size_groups(self._search, self._sizes, self._group_of_size, groups)
+        return size_groups(self._baskets, self._sizes, self._group_of_size, groups)
 
     def on_sale(self, products: Ints) -> Ints:
         """For each product, a bit for each period throughout which it could be bought."""
         edges = self._period_edges
         masks = np.full(len(products), ALWAYS, np.int64)
         if edges:
-            sales = self._search.counter.count(products[:, None], by=self._by_period).dense(len(edges) + 1)
+            sales = self._baskets.count(products[:, None], by=self._by_period).dense(len(edges) + 1)
             for index in np.flatnonzero((sales == 0).any(axis=1)):
                 masks[index] = _periods_on_sale(sales[index].tolist())
         return masks
@@ -90,17 +86,17 @@ class Grid:
         if clusters:
             cluster = sa.case((profile.c.buyer > 0, 1 + profile.c.buyer % clusters), else_=0)
             number += cluster * (periods * strata)
-        return Cells(self.groups(number, (clusters + 1) * periods * strata), periods, strata)
+        return Cells(self._baskets.groups(number, (clusters + 1) * periods * strata), periods, strata)
 
     def cells_by(self, attribute: int) -> Cells:
         """By customer, with a stratum for each of the attribute's values."""
         cells = self.cells(by_customer=True)
-        search, coarse = self._search, cells.groups.rows
+        baskets, coarse = self._baskets, cells.groups.rows
         coded, codes = (
-            search.baskets.attribute_codes,
-            np.flatnonzero(search.vocabulary.attribute_of == attribute),
+            baskets.coding.attribute_codes,
+            baskets.items.place[baskets.items.values_of(attribute)],
         )
-        split = Split(cells.groups, cells.strata, search.census.rank[codes])
+        split = Split(cells.groups, cells.strata, baskets.items.values_of(attribute))
         number = split.number(coarse.c.number, sa.func.coalesce(coded.c.code - int(codes[0]) + 1, 0))
         matches = sa.and_(coded.c.basket == coarse.c.basket, coded.c.attribute == attribute)
         query = sa.select(coarse.c.basket, fn.as_code(number).label("number")).outerjoin_from(
@@ -112,7 +108,7 @@ class Grid:
 
     @cached_property
     def _by_period(self) -> Groups:
-        return self.groups(position(self.profile.c.day, self._period_edges), _PERIODS)
+        return self._baskets.groups(position(self.profile.c.day, self._period_edges), _PERIODS)
 
     @cached_property
     def _period_edges(self) -> list[int]:
@@ -122,6 +118,11 @@ class Grid:
         days, baskets = map(to_numpy, self._database.fetch(query, "Count the baskets by day").columns)
         period = (np.cumsum(baskets) - baskets) * _PERIODS // max(baskets.sum(), 1)
         return days[1:][np.diff(period) > 0].tolist()
+
+
+@remembered
+def grid_of(baskets: Baskets) -> Grid:
+    return Grid(baskets)
 
 
 def _periods_on_sale(sales: list[int]) -> int:
@@ -136,3 +137,9 @@ def _periods_on_sale(sales: list[int]) -> int:
         return ALWAYS
     every = (1 << len(sales)) - 1
     return every & ~(gaps | gaps << 1 | gaps >> 1) or every & ~gaps
+
+
+def position(value: Expression, edges: Sequence[int]) -> Expression:
+    """Return how many of the rising edges the value has reached, or 0 for NULL."""
+    whens = [(value >= edge, count) for count, edge in enumerate(edges, start=1)]
+    return sa.case(*reversed(whens), else_=0) if whens else sa.literal(0)

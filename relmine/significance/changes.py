@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from relmine.arrays import Flags, Floats, Ints
+from relmine.baskets.baskets import Baskets
 from relmine.baskets.conditions import Conditions
 from relmine.infer.ranges import covered
 from relmine.mining.lattice import PAD
 from relmine.mining.measures import Contingency
-from relmine.mining.search import Search
 from relmine.significance.claims import LEAST_FLOOR
 from relmine.significance.describing import contingency
 from relmine.significance.testing import Claims, Tester
@@ -39,9 +39,9 @@ class Change(NamedTuple):
     holds_now: Flags
 
 
-def measure(search: Search, lefts: Keys, rights: Keys) -> Period:
+def measure(baskets: Baskets, lefts: Keys, rights: Keys) -> Period:
     """The rules are given by the identities of their items."""
-    conditions = Conditions(search)
+    conditions = Conditions(baskets)
     left, right = (_rows(conditions, side) for side in (lefts, rights))
     has_left, has_right = ((rows != _ABSENT).all(axis=1) for rows in (left, right))
     left, right = (np.where(rows == _ABSENT, PAD, rows) for rows in (left, right))
@@ -79,8 +79,8 @@ def compare(before: Period, after: Period) -> Change:
 
 
 def _rows(conditions: Conditions, sides: Keys) -> Ints:
-    search = conditions.search
-    item_of = dict(zip(search.baskets.identities.by_code, search.census.rank.tolist(), strict=False))
+    baskets = conditions.baskets
+    item_of = dict(baskets.items.by_identity)
     values = [key for key in item_of if key.startswith("value:")]
     for key in {key for side in sides for key in side if key.startswith("value:")} - item_of.keys():
         name, _, span = key.partition("=")

@@ -7,15 +7,14 @@ import numpy as np
 from relmine.arrays import Ints, lists_to_arrow
 from relmine.baskets.conditions import Conditions
 from relmine.baskets.context_measures import context_measures
-from relmine.commands.itemsets.fields import STANDARD_MEASURES
-from relmine.mining.measures import MEASURES, Contingency, evaluate
+from relmine.mining.measures import MEASURES, STANDARD_MEASURES, Contingency, evaluate
 from relmine.significance.cells import Grid
 from relmine.significance.testing import Claims
 
 
 def contingency(conditions: Conditions, claims: Claims) -> Contingency:
     left, right = (conditions.totals(side).astype(float) for side in claims[:2])
-    return Contingency(claims.baskets.astype(float), left, right, float(conditions.search.total))
+    return Contingency(claims.baskets.astype(float), left, right, float(conditions.baskets.total))
 
 
 def rule_columns(

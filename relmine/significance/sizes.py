@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from relmine.arrays import Floats, Ints
+from relmine.baskets.baskets import Baskets
 from relmine.mining.counter import Groups
-from relmine.mining.search import Search
 
 # Only common products can fill a share of the baskets.
 _COMMONEST = 100
@@ -27,32 +27,31 @@ class SizeGroups(NamedTuple):
     """Whether so few products make up the sales that the allowance for size is only rough."""
 
 
-def size_groups(search: Search, sizes: Ints, group_of_size: Ints, groups: Groups) -> SizeGroups:
-    baskets = search.census.sizes[sizes]
+def size_groups(baskets: Baskets, sizes: Ints, group_of_size: Ints, groups: Groups) -> SizeGroups:
+    held = baskets.sizes[sizes]
     total, first, second = (
-        np.bincount(group_of_size, baskets * sizes.astype(float) ** power) for power in range(3)
+        np.bincount(group_of_size, held * sizes.astype(float) ** power) for power in range(3)
     )
-    items = np.flatnonzero(search.is_product)
-    tally = search.counter.count(items[:, None], by=groups)
+    items = np.flatnonzero(baskets.items.is_product)
+    tally = baskets.count(items[:, None], by=groups)
     shares = tally.baskets / total[tally.group]
     spread = np.bincount(tally.group, shares * (1 - shares), len(total)).astype(float)
     largest = sizes[np.searchsorted(group_of_size, np.arange(len(total)), "right") - 1]
     variance = second / total - (first / total) ** 2
     rivalry = np.maximum(spread - variance, 0) / np.maximum(spread, 1e-9) ** 2
-    bundles = _bundles(search, items[-_COMMONEST:], groups, total, rivalry) * (largest > 1)
-    sales = search.census.counts[items].astype(float)
+    bundles = _bundles(baskets, items[-_COMMONEST:], groups, total, rivalry) * (largest > 1)
+    sales = baskets.items.counts[items].astype(float)
     is_rough = bool(sales.sum() ** 2 < _FEW_PRODUCTS * (sales @ sales))
     return SizeGroups(first / total, variance, largest, spread, bundles, is_rough)
 
 
-def _bundles(search: Search, items: Ints, groups: Groups, total: Ints, rivalry: Floats) -> Floats:
+def _bundles(baskets: Baskets, items: Ints, groups: Groups, total: Ints, rivalry: Floats) -> Floats:
     """Each product counts once, with its closest partner."""
     if len(items) < 2:
         return np.zeros(len(total))
     pairs = np.column_stack(np.triu_indices(len(items), 1))
     single, both = (
-        search.counter.count(rows, by=groups).dense(len(total)) / total
-        for rows in (items[:, None], items[pairs])
+        baskets.count(rows, by=groups).dense(len(total)) / total for rows in (items[:, None], items[pairs])
     )
     x, y = single[pairs.T]
     meeting = 1 - np.minimum(0.5, (1 - x) * (1 - y) * rivalry)

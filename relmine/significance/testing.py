@@ -9,7 +9,7 @@ from relmine.arrays import Flags, Floats, Ints
 from relmine.baskets.conditions import Conditions
 from relmine.mining.lattice import PAD
 from relmine.mining.threads import in_parallel, weighted_ranges
-from relmine.significance.cells import ALWAYS, Cells, Grid
+from relmine.significance.cells import ALWAYS, Cells, grid_of
 from relmine.significance.residuals import Entries, Tests, score
 
 # Bounds the memory of one tally.
@@ -48,8 +48,8 @@ class Bar(NamedTuple):
 class Tester:
     def __init__(self, conditions: Conditions) -> None:
         self.conditions = conditions
-        self.search = conditions.search
-        self.grid = Grid(self.search)
+        self.baskets = conditions.baskets
+        self.grid = grid_of(self.baskets)
 
     def weakest(
         self, claims: Claims, cells: Cells, bar: Bar | None = None, aside: Ints | None = None
@@ -113,7 +113,7 @@ class Tester:
 
     @cached_property
     def _on_sale(self) -> Ints:
-        return np.append(np.full(self.search.vocabulary.size, -1), ALWAYS)
+        return np.append(np.full(len(self.baskets.items), -1), ALWAYS)
 
     def _score(self, rows: Ints, on_sale: Ints, held: Ints, is_product: Flags, cells: Cells) -> Floats:
         tally, place = self.conditions.tally(rows.reshape(-1, rows.shape[-1]), cells.groups)
@@ -131,6 +131,6 @@ class Tester:
         in_parallel(
             lambda piece: run(entries, tests, sizes, clusters, cells.strata, out, *piece),
             weighted_ranges(steps),
-            self.search.observer,
+            self.baskets.observer,
         )
         return out

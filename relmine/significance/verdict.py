@@ -46,7 +46,7 @@ def judge(
     tester: Tester, claims: Claims, floor: int, fates: Counter[str], about: int = 0
 ) -> tuple[Findings, Ints]:
     """The rules that pass, and their places among the claims. `fates` counts why the others fell."""
-    grid, stage = tester.grid, tester.search.observer.stage
+    grid, stage = tester.grid, tester.baskets.observer.stage
     places = np.arange(len(claims.left))
 
     def keep(passes: Flags, reason: str) -> None:
@@ -86,7 +86,8 @@ def explaining_attribute(tester: Tester, claims: Claims) -> Ints:
     """For each rule of products alone, an attribute within whose values it fails; else PAD."""
     explained = np.full(len(claims.left), PAD)
     is_plain = ~tester.conditions.is_attribute(claims.items).any(axis=1)
-    for attribute, values in enumerate(np.bincount(tester.search.vocabulary.attribute_of).tolist()):
+    for attribute in range(len(tester.baskets.items.attributes)):
+        values = len(tester.baskets.items.values_of(attribute))
         alive = np.flatnonzero(is_plain & (explained == PAD))
         if len(alive) and 0 < values <= _MOST_VALUES_TO_ALLOW_FOR:
             cells = tester.grid.cells_by(attribute)
@@ -105,11 +106,13 @@ def families(tester: Tester, claims: Claims, floor: int, about: int = 0) -> tupl
 
     `about` is how many of its products were named beforehand.
     """
-    search = tester.search
-    is_frequent = search.census.counts >= floor
-    products = int((search.is_product & is_frequent).sum())
+    baskets = tester.baskets
+    is_frequent = baskets.items.counts >= floor
+    products = int((baskets.items.is_product & is_frequent).sum())
     segments = np.ones(1)
-    for values in np.bincount(search.attribute_of[is_frequent & search.is_named & ~search.is_product]):
+    for values in np.bincount(
+        baskets.items.attribute_of[is_frequent & baskets.items.is_named & ~baskets.items.is_product]
+    ):
         segments = np.convolve(segments, [1, values])
     attributes = tester.conditions.is_attribute(claims.items).sum(axis=1)
     left, right = ((tester.conditions.products(side) != PAD).sum(axis=1) for side in claims[:2])

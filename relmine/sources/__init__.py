@@ -1,1 +1,1 @@
-"""From a location to a database that can be read in one snapshot."""
+"""This package opens a path, URL or Python object as a database that is read in one transaction."""

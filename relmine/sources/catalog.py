@@ -1,4 +1,4 @@
-"""What a source says about its tables."""
+"""A source's tables, columns and keys are described in the same way for every database."""
 
 from dataclasses import dataclass, field
 from enum import Enum
@@ -7,6 +7,7 @@ from functools import cached_property
 import pyarrow as pa
 import sqlalchemy as sa
 
+from relmine.sources.duckdb_file import quoted
 from relmine.sources.functions import ExactText
 
 
@@ -33,7 +34,7 @@ class Column:
     name: str
     kind: Kind
     doubt: str | None = None
-    """Why the values cannot be trusted as read; an error if the column is used."""
+    """This says why the values cannot be trusted as read. It is raised as an error if the column is used."""
     is_exact_text: bool = False
 
 
@@ -50,14 +51,14 @@ class Table:
     name: str
     columns: tuple[Column, ...]
     schema: str | None = None
-    """None in the default schema."""
+    """The schema is None for a table in the default one."""
     keys: tuple[tuple[str, ...], ...] = ()
-    """Declared unique keys, the primary one first."""
+    """These are the declared unique keys, with the primary one first."""
     foreign_keys: tuple[ForeignKey, ...] = ()
     is_view: bool = False
     typed_by_people: bool = False
     derived: sa.FromClause | None = field(default=None, repr=False)
-    """The rows, where they come from a query."""
+    """This is the query that gives the rows, if they are not stored in a table."""
 
     @property
     def full_name(self) -> str:
@@ -65,7 +66,7 @@ class Table:
 
     @property
     def alias(self) -> str:
-        """What statements call the table."""
+        """Return the name by which SQL statements refer to the table."""
         return self.full_name.replace(".", "_") if self.schema else self.name
 
     @cached_property
@@ -78,12 +79,11 @@ class Table:
         # DuckDB's schemas can have two parts, `catalog.schema`, which are quoted one by one.
         schema = self.schema
         if "." in schema:
-            parts = ('"' + part.replace('"', '""') + '"' for part in schema.split(".", 1))
-            schema = sa.quoted_name(".".join(parts), quote=False)
+            schema = sa.quoted_name(quoted(*schema.split(".", 1)), quote=False)
         return sa.table(self.name, *columns, schema=schema).alias(self.alias)
 
     def column(self, name: str) -> Column | None:
-        """The column of this name; letter case matters only where it tells two apart."""
+        """Find the column of this name. Letter case matters only where it tells two apart."""
         alike = [column for column in self.columns if column.name.casefold() == name.casefold()]
         return next((column for column in alike if column.name == name), alike[0] if alike else None)
 

@@ -1,18 +1,20 @@
-"""One snapshot of a source, and the few things that relmine asks of it."""
+"""A database is one consistent view of a source, with the few things that relmine asks of it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from contextvars import copy_context
+from copy import copy
 from functools import cached_property
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 
 import pyarrow as pa
 import sqlalchemy as sa
+from sqlalchemy.sql import visitors
 
 from relmine.arrays import Ints
-from relmine.errors import RelmineError
+from relmine.errors import NotReadError, RelmineError
 from relmine.observer import Observer
 from relmine.sources.catalog import Column, Table, kind_of_arrow
 from relmine.sources.functions import Expression
@@ -25,25 +27,28 @@ _POLL_SECONDS = 0.1
 
 
 class Database(ABC):
-    """Runs read-only statements in one transaction, from its creation until `close`."""
+    """Runs read-only statements in one transaction, from its creation until `close`.
+
+    The class attributes say how a kind of database behaves. One that `mixes_types` lets a column hold
+    values of another type than it declares. One that `collates` can find different texts equal. One that
+    `keeps_tables` works out the rows of `keep` only once. `slowness` is roughly how many times longer
+    than DuckDB it takes over a large join.
+    """
 
     dialect: sa.Dialect
     sqlglot_dialect: str
     mixes_types = False
-    """Whether a column can hold values of another type than it declares."""
     collates = False
-    """Whether text that differs can compare as equal."""
     is_distributed = False
     keeps_tables = False
-    """Whether what `keep` gives is worked out only once."""
     slowness = 1.0
-    """Roughly how much longer than DuckDB it takes over a large join."""
 
     def __init__(self, observer: Observer) -> None:
         self.observer = observer
         self.notes: list[str] = []
         self._names: set[str] = set()
-        self._may_keep = True
+        self._kept: dict[sa.FromClause, Query] = {}
+        self._is_open = True
         self._cleanups = ExitStack()
         self._worker = ThreadPoolExecutor(1, "relmine-sql")
 
@@ -55,7 +60,7 @@ class Database(ABC):
         return str(query.compile(dialect=self.dialect, compile_kwargs={"literal_binds": True}))
 
     def verbatim(self, sql: str) -> str:
-        """What stands in a statement for the user's own SQL, which is in the source's dialect already."""
+        """Return what stands in a statement for the user's own SQL, which is already in the source's dialect."""
         return sql
 
     def quoted(self, name: str) -> str:
@@ -70,7 +75,7 @@ class Database(ABC):
         return list(zip(*(column.to_pylist() for column in columns), strict=True))
 
     def stream(self, query: Query, purpose: str, digest: Callable[[pa.RecordBatch], T]) -> list[T]:
-        """What `digest` makes of each batch of rows, so that the rows are never all in memory."""
+        """Pass each batch of rows to `digest` and return its results. The rows are never all in memory."""
         sql = self._announce(self.compile(query), purpose)
         return self._cancellable(lambda: [digest(batch) for batch in self._batches(sql) if batch.num_rows])
 
@@ -79,13 +84,13 @@ class Database(ABC):
         return tuple(Column(field.name, kind_of_arrow(field.type)) for field in schema)
 
     def step(self, query: Query, name: str) -> sa.CTE:
-        """A named step of the statements that use it."""
+        """Make the query a named step of the statements that use it."""
         return query.cte(self.free_name(name))
 
     def stacked(
         self, key: Expression, name: str, **columns: Sequence[Expression]
     ) -> "sa.Select[*tuple[Any, ...]]":
-        """For each row of the key's table, as many rows as each column has values.
+        """Select, for each row of the key's table, as many rows as each column has values.
 
         A cross join reads a step once, where a union would have some databases repeat it.
         """
@@ -98,32 +103,40 @@ class Database(ABC):
         return sa.select(key, *chosen).join(each, sa.true())
 
     def keep(self, query: Query, name: str, purpose: str, index: Sequence[str] = ()) -> sa.FromClause:
-        """Rows that several statements read: a temporary table where the database allows one."""
-        return self._materialize(query, name, purpose, index) if self._may_keep else self.step(query, name)
+        """Hold rows that several statements read, in a temporary table where the database allows one."""
+        if not self._is_open:
+            return self.step(query, name)
+        table = self._materialize(query, name, purpose, index)
+        self._kept[table] = query
+        return table
 
-    @contextmanager
-    def self_contained(self) -> Iterator[None]:
-        """Statements that are built within need no temporary table, so a user can run them."""
-        names, self._names, self._may_keep = self._names, set(), False
-        try:
-            with self.observer.aside():
-                yield
-        finally:
-            self._names, self._may_keep = names, True
+    def offline(self) -> Self:
+        """Return a twin that runs nothing, on which to build a statement that a user can run alone."""
+        twin = copy(self)
+        twin._names = set()
+        twin._is_open = False
+        return twin
+
+    def standalone(self, query: "sa.Select[*tuple[Any, ...]]") -> str:
+        """Compile the query with a named step in place of each temporary table that it reads."""
+        tables = {part for part in visitors.iterate(query) if isinstance(part, sa.TableClause)}
+        steps = [self._kept[table].cte(table.name) for table in tables & self._kept.keys()]
+        return self.compile(query.add_cte(*sorted(steps, key=lambda step: step.name)))
 
     @abstractmethod
     def relation(self, name: str, columns: Mapping[str, Ints]) -> sa.FromClause:
-        """Integer columns from Python as something to join, by the first column."""
+        """Send integer columns from Python to the database, as a table to be joined by its first column."""
 
     def local(self, table: Table) -> tuple["Database", Table]:
-        """The table in DuckDB, for work that other databases have no SQL for."""
+        """Return the table in DuckDB, for work that other databases have no SQL for."""
         return self, table
 
     def free_name(self, name: str) -> str:
-        """A name that hides none of the source's tables and none of our other steps."""
+        """Return a name that hides none of the source's tables and none of our other steps."""
         if not self._names:
             self._names = {table.name.casefold() for table in self.tables}
-        free, attempt = name, 1
+        free = name
+        attempt = 1
         while free.casefold() in self._names:
             attempt += 1
             free = f"{name}_{attempt}"
@@ -134,6 +147,7 @@ class Database(ABC):
         self._cleanups.callback(tidy)
 
     def close(self) -> None:
+        self._is_open = False
         self._worker.shutdown()
         self._cleanups.close()
 
@@ -147,6 +161,8 @@ class Database(ABC):
 
     def _cancellable(self, work: Callable[[], T]) -> T:
         """Drivers block signals while they wait, so the work runs on a thread that Ctrl-C can interrupt."""
+        if not self._is_open:
+            raise NotReadError
         future = self._worker.submit(copy_context().run, work)
         try:
             while not wait([future], _POLL_SECONDS).done:
@@ -182,11 +198,11 @@ class Database(ABC):
 
     @abstractmethod
     def _explain(self, error: Exception) -> RelmineError | None:
-        """Our error for one of the driver's; None for anything else."""
+        """Translate one of the driver's errors into ours, and return None for any other."""
 
 
 def table_like(name: str, query: Query) -> sa.TableClause:
-    """The table `name`, which holds the rows of `query`."""
+    """Describe a table called `name` that has the columns of `query`."""
     return sa.table(name, *(sa.column(key, column.type) for key, column in query.selected_columns.items()))
 
 

@@ -1,4 +1,4 @@
-"""DuckDB as a source: its own files, and everything that is read into it."""
+"""DuckDB serves its own files, and everything that is read into it."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -65,12 +65,19 @@ class DuckDBDatabase(Database):
             self.notes.extend(table.notes)
 
     def limit_memory(self, size: int) -> None:
-        """Beyond it, DuckDB spills to disk. It cannot work in much less than the floor."""
+        """Make DuckDB spill to disk beyond this many bytes, or beyond the least that it can work in."""
         [(before,)] = self._connection.execute("SELECT current_setting('memory_limit')").fetchall()
         self._connection.execute(f"SET memory_limit = '{max(size, _LEAST_MEMORY)}B'")
         # The program may have the same file open elsewhere, and the setting is shared.
         other = self._connection.cursor()
         self._cleanups.callback(lambda: other.execute(f"SET memory_limit = '{before}'").close())
+
+    def leave_transaction(self) -> None:
+        """Let each statement stand alone, so that one that fails or is interrupted loses no table."""
+        self._connection.commit()
+
+    def execute(self, sql: str) -> None:
+        self._cancellable(lambda: self._connection.execute(sql).fetchall())
 
     def add_frame(self, name: str, frame: Any) -> None:
         self._cancellable(lambda: self._connection.register(name, frame))
@@ -86,8 +93,7 @@ class DuckDBDatabase(Database):
 
     def _materialize(self, query: Query, name: str, purpose: str, index: Sequence[str]) -> sa.FromClause:
         table = table_like(self.free_name(name), query)
-        sql = self._announce(f"CREATE TEMPORARY TABLE {table.name} AS {self.compile(query)}", purpose)
-        self._cancellable(lambda: self._connection.execute(sql).fetchall())
+        self.execute(self._announce(f"CREATE TEMPORARY TABLE {table.name} AS {self.compile(query)}", purpose))
         return table
 
     def relation(self, name: str, columns: Mapping[str, Ints]) -> sa.FromClause:
@@ -160,7 +166,7 @@ def in_memory(frames: Mapping[str, Any], observer: Observer) -> DuckDBDatabase:
 
 
 def copy_of(source: Database, table: Table) -> tuple[Database, Table]:
-    """Another database's table in DuckDB, for as long as that database is open."""
+    """Copy another database's table into DuckDB, for as long as that database is open."""
     copy = in_memory(
         {table.alias: source.fetch(sa.select(table.sql), f"Fetch {table.name}")}, source.observer
     )

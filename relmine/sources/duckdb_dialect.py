@@ -1,4 +1,4 @@
-"""A SQLAlchemy dialect for DuckDB 2: enough to compile Core statements and to run Alembic."""
+"""This SQLAlchemy dialect for DuckDB 2 does just enough to compile Core statements and to run Alembic."""
 
 from typing import Any
 
@@ -55,7 +55,7 @@ class DuckDBDialect(DefaultDialect):
 
 
 class _Borrowed:
-    """A DB-API view of a connection whose owner begins, commits and closes it.
+    """This wraps a connection for SQLAlchemy, and leaves it to its owner to begin, commit and close.
 
     DuckDB's own `cursor()` opens a second connection, outside the owner's transaction.
     """
@@ -76,6 +76,6 @@ class _Borrowed:
 
 
 def engine_on(connection: duckdb.DuckDBPyConnection) -> Engine:
-    """An engine whose statements run inside whatever transaction `connection` has open."""
+    """Return an engine whose statements run inside whatever transaction `connection` has open."""
     registry.register("duckdb.relmine", __name__, "DuckDBDialect")
     return create_engine("duckdb+relmine://", creator=lambda: _Borrowed(connection), poolclass=StaticPool)

@@ -1,6 +1,8 @@
-"""Opening DuckDB databases, the same way everywhere."""
+"""Every DuckDB database is opened here, so that all have the same settings."""
 
+import tempfile
 import time
+import uuid
 from pathlib import Path
 
 import duckdb
@@ -10,28 +12,30 @@ from relmine.errors import InputError, RelmineError
 LOCK_WAIT_SECONDS = 5.0
 
 
+def quoted(*names: str) -> str:
+    """Quote each part of a dotted SQL name."""
+    return ".".join('"' + name.replace('"', '""') + '"' for name in names)
+
+
 def open_duckdb(
     path: Path | None = None, *, read_only: bool = False, wait: float | None = None
 ) -> duckdb.DuckDBPyConnection:
-    """A connection to the file, or to a new in-memory database. Waits briefly for another's lock."""
-    import tempfile
-    import uuid
-
+    """Connect to the file, or to a new in-memory database. Wait briefly if another process has it locked."""
     config: dict[str, str | bool | int | float | list[str]] = {
         "autoinstall_known_extensions": False,
         "allow_community_extensions": False,
+        # The default place to spill is beside the source, whose folder is not ours to write to.
+        "temp_directory": str(Path(tempfile.gettempdir()) / f"relmine-{uuid.uuid4().hex}"),
     }
-    # The default place to spill is beside the source, whose folder is not ours to write to.
-    spill = Path(tempfile.gettempdir()) / f"relmine-{uuid.uuid4().hex}"
-    config["temp_directory"] = str(spill)
+    location = str(path.resolve()) if path else ":memory:"
     wait = LOCK_WAIT_SECONDS if wait is None else wait
     deadline = time.monotonic() + wait
     while True:
         try:
-            connection = duckdb.connect(path.resolve() if path else ":memory:", read_only, config)
+            return duckdb.connect(location, read_only, config)
         except duckdb.ConnectionException:
             # This process has the file open with other settings; joining that instance needs the same ones.
-            return _join_open_instance(str(path.resolve()) if path else ":memory:")
+            return _join_open_instance(location)
         except duckdb.Error as error:
             if "lock" not in str(error).lower().replace(str(path).lower(), "").replace("block", ""):
                 raise InputError(f"cannot open {path}: {str(error).splitlines()[0]}") from None
@@ -41,8 +45,6 @@ def open_duckdb(
                     "Close the program that has it open, or work on a copy."
                 ) from None
             time.sleep(0.1)
-        else:
-            return connection
 
 
 def _join_open_instance(path: str) -> duckdb.DuckDBPyConnection:

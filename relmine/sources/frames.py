@@ -1,16 +1,19 @@
-"""Tables and baskets that live in Python."""
+"""Data frames and Python lists of baskets are converted to Arrow tables."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pyarrow as pa
 
+from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.sources.database import first_line
 
+pd = deferred("pandas")
+
 
 def frames_of(source: Any) -> dict[str, pa.Table]:
-    """A table, a dict of tables or a list of baskets, as named Arrow tables."""
+    """Convert a table, a dict of tables or a list of baskets to named Arrow tables."""
     if isinstance(source, Mapping):
         return {str(name): _table(frame, f"the table {name!r}") for name, frame in source.items()}
     return {"data": _table(source, "the source")}
@@ -40,8 +43,6 @@ def _table(frame: Any, what: str) -> pa.Table:
 
 
 def _from_pandas(frame: Any) -> pa.Table:
-    import pandas as pd
-
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index()
     columns = []

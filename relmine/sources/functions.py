@@ -1,6 +1,6 @@
-"""SQL functions that databases spell differently. Each has one meaning everywhere.
+"""Databases spell these SQL functions differently, but each has one meaning everywhere.
 
-Those for Spark still pass through SQLGlot, so they are given only where its translation would differ.
+Spark's SQL passes through SQLGlot, so it has a spelling here only where that translation would be wrong.
 """
 
 from collections.abc import Callable
@@ -18,21 +18,22 @@ _ISO_DATE = "'^ *[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}'"
 
 
 def _function(returns: Any, default: str, **by_dialect: str) -> Callable[..., Expression]:
+    by_dialect.setdefault("mariadb", by_dialect.get("mysql", default))
+
     class Function(FunctionElement[Any]):
         type = returns()
         inherit_cache = False
 
     @compiles(Function)
     def spell(call: Function, compiler: SQLCompiler, **kw: Any) -> str:
-        name = compiler.dialect.name
-        template = by_dialect.get(name) or (by_dialect.get("mysql") if name == "mariadb" else None) or default
+        template = by_dialect.get(compiler.dialect.name, default)
         return template.format(*(compiler.process(argument, **kw) for argument in call.clauses))
 
     return Function
 
 
 class ExactText(sa.String):
-    """The type of text that compares and sorts by code point."""
+    """Text of this type compares and sorts by code point."""
 
 
 _cast_to_text = _function(
@@ -46,7 +47,7 @@ _cast_to_text = _function(
 
 
 def as_text(value: Expression) -> Expression:
-    """Exact text, whatever the column's type and collation."""
+    """Cast to text that compares by code point, whatever the column's type and collation."""
     return value if isinstance(value.type, ExactText) else _cast_to_text(value)
 
 
@@ -62,7 +63,7 @@ parse_number = _function(
     sqlite="CASE WHEN CAST({0} AS NUMERIC) = {0} THEN CAST({0} AS REAL) END",
     mysql=f"CASE WHEN {{0}} REGEXP {_NUMBER} THEN CAST({{0}} AS DOUBLE) END",
 )
-"""NULL where the text is no number."""
+"""The result is NULL where the text is not a number."""
 
 parse_timestamp = _function(
     sa.DateTime,
@@ -71,7 +72,7 @@ parse_timestamp = _function(
     sqlite="CASE WHEN {0} GLOB '[0-9][0-9][0-9][0-9]-*' THEN datetime({0}) END",
     mysql=f"CASE WHEN {{0}} REGEXP {_ISO_DATE} THEN CAST({{0}} AS DATETIME) END",
 )
-"""NULL where the text is no ISO date or time."""
+"""The result is NULL where the text is not an ISO date or time."""
 
 as_timestamp = _function(
     sa.DateTime, "CAST({0} AS TIMESTAMP)", sqlite="datetime({0})", mysql="CAST({0} AS DATETIME)"
@@ -122,16 +123,18 @@ def _part(unit: str, code: str) -> Callable[..., Expression]:
     )
 
 
-year, month, day = _part("YEAR", "Y"), _part("MONTH", "m"), _part("DAY", "d")
-hour, minute = _part("HOUR", "H"), _part("MINUTE", "M")
-
+year = _part("YEAR", "Y")
+month = _part("MONTH", "m")
+day = _part("DAY", "d")
+hour = _part("HOUR", "H")
+minute = _part("MINUTE", "M")
 
 quotient = _function(
     sa.BigInteger, "({0} / {1})", duckdb="({0} // {1})", spark="({0} // {1})", mysql="({0} DIV {1})"
 )
 bit = _function(sa.BigInteger, "(CAST(1 AS BIGINT) << {0})", mysql="(1 << {0})")
 all_bits = _function(sa.BigInteger, "bit_or({0})", sqlite="sum({0})")
-"""The aggregate of words that share no bit."""
+"""This aggregate combines bit masks, no two of which may share a bit."""
 bit_count = _function(sa.Integer, "bit_count({0})", postgresql="bit_count(CAST({0} AS BIT(64)))")
 
 
@@ -144,6 +147,6 @@ def count_distinct(value: Expression) -> Expression:
 
 
 def numbered(*order: Expression, first: int = 0) -> Expression:
-    """Consecutive numbers in this order."""
+    """Number the rows consecutively in this order, starting at `first`."""
     position = sa.func.row_number().over(order_by=order)
     return as_code(position + (first - 1) if first else position - 1)

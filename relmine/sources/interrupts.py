@@ -1,4 +1,4 @@
-"""Ctrl-C for a statement that runs on the main thread, where DuckDB looks for signals only now and then."""
+"""Ctrl-C must stop a statement on the main thread, where DuckDB looks for signals only now and then."""
 
 import signal
 import socket
@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def on_stop_signal(interrupt: Callable[[], None]) -> Iterator[None]:
-    """Python's handlers wait for the statement, but its wake-up byte reaches another thread at once."""
+    """Call `interrupt` from another thread on SIGINT or SIGTERM, as Python's handlers wait for the statement."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return

@@ -13,6 +13,8 @@ from typing import Any
 import duckdb
 import sqlalchemy as sa
 
+from relmine.caller import setting
+from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.observer import Observer
 from relmine.options.source import FileOptions, ModelOptions
@@ -24,35 +26,44 @@ from relmine.sources.frames import frames_of
 from relmine.sources.passwords import masked, parse_url, shown
 from relmine.wording import suggestion
 
+servers = deferred("relmine.sources.servers.connecting")
+spark = deferred("relmine.sources.spark")
+sqlite = deferred("relmine.sources.servers.sqlite")
+
 # A DuckDB connection runs one transaction at a time, so commands take turns on a borrowed one.
 _BORROWING = threading.RLock()
 
 
 @dataclass(frozen=True)
 class Source:
-    """Holds nothing open between commands, so that it locks no one out."""
+    """A source holds nothing open between commands, so that it locks no one out.
+
+    Its `location` is the path or URL without a password, or None for a Python object.
+    """
 
     location: str | None
-    """The path or URL, without a password; None for a Python object."""
     _connect: Callable[[ModelOptions, Observer], Database] = field(repr=False)
 
     @contextmanager
-    def snapshot(self, options: ModelOptions, observer: Observer) -> Iterator[Database]:
+    def opened(self, options: ModelOptions, observer: Observer) -> Iterator[Database]:
         with closing(self._connect(options, observer)) as database:
-            if (
-                isinstance(database, DuckDBDatabase)
-                and self.location
-                and (limit := getattr(options, "memory_limit", None))
-            ):
+            limit = getattr(options, "memory_limit", None)
+            if limit and self.location and isinstance(database, DuckDBDatabase):
                 database.limit_memory(limit // 3)
+            # The layout belongs to the mined table alone.
+            spelling = FileOptions(
+                encoding=options.encoding, date_order=options.date_order, decimal=options.decimal
+            )
             for extra in options.with_files:
                 if not isinstance(database, DuckDBDatabase):
-                    raise InputError("--with needs a DuckDB or file source. Add the table to your database.")
-                database.add_files(_existing(extra), FileOptions(**_reading(options)))
+                    raise InputError(
+                        f"{setting('with_files')} needs a DuckDB or file source. Add the table to your database."
+                    )
+                database.add_files(_existing(extra), spelling)
             yield database
 
     def files(self, tables: Sequence[str], options: ModelOptions) -> list[Path]:
-        """The files behind these tables, which no output may replace."""
+        """Return the files behind these tables, which no output may replace."""
         paths = [Path(path).expanduser().absolute() for path in (self.location, *options.with_files) if path]
         inside = (entry for path in paths if path.is_dir() for entry in path.iterdir())
         return paths + [
@@ -72,7 +83,7 @@ def locate(source: Any) -> Source:
     if isinstance(source, sa.Engine | sa.Connection):
         return _on_engine(source.engine, is_ours=False)
     if type(source).__module__ == "sqlite3":
-        return Source(None, lambda _, observer: _sqlite(source, observer))
+        return Source(None, lambda _, observer: sqlite.SQLiteDatabase(source, observer))
     if isinstance(source, sa.URL) or (isinstance(source, str) and is_url(source)):
         return _at_url(source if isinstance(source, sa.URL) else parse_url(source))
     if isinstance(source, str | os.PathLike):
@@ -84,9 +95,7 @@ def locate(source: Any) -> Source:
 def _at_url(url: sa.URL) -> Source:
     if url.get_backend_name() in ("sqlite", "duckdb"):
         return _at_path(_existing((url.database or ":memory:").removeprefix("file:")))
-    from relmine.sources.servers.connecting import engine_for
-
-    return _on_engine(engine_for(url), is_ours=True)
+    return _on_engine(servers.engine_for(url), is_ours=True)
 
 
 def _on_engine(engine: sa.Engine, is_ours: bool) -> Source:
@@ -95,28 +104,18 @@ def _on_engine(engine: sa.Engine, is_ours: bool) -> Source:
             return _at_url(engine.url)
         with engine.connect() as connection:
             return locate(connection.connection.driver_connection)
-    from relmine.sources.servers.connecting import connect
-
-    return Source(shown(engine.url), lambda _, observer: connect(engine, observer, is_ours))
+    return Source(shown(engine.url), lambda _, observer: servers.connect(engine, observer, is_ours))
 
 
 def _spark(source: Any, options: ModelOptions, observer: Observer) -> Database:
-    from relmine.sources.spark import SparkDatabase
-
-    return SparkDatabase(source, (options.table or "").rpartition(".")[0] or None, observer)
-
-
-def _sqlite(source: Any, observer: Observer) -> Database:
-    from relmine.sources.servers.sqlite import SQLiteDatabase
-
-    return SQLiteDatabase(source, observer)
+    return spark.SparkDatabase(source, (options.table or "").rpartition(".")[0] or None, observer)
 
 
 def _at_path(path: Path) -> Source:
     if files.is_data_path(path):
         return Source(str(path), lambda options, observer: _read_files(path, options, observer))
     if _header(path).startswith(b"SQLite format 3"):
-        return Source(str(path), lambda _, observer: _sqlite(path, observer))
+        return Source(str(path), lambda _, observer: sqlite.SQLiteDatabase(path, observer))
     if path.suffix.lower() in (".duckdb", ".ddb") or _header(path)[8:12] == b"DUCK":
         return Source(str(path), lambda _, observer: owning(open_duckdb(path, read_only=True), observer))
     raise InputError(
@@ -144,7 +143,7 @@ def _read_files(path: Path, options: ModelOptions, observer: Observer) -> Databa
 
 
 def _borrow(connection: duckdb.DuckDBPyConnection, observer: Observer) -> Database:
-    """The user's own connection, since a second one would not see their temporary tables and frames."""
+    """Use the user's own connection, since a second one would not see their temporary tables and frames."""
     _BORROWING.acquire()
     try:
         first, second = (connection.execute("SELECT txid_current()").fetchall() for _ in range(2))
@@ -157,11 +156,6 @@ def _borrow(connection: duckdb.DuckDBPyConnection, observer: Observer) -> Databa
         if isinstance(error, duckdb.Error):
             raise InputError(f"cannot use the DuckDB connection: {error}") from None
         raise
-
-
-def _reading(options: ModelOptions) -> dict[str, Any]:
-    """How files are spelled; the layout belongs to the mined table alone."""
-    return {name: getattr(options, name) for name in ("encoding", "date_order", "decimal")}
 
 
 def _existing(location: str | os.PathLike[str]) -> Path:

@@ -1,4 +1,4 @@
-"""Reading database URLs so that no password is ever shown or stored."""
+"""Database URLs are read and shown in such a way that no password is ever printed or stored."""
 
 import re
 from urllib.parse import quote
@@ -31,7 +31,7 @@ def shown(url: sa.URL) -> str:
 
 
 def masked(text: str) -> str:
-    """Text that may be a connection string, however mistyped."""
+    """Hide any password in text that may be a connection string, however mistyped."""
     return _LOGIN.sub(r"\1***@", _SETTING.sub(r"\1***", text))
 
 

@@ -1,4 +1,4 @@
-"""Spark, in a classic session or through Spark Connect. Statements are built for DuckDB, and SQLGlot translates them."""
+"""Spark is read in a classic session or through Spark Connect. SQLGlot translates DuckDB's SQL for it."""
 
 import re
 import uuid
@@ -13,7 +13,9 @@ import sqlalchemy as sa
 import sqlglot
 
 from relmine.arrays import Ints, table_of
-from relmine.errors import InputError, RelmineError
+from relmine.caller import settings
+from relmine.deferred import deferred
+from relmine.errors import ExecutorError, InputError, RelmineError
 from relmine.observer import Observer
 from relmine.sources.catalog import Column, Kind, Table
 from relmine.sources.database import Database, Query, first_line, table_like
@@ -21,6 +23,10 @@ from relmine.sources.duckdb_database import copy_of
 from relmine.sources.duckdb_dialect import DuckDBDialect
 from relmine.sources.functions import Expression
 from relmine.sources.passwords import masked
+
+pyspark = deferred("pyspark")
+connect_retries = deferred("pyspark.sql.connect.client.retries")
+connect_session = deferred("pyspark.sql.connect.session")
 
 T = TypeVar("T")
 
@@ -45,7 +51,8 @@ class SparkDatabase(Database):
     def __init__(self, source: Any, namespace: str | None, observer: Observer) -> None:
         """`source` is a session or a URL. The tables are those of its current database and of `namespace`."""
         super().__init__(observer)
-        self._tag, self._namespace = f"relmine_{uuid.uuid4().hex[:8]}", namespace
+        self._tag = f"relmine_{uuid.uuid4().hex[:8]}"
+        self._namespace = namespace
         self._verbatim: list[str] = []
         # Nothing here hands it a pandas frame.
         warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
@@ -67,11 +74,11 @@ class SparkDatabase(Database):
         return self.run(lambda: self.session.sql(sql))
 
     def run(self, work: Callable[[], T]) -> T:
-        """So that Ctrl-C cancels its jobs, and its errors are explained."""
+        """Do the work so that Ctrl-C cancels its jobs and its errors are explained."""
         return self._cancellable(work)
 
     def kept(self, frame: Any) -> Any:
-        """What a lost executor held is worked out again, from the source."""
+        """Cache the frame until the database closes. What a lost executor held is worked out again."""
         self.tidy_up(frame.unpersist)
         return frame.persist()
 
@@ -92,10 +99,8 @@ class SparkDatabase(Database):
 
     def _materialize(self, query: Query, name: str, purpose: str, index: Sequence[str]) -> sa.FromClause:
         """Spark's planner chokes on caches that rest on caches. A checkpoint has no past, so it is kept twice."""
-        from pyspark import StorageLevel
-
         frame = self.frame(query, purpose)
-        rows = self.run(lambda: frame.localCheckpoint(False, StorageLevel.MEMORY_AND_DISK_2))
+        rows = self.run(lambda: frame.localCheckpoint(False, pyspark.StorageLevel.MEMORY_AND_DISK_2))
         is_small = self.run(rows.count) <= _BROADCAST_ROWS
         return table_like(self._view(rows.hint("broadcast") if is_small else rows, name), query)
 
@@ -107,17 +112,16 @@ class SparkDatabase(Database):
 
     def _connect(self, url: str) -> Any:
         try:
-            from pyspark.sql.connect.client.retries import DefaultPolicy
-            from pyspark.sql.connect.session import SparkSession
+            connect = connect_session.SparkSession
         except ImportError:
             raise InputError("Spark's client is not installed. Install the extra relmine[spark].") from None
-        session = super()._cancellable(lambda: SparkSession(url))
+        session = super()._cancellable(lambda: connect(url))
         self.tidy_up(session.client.close)
         # By default the client knocks at a closed port for ten minutes, and then warns as well as raising.
-        session.client.set_retry_policies([DefaultPolicy(max_retries=2)])
+        session.client.set_retry_policies([connect_retries.DefaultPolicy(max_retries=2)])
         warnings.filterwarnings("ignore", r"\[RETRIES_EXCEEDED\]")
         super()._cancellable(lambda: session.version)
-        session.client.set_retry_policies([DefaultPolicy(max_retries=4)])
+        session.client.set_retry_policies([connect_retries.DefaultPolicy(max_retries=4)])
         self.tidy_up(session.stop)
         return session
 
@@ -167,10 +171,12 @@ class SparkDatabase(Database):
     def _explain(self, error: Exception) -> RelmineError | None:
         if not type(error).__module__.startswith(("pyspark", "py4j", "grpc")):
             return None
-        kinds, text = {kind.__name__ for kind in type(error).__mro__}, masked(str(error))
+        kinds = {kind.__name__ for kind in type(error).__mro__}
+        text = masked(str(error))
         if missing := re.search(r"No module named '(\w+)|(relmine \S+ is needed)", text):
             return ExecutorError(
-                f"the executors lack {missing[1] or 'this version of relmine'}. Install relmine there, or use --engine sql."
+                f"the executors lack {missing[1] or 'this version of relmine'}. "
+                f"Install relmine there, or use {settings(engine='sql')}."
             )
         if "StatusCode.UNAVAILABLE" in text or "failed to connect to all addresses" in text:
             return RelmineError(
@@ -185,7 +191,3 @@ class SparkDatabase(Database):
         if kinds.isdisjoint({"AnalysisException", "ParseException", "PySparkValueError"}):
             return RelmineError(f"Spark failed: {line}")
         return InputError(f"Spark says: {line}")
-
-
-class ExecutorError(RelmineError):
-    """The executors cannot run the kernels."""

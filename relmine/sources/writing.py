@@ -1,4 +1,4 @@
-"""Writing a DuckDB file all or nothing."""
+"""A DuckDB file is written completely or not at all."""
 
 import tempfile
 from collections.abc import Iterator
@@ -17,14 +17,14 @@ _DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".json", ".jsonl", ".xlsx"
 
 @contextmanager
 def opened(path: Path, *, read_only: bool = False, wait: float | None = None) -> Iterator[DuckDBPyConnection]:
-    """A connection that is closed afterwards, which rolls back whatever was not committed."""
-    remedy = "Name a DuckDB file, or one that does not exist yet."
+    """Open a DuckDB file and close it afterwards, which rolls back whatever was not committed."""
+    not_duckdb = f"{path} is not a DuckDB database.\nName a DuckDB file, or one that does not exist yet."
     try:
         connection = open_duckdb(path, read_only=read_only, wait=wait)
     except InputError as error:
         # DuckDB answers a SQLite file by asking for an extension, which would mislead.
         if "sqlite_scanner" in str(error) or "not a valid DuckDB" in str(error):
-            raise InputError(f"{path} is not a DuckDB database.\n{remedy}") from None
+            raise InputError(not_duckdb) from None
         raise
     with connection, on_stop_signal(connection.interrupt):
         # DuckDB opens a CSV or Parquet file as a database in memory, where writes would vanish.
@@ -32,7 +32,7 @@ def opened(path: Path, *, read_only: bool = False, wait: float | None = None) ->
             "SELECT path FROM duckdb_databases() WHERE database_name = current_database()"
         ).fetchall()
         if not stored[0][0]:
-            raise InputError(f"{path} is not a DuckDB database.\n{remedy}")
+            raise InputError(not_duckdb)
         try:
             yield connection
         except RuntimeError as error:
@@ -47,7 +47,7 @@ def opened(path: Path, *, read_only: bool = False, wait: float | None = None) ->
 
 @contextmanager
 def built_beside(path: Path) -> Iterator[Path]:
-    """A path to build at. Its file moves to `path` in one step if the block succeeds, else it is deleted."""
+    """Yield a temporary path, whose file replaces `path` in one step if the block succeeds and is deleted if not."""
     target = path.resolve()
     if not target.parent.is_dir():
         raise InputError(f"cannot create {path}: there is no folder {target.parent}.\nCreate it first.")
@@ -64,7 +64,7 @@ def built_beside(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def opened_or_created(path: Path, wait: float | None = None) -> Iterator[DuckDBPyConnection]:
-    """A connection to write with. A missing file appears only if the block succeeds."""
+    """Open a DuckDB file for writing. A missing file is created, but appears only if the block succeeds."""
     if path.exists():
         with opened(path, wait=wait) as connection:
             yield connection
@@ -83,7 +83,7 @@ def opened_or_created(path: Path, wait: float | None = None) -> Iterator[DuckDBP
 
 
 def refuse_pending_log(path: Path) -> None:
-    """DuckDB would replay a left-over write-ahead log into whichever file next bears that name."""
+    """Refuse a path with a left-over write-ahead log, which DuckDB would replay into the next file of that name."""
     log = Path(f"{path.resolve()}.wal")
     if log.exists():
         raise InputError(

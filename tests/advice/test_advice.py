@@ -13,7 +13,7 @@ def test_an_empty_result_has_every_column_and_says_what_bound():
     assert (len(found), found.to_pandas().columns[2], len(found.to_pandas().columns)) == (0, "consequent", 8)
     assert "minimum support of 20 baskets (20%): the commonest, b → a, is in 12" in found.info.notes[0]
     assert found.info.notes[1].endswith("relmine.connect(source).rules(min_count=10, min_confidence=0.25)")
-    assert "--min-confidence 0.5: the best pair, a → b, has 0.3" in shop.rules().info.notes[0]
+    assert "`min_confidence` 0.5: the best pair, a → b, has 0.3" in shop.rules().info.notes[0]
     assert (
         "--min-lift 2: the best pair, b → a, has 0.625"
         in shop.rules(min_confidence=0, min_lift=2).info.notes[0]
@@ -40,14 +40,14 @@ def test_outsized_baskets_are_named_with_the_option_that_leaves_them_out(engine)
     usual = [["tea", "jam", f"x{n % 50}"] for n in range(500)]
     wholesale = [[f"x{n}" for n in range(50)]] * 12
     [note] = relmine.connect(usual + wholesale, engine=engine).itemsets(max_length=2).info.notes
-    assert "12 baskets" in note and "91% of all pairs" in note and "--max-basket-size 30" in note
+    assert "12 baskets" in note and "91% of all pairs" in note and "max_basket_size=30" in note
     assert relmine.connect(usual, engine=engine).itemsets().info.notes == []
 
 
 def test_online_retails_postage_is_found_out(data):
     note = relmine.connect(data / "online_retail/online_retail.csv.gz").rules(min_support=0.02).info.notes[-1]
     assert "70% of all pairs" in note
-    assert "--exclude-baskets-with 'DOTCOM POSTAGE'" in note
+    assert "exclude_baskets_with='DOTCOM POSTAGE'" in note
 
 
 def test_inspect_describes_the_demo_shop(demo_shop):
@@ -124,7 +124,7 @@ def test_a_saved_model_is_read_back_and_can_be_overruled(demo_shop, tmp_path):
     [
         ("tabel = 'x'", "Did you mean 'table'"),
         ("item = ", "not valid TOML"),
-        ("basket = 1", "basket cannot be 1"),
+        ("basket = 1", "`basket` cannot be 1"),
     ],
 )
 def test_a_wrong_model_file_is_named(text, message, tmp_path):

@@ -60,7 +60,7 @@ def test_k_is_chosen_by_silhouette_and_the_rest_of_a_sample_is_assigned(method):
 
 
 def test_a_hierarchy_too_large_for_memory_is_refused_beforehand():
-    with pytest.raises(relmine.BudgetError, match=r"--sample \d+"):
+    with pytest.raises(relmine.BudgetError, match=r"sample=\d+ clusters.*method='kmeans'"):
         relmine.connect(blobs(300_000)[0]).cluster(method="ward")
 
 

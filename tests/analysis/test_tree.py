@@ -7,6 +7,7 @@ import pyarrow as pa
 import pytest
 
 import relmine
+from relmine.caller import calling_from
 from tests.support import run, table
 
 
@@ -112,6 +113,16 @@ def test_noise_is_pruned_away_unless_pruning_is_off(rows):
     )
     assert len(shop.tree(target="y")) == 1
     assert len(shop.tree(target="y", prune="none", max_depth=6)) > 5
+
+
+@pytest.mark.parametrize(
+    ("shell", "advice"), [(True, "--column 'x / 1e100'"), (False, "columns=['x / 1e100']")]
+)
+def test_an_error_in_a_worker_thread_is_in_the_callers_terms(shell, advice):
+    huge = relmine.connect(table("x z y", (1e200, 1.5, "a"), (2.0, 2.5, "b"), (3.0, 0.5, "a")))
+    with calling_from(shell=shell), pytest.raises(relmine.InputError) as refusal:
+        huge.tree(target="y")
+    assert advice in str(refusal.value)
 
 
 def test_a_saved_tree_predicts_new_rows(data, tmp_path):

@@ -10,8 +10,8 @@ from dataclasses import fields
 
 import pytest
 
+from relmine.caller import flag
 from relmine.commands.rules import RuleOptions
-from relmine.options.declare import flag_of
 from relmine.options.source import ConnectOptions
 from tests.support import run
 
@@ -69,7 +69,9 @@ def test_a_wrong_call_is_one_short_error_and_status_two(arguments, message, fixt
 
 def test_every_declared_option_is_in_the_help():
     shown = run("rules", "--help").stdout
-    assert [f.name for f in (*fields(RuleOptions), *fields(ConnectOptions)) if flag_of(f) not in shown] == []
+    assert [
+        f.name for f in (*fields(RuleOptions), *fields(ConnectOptions)) if flag(f.name) not in shown
+    ] == []
 
 
 def imported(*arguments):
@@ -78,7 +80,7 @@ def imported(*arguments):
 
 
 def test_a_command_imports_only_what_it_uses(fixtures):
-    assert imported("--help") & {"typer", "duckdb", "numpy", "sqlalchemy", "rich"} == {"typer"}
+    assert imported("--help") & {"click", "duckdb", "numpy", "pydantic", "sqlalchemy", "rich"} == {"click"}
     assert imported("rules", fixtures / "breakfast.csv") & {
         "duckdb",
         "numba",

@@ -38,11 +38,11 @@ command = "inspect"
     ("old", "new", "message"),
     [
         ("min_support", "min_suport", "step 1: there is no key 'min_suport'. Did you mean 'min_support'"),
-        ("0.01", "5", "step 1: min_support cannot be 5"),
+        ("0.01", "5", "step 1: `min_support` cannot be 5"),
         ('"rules"', '"rule"', "Did you mean 'rules'"),
         ("store =", "stroe =", "Did you mean 'store'"),
         ("{top}", "[model]\natributes = []", r"\[model\]: .*Did you mean 'attributes'"),
-        ("{top}", 'window = "a while"', "window cannot be"),
+        ("{top}", 'window = "a while"', "`window` cannot be"),
         ("shop.duckdb", "${NO_SUCH_VARIABLE}", "source needs the environment variable NO_SUCH_VARIABLE"),
         ("runs.duckdb", "shop.duckdb", "part of the source"),
         ("rules.csv", "nowhere/rules.csv", "there is no folder"),

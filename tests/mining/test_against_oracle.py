@@ -16,7 +16,6 @@ from relmine.mining.bitmap.projection import Partners
 from relmine.mining.bitmap.spilled import SpilledCounter
 from relmine.mining.counter import Groups
 from relmine.mining.lattice import PAD
-from relmine.options.mining import CommandOptions
 from tests import oracle
 from tests.support import counts
 
@@ -132,15 +131,16 @@ def test_named_itemsets_are_counted_by_group_and_with_their_amounts(engine):
     lines = [(chance.randrange(150), chance.choice("abcdef"), chance.randrange(1, 9)) for _ in range(700)]
     source = pa.table(dict(zip(["order_id", "item", "amount"], zip(*lines, strict=True), strict=True)))
     named = ["", "a", "ab", "fcb", "abcdef"]
-    with relmine.connect(source, engine=engine)._search(CommandOptions()) as search:
-        rank = {search.label(item): item for item in range(6)}
+    with relmine.connect(source, engine=engine)._running(show_sql=False) as run:
+        baskets = run.baskets()
+        rank = {baskets.items.labels[item]: item for item in range(6)}
         itemsets = np.array([[rank[name] for name in names] + [PAD] * (6 - len(names)) for names in named])
-        rows = search.baskets.lines.step("grouped", basket=search.baskets.model.basket)
+        rows = baskets.lines.step("grouped", basket=baskets.model.basket)
         thirds = (
             sa.select(rows.c.basket, (rows.c.basket % 3).label("number")).where(rows.c.basket > 9).distinct()
         )
-        plain = search.counter.count(itemsets)
-        grouped = search.counter.count(itemsets, by=Groups(thirds.subquery(), 3), weight=True)
+        plain = baskets.count(itemsets)
+        grouped = baskets.count(itemsets, by=Groups(thirds.subquery(), 3), weight=True)
     held = {order: {item for o, item, _ in lines if o == order} for order, _, _ in lines}
     for index, names in enumerate(named):
         orders = [order for order in held if set(names) <= held[order]]
@@ -159,8 +159,8 @@ def test_counting_in_parts_gives_the_same_answers(demo_shop, spell):
         relmine.connect(demo_shop, basket=spell, attributes=["age"], engine="bitmap", memory_limit=limit)
         for limit in (None, "12MB")
     )
-    with parted._search(CommandOptions()) as search:
-        assert isinstance(search.counter, SpilledCounter)
+    with parted._running(show_sql=False) as run:
+        assert isinstance(run.baskets()._counter, SpilledCounter)
     asked = {"min_support": 0.002, "min_confidence": 0.3, "significant": True, "measures": "revenue"}
     expected = whole.rules(**asked)
     assert len(expected) > 3

@@ -103,7 +103,7 @@ def test_a_mistyped_measure_gets_a_suggestion(options):
     "having", ["lift +", "lift", "sum(lift) > 1", "lift > 1; SELECT 1", "(FROM 'x.csv') > 1"]
 )
 def test_having_takes_only_a_test_of_each_row(having):
-    with pytest.raises(relmine.InputError, match="--having"):
+    with pytest.raises(relmine.InputError, match="cannot filter by"):
         relmine.connect(HUNDRED).rules(having=having)
 
 

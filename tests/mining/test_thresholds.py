@@ -3,6 +3,7 @@ import shlex
 import pytest
 
 import relmine
+from relmine.caller import calling_from
 from tests.support import by_rule, counts, sets
 
 
@@ -28,7 +29,7 @@ def test_lift_and_correlation_filter_only_when_asked(fixtures):
 
 @pytest.mark.parametrize("support", [5, "5", 0, -1, "150%", "nan", "many", True])
 def test_a_support_that_is_no_share_is_refused_with_the_accepted_forms(support):
-    with pytest.raises(relmine.InputError, match=r"--min-support.*0\.05 or 5%.*--min-count"):
+    with pytest.raises(relmine.InputError, match=r"`min_support`.*0\.05 or 5%.*`min_count`"):
         relmine.connect([["a"]]).rules(min_support=support)
 
 
@@ -54,7 +55,7 @@ def test_a_hopeless_search_is_refused_with_remedies_that_fit(engine):
         [block, block] + [["a", "b"]] * 50, engine=engine, memory_limit="3MB" if engine == "sql" else None
     )
     with pytest.raises(
-        relmine.BudgetError, match=r"--min-support 0.05 \(3 baskets\) or --max-length \d+ would fit"
+        relmine.BudgetError, match=r"min_support='0.05' \(3 baskets\) or max_length=\d+ would fit"
     ):
         shop.itemsets(min_count=2)
     assert counts(shop.itemsets(min_support=0.05)) == sets(a=50, b=50, a_b=50)
@@ -64,7 +65,7 @@ def test_a_hopeless_search_is_refused_with_remedies_that_fit(engine):
 def test_each_remedy_of_a_refusal_fits(command):
     baskets = [[item for item in range(18) if (n * 7 + item * item) % 11 > 1 + item // 9] for n in range(300)]
     mine = getattr(relmine.connect(baskets, engine="bitmap", memory_limit="2MB"), command)
-    with pytest.raises(relmine.BudgetError) as refusal:
+    with calling_from(shell=True), pytest.raises(relmine.BudgetError) as refusal:
         mine(min_count=2)
     words = shlex.split(str(refusal.value))
     assert mine(min_support=words[words.index("--min-support") + 1])

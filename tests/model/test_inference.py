@@ -176,13 +176,13 @@ def test_a_snowflake_of_views_across_schemas():
     [
         (
             {"web_sales": lines("order_id item_id"), "shop_sales": lines("order_id item_id")},
-            "--table web_sales",
+            "table='web_sales'",
         ),
-        ({"t": table("order_id invoice_id item", *((b, b // 2, k) for b, k in SOLD))}, "--basket invoice_id"),
-        ({"t": lines("p q")}, "--basket p --item q"),
+        ({"t": table("order_id invoice_id item", *((b, b // 2, k) for b, k in SOLD))}, "basket='invoice_id'"),
+        ({"t": lines("p q")}, "basket='p', item='q'"),
         (
             {"t": table("store_id receipt sku", *((b // 2, b % 2, k) for b, k in SOLD))},
-            "--basket store_id --basket receipt",
+            r"basket=\['store_id', 'receipt'\]",
         ),
     ],
 )

@@ -145,3 +145,20 @@ def test_a_table_fits_the_terminal_and_loses_nothing(measures):
     lines = list(rules.lines(width=80))
     assert max(map(len, lines)) <= 80
     assert (" ".join(lines).count("rather"), "kulczynski 1" in " ".join(lines)) == (8, bool(measures))
+
+
+@pytest.mark.parametrize("rows", [2, 5000])
+def test_short_and_long_tables_look_the_same(rows):
+    table = pa.table({"name": ["牛乳", ":beer: [b]"] * (rows // 2), "count": [7, 1200] * (rows // 2)})
+    assert list(Result(table, Info(notes=[])).lines(width=80)) == [
+        "name        count",
+        "──────────  ─────",
+        *["牛乳            7", ":beer: [b]  1,200"] * (rows // 2),
+    ]
+
+
+@pytest.mark.parametrize("rows", [1, 5000])
+@pytest.mark.parametrize("width", [10, 30, 80])
+def test_a_name_wider_than_the_terminal_is_not_cut(rows, width):
+    table = pa.table({"name": ["x" * 100] * rows, "count": [1] * rows})
+    assert "".join(Result(table, Info(notes=[])).lines(width=width)).count("x") == 100 * rows

@@ -61,7 +61,7 @@ def test_a_failed_load_undoes_the_files_before_it(shop, csv, sql):
 def test_rows_are_replaced_or_added_to_only_when_asked(shop, csv, sql):
     run(shop, csv("products", PRODUCTS))
     more = csv("Products", "name,product_id\nrye,3\n")
-    with pytest.raises(InputError, match=r"--append.*--replace"):
+    with pytest.raises(InputError, match=r"append=True.*replace=True"):
         run(shop, more)
     with pytest.raises(InputError, match="only one"):
         run(shop, more, append=True, replace=True)
@@ -168,7 +168,7 @@ def test_a_view_is_never_replaced(shop, csv, sql):
 
 def test_an_ambiguous_date_is_not_guessed(shop, csv, sql):
     orders = csv("orders", "order_id,ordered_at\n1,01/02/2025\n2,03/04/2025\n")
-    with pytest.raises(InputError, match="--date-order"):
+    with pytest.raises(InputError, match="date_order='dmy' or date_order='mdy'"):
         run(shop, orders)
     run(shop, orders, date_order="dmy")
     assert sql(shop, "SELECT month(ordered_at) FROM orders") == [(2,), (4,)]

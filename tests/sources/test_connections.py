@@ -7,7 +7,6 @@ import pytest
 import sqlalchemy as sa
 
 import relmine
-from relmine.options.mining import CommandOptions
 from relmine.sources import duckdb_file
 from relmine.sources.servers.base import ServerDatabase
 from tests.databases import KINDS
@@ -46,8 +45,8 @@ def test_a_command_reads_one_snapshot(databases, engine, monkeypatch):
 
 @on_postgresql
 def test_postgresql_is_fetched_through_arrow(databases):
-    with relmine.connect(databases.holding(LINES), engine="bitmap")._search(CommandOptions()) as search:
-        assert search.baskets.database._streaming is not None
+    with relmine.connect(databases.holding(LINES), engine="bitmap")._running(show_sql=False) as run:
+        assert run.baskets().database._streaming is not None
 
 
 @on_postgresql

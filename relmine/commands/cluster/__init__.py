@@ -1,41 +1,48 @@
-"""The `cluster` command."""
+"""These are the options of `cluster`."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Literal
 
+from annotated_types import Interval
+
+from relmine.caller import setting, settings
+from relmine.commands import Command
+from relmine.commands.featured import FeatureOptions
+from relmine.deferred import deferred
 from relmine.errors import InputError
-from relmine.options import checks
-from relmine.options.analysis import FeatureOptions
-from relmine.options.checks import one_of
 from relmine.options.declare import option
+from relmine.options.types import CountOrZero, NotNegative
+
+if TYPE_CHECKING:
+    from relmine.commands.cluster import computation
+else:
+    computation = deferred("relmine.commands.cluster.computation")
 
 
 @dataclass(frozen=True, kw_only=True)
 class ClusterOptions(FeatureOptions):
     """Find kinds of customers, baskets or rows."""
 
-    method: str = option(
-        "kmeans",
-        "METHOD",
-        one_of("kmeans", "single", "complete", "average", "ward", "divisive"),
-        "kmeans, single, complete, average, ward or divisive.",
+    method: Literal["kmeans", "single", "complete", "average", "ward", "divisive"] = option(
+        "kmeans", "METHOD", "kmeans, single, complete, average, ward or divisive."
     )
-    k: int | None = option(
-        None,
-        "N",
-        checks.whole(1, 1000),
-        "How many clusters. [default: by silhouette]",
-        flag="--clusters",
-        short="-k",
+    k: Annotated[int, Interval(ge=1, le=1000)] | None = option(
+        None, "N", "How many clusters. [default: by silhouette]", short="-k"
     )
-    height: float | None = option(None, "H", checks.between(0), "Cut a hierarchy at this height.")
-    no_scale: bool = option(False, "", checks.switch, "Use the features as they are, not standardized.")
-    sample: int | None = option(
-        None, "N", checks.whole(2), "Cluster N rows, and assign the rest to the nearest."
+    height: NotNegative | None = option(None, "H", "Cut a hierarchy at this height.")
+    no_scale: bool = option(False, "", "Use the features as they are, not standardized.")
+    sample: Annotated[int, Interval(ge=2)] | None = option(
+        None, "N", "Cluster this many rows, and assign the rest to the nearest."
     )
-    seed: int = option(0, "S", checks.whole(0), "The same seed gives the same clusters.")
+    seed: CountOrZero = option(0, "S", "The same seed gives the same clusters.")
 
     def check_together(self) -> None:
+        super().check_together()
         if self.height is not None and (self.k or self.method == "kmeans"):
             raise InputError(
-                "--height cuts a hierarchy, in place of -k. Give a --method such as ward, and no -k."
+                f"{setting('height')} cuts a hierarchy, in place of {setting('k')}. "
+                f"Give it alone, with {settings(method='ward')} or the like."
             )
+
+
+cluster = Command(ClusterOptions, lambda: computation.cluster)

@@ -1,4 +1,4 @@
-"""K-Means and hierarchies, cut where the user says or where the silhouette is best."""
+"""Rows are clustered by K-Means or by a hierarchy, into as many clusters as the user asks or the silhouette favours."""
 
 import math
 import warnings
@@ -9,13 +9,22 @@ from typing import Any
 import numpy as np
 
 from relmine.arrays import Floats, Ints
+from relmine.caller import settings
 from relmine.commands.cluster import ClusterOptions
+from relmine.commands.cluster.divisive import diana
+from relmine.deferred import deferred
 from relmine.errors import BudgetError, InputError
 from relmine.observer import Observer
 from relmine.wording import byte_size, counted
 
+hierarchy = deferred("scipy.cluster.hierarchy")
+sklearn_cluster = deferred("sklearn.cluster")
+sklearn_exceptions = deferred("sklearn.exceptions")
+metrics = deferred("sklearn.metrics")
+
 _TRIED = range(2, 11)
-_SILHOUETTE_ROWS, _TRIAL_ROWS = 3000, 10_000
+_SILHOUETTE_ROWS = 3000
+_TRIAL_ROWS = 10_000
 # For each pair of rows: the distance and the library's copy of it, or DIANA's square matrices.
 _PAIR_BYTES = {"divisive": 48}
 
@@ -23,7 +32,7 @@ _PAIR_BYTES = {"divisive": 48}
 @dataclass
 class Clustering:
     labels: Ints
-    """From 1, the largest cluster first."""
+    """Clusters are numbered from 1, the largest first."""
     linkage: Floats | None = None
     info: dict[str, Any] = field(default_factory=dict)
 
@@ -34,15 +43,10 @@ def cluster(points: Floats, options: ClusterOptions, memory: int, observer: Obse
     if len(sample) < max(options.k or 2, 2):
         raise InputError(f"{counted(len(sample), 'row')} cannot form {options.k or 2} clusters.")
     observer.stage("Form the clusters")
-    found = (
-        _kmeans(points, sample, options)
-        if options.method == "kmeans"
-        else _hierarchy(sample, options, memory)
-    )
+    is_kmeans = options.method == "kmeans"
+    found = _kmeans(points, sample, options) if is_kmeans else _hierarchy(sample, options, memory)
     if len(found.labels) < len(points):
-        from sklearn.metrics import pairwise_distances_argmin
-
-        nearest = pairwise_distances_argmin(points, sample)
+        nearest = metrics.pairwise_distances_argmin(points, sample)
         nearest[rows] = np.arange(len(rows))
         found.labels = found.labels[nearest]
     sizes = np.bincount(found.labels)
@@ -54,19 +58,17 @@ def cluster(points: Floats, options: ClusterOptions, memory: int, observer: Obse
 
 
 def kmeans_starts(rows: int) -> int:
-    """More rows make a poor start both rarer and dearer."""
+    """Return how often to start K-Means afresh. With more rows, a poor start is rarer and each start costs more."""
     return 10 if rows <= 100_000 else 3
 
 
 def _kmeans(points: Floats, sample: Floats, options: ClusterOptions) -> Clustering:
-    from sklearn.cluster import KMeans
-    from sklearn.exceptions import ConvergenceWarning
-
     def fitted(own: Floats, k: int) -> Any:
+        model = sklearn_cluster.KMeans(k, n_init=kmeans_starts(len(own)), random_state=options.seed % 2**32)
         with warnings.catch_warnings():
             # Fewer distinct rows than clusters give fewer clusters, which the result shows.
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            return KMeans(k, n_init=kmeans_starts(len(own)), random_state=options.seed % 2**32).fit(own)
+            warnings.simplefilter("ignore", sklearn_exceptions.ConvergenceWarning)
+            return model.fit(own)
 
     k = options.k
     info: dict[str, Any] = {}
@@ -74,23 +76,20 @@ def _kmeans(points: Floats, sample: Floats, options: ClusterOptions) -> Clusteri
         trial = sample[_sample(len(sample), _TRIAL_ROWS, options.seed)]
         k, info = _best_k(trial, lambda k: fitted(trial, k).labels_, options.seed)
     model = fitted(sample, k)
-    return Clustering(
-        model.labels_ if sample is points else model.predict(points),
-        info=info | {"inertia": float(model.inertia_)},
-    )
+    labels = model.labels_ if sample is points else model.predict(points)
+    return Clustering(labels, info=info | {"inertia": float(model.inertia_)})
 
 
 def _hierarchy(points: Floats, options: ClusterOptions, memory: int) -> Clustering:
-    from scipy.cluster import hierarchy
-
-    from relmine.commands.cluster.divisive import diana
-
-    count, pair_bytes = len(points), _PAIR_BYTES.get(options.method, 16)
-    if (needed := math.comb(count, 2) * pair_bytes) > memory:
+    count = len(points)
+    pair_bytes = _PAIR_BYTES.get(options.method, 16)
+    needed = math.comb(count, 2) * pair_bytes
+    if needed > memory:
         fitting = float(f"{0.7 * math.sqrt(2 * memory / pair_bytes):.1g}")
         raise BudgetError(
             f"a hierarchy of {count:,} rows needs {byte_size(needed)} of memory, and {byte_size(memory)} is allowed.\n"
-            f"--sample {min(fitting, _TRIAL_ROWS):.0f} clusters a sample and assigns the rest; --method kmeans needs none."
+            f"{settings(sample=round(min(fitting, _TRIAL_ROWS)))} clusters a sample and assigns the rest; "
+            f"{settings(method='kmeans')} needs none."
         )
     linkage = diana(points) if options.method == "divisive" else hierarchy.linkage(points, options.method)
     heights = linkage[:, 2]
@@ -110,33 +109,29 @@ def _hierarchy(points: Floats, options: ClusterOptions, memory: int) -> Clusteri
     coefficient = float(1 - joined_at.mean() / heights[-1]) if heights[-1] else None
     between = np.concatenate([[0], heights, [1.1 * heights[-1]]])[count - k : count - k + 2]
     height = float(between.mean()) if options.height is None else options.height
-    return Clustering(
-        cut(k), linkage, info | {"heights": heights.tolist(), "coefficient": coefficient, "cut": height}
-    )
+    info |= {"heights": heights.tolist(), "coefficient": coefficient, "cut": height}
+    return Clustering(cut(k), linkage, info)
 
 
 def _best_k(points: Floats, labels_of: Callable[[int], Ints], seed: int) -> tuple[int, dict[str, Any]]:
-    from sklearn.metrics import pairwise_distances, silhouette_score
-
     rows = _sample(len(points), _SILHOUETTE_ROWS, seed)
-    distances, scores = pairwise_distances(points[rows]), {}
+    distances = metrics.pairwise_distances(points[rows])
+    scores = {}
     for k in (k for k in _TRIED if k < len(rows)):
         labels = labels_of(k)[rows]
         if len(np.unique(labels)) > 1:
-            scores[k] = float(silhouette_score(distances, labels, metric="precomputed"))
+            scores[k] = float(metrics.silhouette_score(distances, labels, metric="precomputed"))
     return max(scores, key=scores.__getitem__, default=2), {"silhouettes": scores}
 
 
 def _sample(count: int, most: int, seed: int) -> Ints:
-    return (
-        np.arange(count)
-        if count <= most
-        else np.sort(np.random.default_rng(seed).choice(count, most, replace=False))
-    )
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(seed).choice(count, most, replace=False))
 
 
 def _dendrogram(linkage: Floats, labels: Ints, rows: Ints, leaves: int = 24) -> dict[str, Any]:
-    """The top of the hierarchy, as nested nodes."""
+    """Return the top of the hierarchy as nested nodes."""
     count = len(labels)
     shown = 2 * count - min(max(leaves, min(int(labels.max()), 100)), count)
 

@@ -1,8 +1,9 @@
-"""Features as the coordinates of points, for clustering."""
+"""For clustering, each row becomes a point whose coordinates come from its features."""
 
 import numpy as np
 
 from relmine.arrays import Floats
+from relmine.caller import setting
 from relmine.errors import InputError
 from relmine.features.features import Feature, FeatureTable
 from relmine.wording import listed
@@ -13,14 +14,18 @@ _SHARES_WEIGHT = 2
 
 
 def points_of(table: FeatureTable, are_named: bool, scale: bool) -> tuple[Floats, list[str], list[str]]:
-    """The points, the names of their coordinates, and notes. Categories count only where they are named or all there is."""
+    """Return the points, the names of their coordinates, and notes.
+
+    Categories and attributes are used only if the user named them, or if there is nothing else.
+    """
     behaviours = [each for each in table.features if each.is_number and each.shape != "attribute"]
-    used, notes = table.features if are_named or not behaviours else behaviours, []
+    used = table.features if are_named or not behaviours else behaviours
+    notes = []
     if not used:
-        raise InputError("there is no column to cluster by. Name some with -c.")
+        raise InputError(f"there is no column to cluster by. Give {setting('columns')} a column.")
     if others := [each.name for each in table.features if each not in used]:
         notes.append(
-            f"Used to describe the clusters, not to form them, unless -c names them: {listed(others)}."
+            f"Used to describe the clusters, not to form them, unless {setting('columns')} names them: {listed(others)}."
         )
     notes += table.missing_note(used, "A number is replaced by the mean; a category matches none.")
     if scale and (skewed := [each.name for each in used if each.shape == "count"]):
@@ -30,16 +35,13 @@ def points_of(table: FeatureTable, are_named: bool, scale: bool) -> tuple[Floats
     shares = [np.sqrt(each.numbers) for each in used if each.shape == "share"]
     share_unit = np.sqrt(sum(np.var(own[~np.isnan(own)]) for own in shares) / _SHARES_WEIGHT)
     columns = [column for each in used for column in _coordinates(each, scale, share_unit)]
-    names = [
-        name
-        for each in used
-        for name in (
-            [each.name]
-            if each.is_number
-            else [f"{each.name}={value}" for value in each.categories[1] or [""]]
-        )
-    ]
-    return np.stack(columns, axis=1), names, notes
+    return np.stack(columns, axis=1), [name for each in used for name in _coordinate_names(each)], notes
+
+
+def _coordinate_names(feature: Feature) -> list[str]:
+    if feature.is_number:
+        return [feature.name]
+    return [f"{feature.name}={value}" for value in feature.categories[1] or [""]]
 
 
 def _coordinates(feature: Feature, scale: bool, share_unit: float) -> list[Floats]:
@@ -51,11 +53,12 @@ def _coordinates(feature: Feature, scale: bool, share_unit: float) -> list[Float
             )
         return [(codes == code).astype(float) for code in range(max(len(values), 1))]
     numbers = feature.numbers
-    if scale and feature.shape in ("count", "share"):
-        numbers = (
-            np.sqrt(numbers) if feature.shape == "share" else np.sign(numbers) * np.log1p(np.abs(numbers))
-        )
-    if (missing := np.isnan(numbers)).any():
+    if scale and feature.shape == "share":
+        numbers = np.sqrt(numbers)
+    elif scale and feature.shape == "count":
+        numbers = np.sign(numbers) * np.log1p(np.abs(numbers))
+    missing = np.isnan(numbers)
+    if missing.any():
         numbers = np.where(missing, 0 if missing.all() else numbers[~missing].mean(), numbers)
     if not scale:
         return [numbers]

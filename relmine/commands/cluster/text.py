@@ -1,11 +1,13 @@
-"""Trees and clusters as text."""
+"""Clusters are shown as profiles, with their silhouettes or their dendrogram."""
 
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from relmine.commands.tree.text import _DENDROGRAM_WIDTH
+from relmine.output.layout import aligned
 from relmine.output.text import harmless, wrapped
 from relmine.wording import figure
+
+_DENDROGRAM_WIDTH = 44
 
 
 def cluster_lines(info: Mapping[str, Any], width: int | None) -> Iterator[str]:
@@ -14,8 +16,9 @@ def cluster_lines(info: Mapping[str, Any], width: int | None) -> Iterator[str]:
     yield from wrapped("Each figure is the cluster's average, against that of all rows.", width)
     if scores := info.get("silhouettes"):
         yield "\nSilhouette by k (1 is best)"
-        yield "  " + "".join(f"{k:>6}" for k in scores)
-        yield "  " + "".join(f"{score:>6.2f}" for score in scores.values())
+        yield from aligned(
+            [map(str, scores), map("{:.2f}".format, scores.values())], ">" * len(scores), indent=4
+        )
     if "dendrogram" in info:
         top = info["dendrogram"].get("height", 0)
         coefficient = "" if info["coefficient"] is None else f"; coefficient {info['coefficient']:.3f}"
@@ -24,11 +27,10 @@ def cluster_lines(info: Mapping[str, Any], width: int | None) -> Iterator[str]:
 
 
 def _dendrogram(node: Mapping[str, Any], parent_column: int, top: float) -> list[str]:
-    """The lines to the right of the parent's column; the first one joins it."""
+    """Draw the part of a node's lines that lies to the right of its parent. The first line joins the parent."""
     if "children" not in node:
-        return [
-            "─" * max(_DENDROGRAM_WIDTH - parent_column, 0) + f" {node['name']}  (cluster {node['cluster']})"
-        ]
+        stem = "─" * (_DENDROGRAM_WIDTH - parent_column)
+        return [f"{stem} {node['name']}  (cluster {node['cluster']})"]
     column = max(parent_column + 1, round((1 - node["height"] / top) * (_DENDROGRAM_WIDTH - 1)))
     upper, lower = (_dendrogram(child, column, top) for child in node["children"])
     gap = column - parent_column - 1

@@ -1,25 +1,40 @@
-"""The `correlate` command."""
+"""These are the options of `correlate`."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from relmine.options import checks
-from relmine.options.analysis import FeatureOptions
-from relmine.options.checks import one_of
+from annotated_types import Interval
+
+from relmine.commands import Command
+from relmine.commands.featured import FeatureOptions
+from relmine.deferred import deferred
 from relmine.options.declare import option
+from relmine.options.types import CountOrZero
+
+if TYPE_CHECKING:
+    from relmine.commands.correlate import computation
+else:
+    computation = deferred("relmine.commands.correlate.computation")
 
 
 @dataclass(frozen=True, kw_only=True)
 class CorrelateOptions(FeatureOptions):
     """Find which columns, or which products, move together."""
 
-    method: str = option("pearson", "METHOD", one_of("pearson", "spearman"), "pearson or spearman.")
-    items: bool = option(False, "", checks.switch, "Correlate products, allowing for basket size.")
-    drop_redundant: float | None = option(
-        None, "R", checks.between(0, 1), "List the columns to keep, so that no two correlate this strongly."
+    method: Literal["pearson", "spearman"] = option("pearson", "METHOD", "pearson or spearman.")
+    items: bool = option(False, "", "Correlate products, allowing for basket size.")
+    drop_redundant: Annotated[float, Interval(ge=0, le=1)] | None = option(
+        None, "R", "List the columns to keep, so that no two correlate this strongly."
     )
-    top: int | None = option(
+    top: CountOrZero | None = option(
         None,
         "N",
-        checks.whole(0),
-        "Keep the N strongest pairs; 0 gives all. With --items, N of each sign. [default: 10]",
+        "Keep this many of the strongest pairs; 0 gives all. Of products, so many of each sign. [default: 10]",
     )
+
+    @property
+    def works_on_baskets(self) -> bool:
+        return bool(self.per or self.items)
+
+
+correlate = Command(CorrelateOptions, lambda: computation.correlate)

@@ -1,20 +1,17 @@
 """These charts show correlations as a matrix or as bars."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import altair as alt
 
 from relmine.output import style
-from relmine.output.style import WIDTH, Chart, column_name, data, wrapped
-
-Rows = Sequence[Mapping[str, Any]]
+from relmine.output.style import WIDTH, Chart, Rows, column_name, data, wrapped
 
 MOST_COLUMNS = 20
 
 
 def matrix(pairs: Rows, order: Sequence[str], width: int = WIDTH) -> Chart:
-    """The lower triangle, for the columns of the first pairs."""
+    """Draw the lower triangle of the correlation matrix, for the columns that the first pairs name."""
     chosen = list(dict.fromkeys(name for pair in pairs for name in (pair["a"], pair["b"])))[:MOST_COLUMNS]
     names = {name: wrapped(column_name(name), 200, 1) for name in order if name in chosen}
     cells = [
@@ -34,15 +31,11 @@ def matrix(pairs: Rows, order: Sequence[str], width: int = WIDTH) -> Chart:
         alt.Y("b:N", sort=labels, axis=style.text_axis()),
     )
     colour = alt.Color("r:Q", title="−1: one falls as the other rises. 1: they rise together")
-    layers = [
-        base.mark_rect(stroke="white", aria=False).encode(
-            colour.scale(domain=[-1, 0, 1], range=style.DIVERGING, interpolate="lab").legend(
-                gradientLength=200
-            )
-        )
-    ]
-    ink = alt.condition("abs(datum.r) > 0.75", alt.value("white"), alt.value(style.INK))
-    layers += [base.mark_text(fontSize=11).encode(text="text:N", color=ink)] if step >= 32 else []
+    colour = colour.scale(domain=[-1, 0, 1], range=style.DIVERGING, interpolate="lab")
+    layers = [base.mark_rect(stroke="white", aria=False).encode(colour.legend(gradientLength=200))]
+    if step >= 32:
+        ink = alt.condition("abs(datum.r) > 0.75", alt.value("white"), alt.value(style.INK))
+        layers.append(base.mark_text(fontSize=11).encode(text="text:N", color=ink))
     return alt.layer(*layers).properties(width=alt.Step(step), height=alt.Step(max(min(step, 34), 16)))
 
 
@@ -56,8 +49,5 @@ def pair_bars(pairs: Rows, width: int = WIDTH) -> Chart:
             alt.Y("pair:N", sort=None, axis=style.text_axis()),
             color=alt.condition("datum.r > 0", alt.value(style.ORANGE), alt.value(style.BLUE)),
         )
-        .properties(
-            width=width / 2 - 30,
-            height=alt.Step(8 + style.LINE_HEIGHT * style.lines(bar["pair"] for bar in bars)),
-        )
+        .properties(width=width / 2 - 30, height=alt.Step(8 + style.text_height(bar["pair"] for bar in bars)))
     )

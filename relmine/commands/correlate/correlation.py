@@ -1,4 +1,4 @@
-"""Pearson's and Spearman's correlation between features, over the rows that have both."""
+"""Pearson's or Spearman's correlation of two features is taken over the rows that have both."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,10 +7,14 @@ import numpy as np
 import pyarrow as pa
 
 from relmine.arrays import Floats, Ints, table_of, to_numpy
+from relmine.caller import settings
+from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.features.features import Feature, FeatureTable
 from relmine.mining.threads import in_parallel
 from relmine.wording import listed
+
+special = deferred("scipy.special")
 
 _BLOCK_CELLS = 1 << 17
 _STRENGTHS = {0.1: "weak", 0.3: "moderate", 0.5: "strong", 0.8: "very strong"}
@@ -21,13 +25,14 @@ _CANCELLED = 1e-4
 def correlate(
     table: FeatureTable, method: str, redundant: float | None
 ) -> tuple[pa.Table, dict[str, Any], list[str]]:
-    """The pairs, strongest first; what `info` should add; and notes."""
-    features, notes = [each for each in table.features if each.is_number], []
+    """Return the pairs of features with the strongest first, the entries that they add to `info`, and notes."""
+    features = [each for each in table.features if each.is_number]
+    notes = []
     if worded := [each.name for each in table.features if not each.is_number]:
         notes.append(f"Not numbers, so left out: {listed(worded)}.")
     if len(features) < 2:
         raise InputError(
-            f"a correlation needs two columns of numbers. {' '.join(notes)} For products, add --items."
+            f"a correlation needs two columns of numbers. {' '.join(notes)} For products, add {settings(items=True)}."
         )
     r, n = (pearson if method == "pearson" else spearman)(features)
     names = [feature.name for feature in features]
@@ -44,37 +49,22 @@ def correlate(
     order = np.argsort(-np.abs(r[a, b]), kind="stable")
     a, b = a[order], b[order]
     columns = {"a": [names[i] for i in a], "b": [names[i] for i in b], "r": r[a, b], "n": n[a, b]}
-    return (
-        table_of(
-            columns | {"p_value": _p_values(r[a, b], n[a, b]), "strength": list(map(strength, r[a, b]))}
-        ),
-        info,
-        notes,
-    )
+    columns |= {"p_value": _p_values(r[a, b], n[a, b]), "strength": list(map(strength, r[a, b]))}
+    return table_of(columns), info, notes
 
 
 def strength(r: float) -> str:
-    word = next((word for least, word in reversed(_STRENGTHS.items()) if abs(r) >= least), None)
-    return (
-        "undefined"
-        if np.isnan(r)
-        else f"{word} {'positive' if r > 0 else 'negative'}"
-        if word
-        else "negligible"
-    )
+    for least, word in reversed(_STRENGTHS.items()):
+        if abs(r) >= least:
+            return f"{word} {'positive' if r > 0 else 'negative'}"
+    return "undefined" if np.isnan(r) else "negligible"
 
 
 def pearson(features: Sequence[Feature]) -> tuple[Floats, Ints]:
-    """The matrix, and how many rows each entry rests on. Sums are taken about a first guess at each mean."""
+    """Return the correlation matrix, and how many rows each entry rests on. Sums are centred to keep their digits."""
     count = len(features)
     table = pa.table([feature.values for feature in features], names=list(map(str, range(count))))
-    firsts = (to_numpy(feature.values.slice(0, 1000).drop_null(), np.float64) for feature in features)
-    centre = np.array(
-        [
-            np.sort(finite)[len(finite) // 2] if len(finite := first[np.isfinite(first)]) else 0.0
-            for first in firsts
-        ]
-    )
+    centre = np.array([_rough_centre(feature) for feature in features])
     batches = table.to_batches(1 << 17)
     with np.errstate(all="ignore"):
         n, sums, squares, products = sum(
@@ -98,14 +88,21 @@ def spearman(features: Sequence[Feature]) -> tuple[Floats, Ints]:
     return r, n
 
 
+def _rough_centre(feature: Feature) -> float:
+    first = to_numpy(feature.values.slice(0, 1000).drop_null(), np.float64)
+    finite = np.sort(first[np.isfinite(first)])
+    return finite[len(finite) // 2] if len(finite) else 0.0
+
+
 def _sums(batch: pa.RecordBatch, centre: Floats) -> Floats:
-    """For columns a and b, over the rows that have both: their number, Σa, Σa² and Σab."""
+    """Return four matrices that hold the count, Σa, Σa² and Σab of columns a and b, over the rows that have both."""
     count = batch.num_columns
     columns = [
         Feature("", pa.chunked_array([c])).numbers if c.null_count else to_numpy(c, np.float64)
         for c in batch.columns
     ]
-    totals, rows = np.zeros((4, count, count)), max(_BLOCK_CELLS // count, 256)
+    totals = np.zeros((4, count, count))
+    rows = max(_BLOCK_CELLS // count, 256)
     buffer = np.ones((count + 1, rows))
     for start in range(0, batch.num_rows, rows):
         block = buffer[:, : min(rows, batch.num_rows - start)]
@@ -119,7 +116,8 @@ def _sums(batch: pa.RecordBatch, centre: Floats) -> Floats:
                 totals[3] += products[:-1, :-1]
                 continue
             present = np.isfinite(block[:-1])
-            values, present = np.where(present, block[:-1], 0), present.astype(float)
+            values = np.where(present, block[:-1], 0)
+            present = present.astype(float)
             totals += [present @ present.T, values @ present.T, values**2 @ present.T, values @ values.T]
     return totals
 
@@ -134,20 +132,21 @@ def _directly(x: Floats, y: Floats) -> float:
 
 
 def _ranks(values: Floats) -> Floats:
-    """Ties share their mean rank."""
+    """Rank the values, giving ties their mean rank and leaving NaN as it is."""
     _, place, counts = np.unique(values, return_inverse=True, return_counts=True)
     return np.where(np.isnan(values), np.nan, (np.cumsum(counts) - counts / 2)[place])
 
 
 def _p_values(r: Floats, n: Ints) -> Floats:
-    """Two-sided, from Student's t."""
-    from scipy.special import betainc
-
-    return np.where(n > 2, betainc(np.maximum(n - 2, 1) / 2, 0.5, (1 - r) * (1 + r)), np.nan)
+    """Return the two-sided p-values of the correlations, from Student's t."""
+    return np.where(n > 2, special.betainc(np.maximum(n - 2, 1) / 2, 0.5, (1 - r) * (1 + r)), np.nan)
 
 
 def _covers(r: Floats, threshold: float) -> tuple[Ints, Ints]:
-    """In column order, each feature is kept unless one that is kept covers it. Gives (cover, dropped) pairs."""
+    """Find the redundant features: in column order, each is dropped if it correlates enough with one that is kept.
+
+    Return the indexes of the covering features, and those of the features that they cover.
+    """
     kept: list[int] = []
     pairs = []
     for index, own in enumerate(np.nan_to_num(np.abs(r), nan=-1)):

@@ -1,34 +1,32 @@
 """These charts compare each finding with what was expected."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import altair as alt
 
 from relmine.output import style
-from relmine.output.style import WIDTH, Chart, data, wrapped
+from relmine.output.style import WIDTH, Chart, Rows, data, wrapped
 from relmine.output.terminal import rule_text
 from relmine.wording import percent
 
-Rows = Sequence[Mapping[str, Any]]
-
 
 def comparison(finding: Mapping[str, Any], width: int = 300) -> Chart:
-    """Two bars: a segment against the others, or a rule against what basket sizes would give."""
+    """Draw two bars that compare a segment with the others, or a rule with what basket sizes alone would give."""
     others = finding.get("others_confidence") if finding["segment"] else None
-    names = ("Observed", "Expected") if others is None else ("This group", "Others")
-    shares = (
-        finding["confidence"],
-        finding["confidence"] / finding["adjusted_lift"] if others is None else others,
-    )
-    bars = [
-        {"who": who, "share": share, "text": percent(share)} for who, share in zip(names, shares, strict=True)
-    ]
+    if others is None:
+        shares = {
+            "Observed": finding["confidence"],
+            "Expected": finding["confidence"] / finding["adjusted_lift"],
+        }
+    else:
+        shares = {"This group": finding["confidence"], "Others": others}
+    bars = [{"who": who, "share": share, "text": percent(share)} for who, share in shares.items()]
     base = alt.Chart(data(bars)).encode(
-        alt.X("share:Q", axis=None).scale(domain=[0, 1.25 * max(shares)], nice=False),
+        alt.X("share:Q", axis=None).scale(domain=[0, 1.25 * max(shares.values())], nice=False),
         alt.Y("who:N", sort=None, axis=style.text_axis(minExtent=68)),
     )
-    colour = alt.Color("who:N", legend=None).scale(domain=names, range=[style.BLUE, style.FAINT])
+    colour = alt.Color("who:N", legend=None).scale(domain=list(shares), range=[style.BLUE, style.FAINT])
     layers = base.mark_bar(height=14).encode(colour), base.mark_text(align="left", dx=4).encode(text="text:N")
     return alt.layer(*layers).properties(width=width - 80, height=38)
 

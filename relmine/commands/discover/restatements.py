@@ -18,7 +18,7 @@ _MOST_RIVALS = 6
 
 
 def merge_bins(tester: Tester, findings: Findings) -> Findings:
-    for attribute in range(tester.search.vocabulary.attribute_count):
+    for attribute in range(len(tester.baskets.items.attributes)):
         findings = _merge_bins_of(tester, findings, attribute)
     return findings
 
@@ -102,7 +102,7 @@ def _merge_bins_of(tester: Tester, findings: Findings, attribute: int) -> Findin
     conditions, claims = tester.conditions, findings.claims
     places, columns = np.nonzero(conditions.attribute(claims.left) == attribute)
     items = claims.left[places, columns].tolist()
-    name = tester.search.baskets.model.attributes[attribute].name
+    name = tester.baskets.model.attributes[attribute].name
     values = [conditions.label(item)[len(name) + 1 :] for item in items]
     ranged = {n: found for n, value in enumerate(values) if (found := parse_range(value))}
     if len(ranged) < 2:

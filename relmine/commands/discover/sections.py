@@ -67,7 +67,7 @@ def _families(conditions: Conditions, findings: Findings) -> dict[int, list[int]
     both = claims.baskets[is_pair]
     family_of: dict[int, set[int]] = defaultdict(set)
     for a, b in pairs[
-        both >= _JACCARD * (conditions.search.census.counts[pairs].sum(axis=1) - both)
+        both >= _JACCARD * (conditions.baskets.items.counts[pairs].sum(axis=1) - both)
     ].tolist():
         joined = family_of[a] | family_of[b] | {a, b}
         family_of.update(dict.fromkeys(joined, joined))

@@ -1,23 +1,33 @@
-"""The `explain` command."""
+"""These are the options of `explain`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
+from relmine.caller import settings
+from relmine.commands import Command, CommandOptions
+from relmine.deferred import deferred
 from relmine.errors import InputError
-from relmine.options import checks
 from relmine.options.declare import option
-from relmine.options.mining import CommandOptions
+from relmine.options.types import Name
+
+if TYPE_CHECKING:
+    from relmine.commands.explain import computation
+else:
+    computation = deferred("relmine.commands.explain.computation")
 
 
 @dataclass(frozen=True, kw_only=True)
 class ExplainOptions(CommandOptions):
     """Show one rule's counts, measures, verdict, breakdown and SQL."""
 
-    if_: Sequence[str] = option(
-        (), "ITEM", checks.name, "A product, or a value such as age=25-34.", flag="--if"
-    )
-    then: Sequence[str] = option((), "ITEM", checks.name, "The product that follows.")
+    if_: Sequence[Name] = option((), "ITEM", "A product, or a value such as age=25-34.")
+    then: Sequence[Name] = option((), "ITEM", "The product that follows.")
 
     def check_together(self) -> None:
+        super().check_together()
         if not (self.if_ and self.then):
-            raise InputError("a rule needs --if and --then, as in --if pasta --then 'pasta sauce'.")
+            raise InputError(f"a rule needs two sides, as in {settings(if_='pasta', then='pasta sauce')}.")
+
+
+explain = Command(ExplainOptions, lambda: computation.explain)

@@ -1,16 +1,14 @@
-"""The result of `explain`."""
+"""This is the result of `explain`."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from relmine.commands.explain.text import explanation_lines
 from relmine.output.result import Prose
 
-if TYPE_CHECKING:
-    pass
-
 
 class Explanation(Prose):
+    """The one row has a rule's counts and measures. `info` has its verdict, breakdown and SQL."""
+
     noun = "rule"
 
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:

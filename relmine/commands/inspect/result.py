@@ -1,8 +1,8 @@
-"""The result of `inspect`."""
+"""This is the result of `inspect`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import pyarrow as pa
 
@@ -11,17 +11,14 @@ from relmine.commands.inspect.text import inspection_lines, inspection_rows
 from relmine.options.toml import model_toml
 from relmine.output.result import Info, Prose
 
-if TYPE_CHECKING:
-    pass
-
 
 class Inspection(Prose):
-    """The findings are in `info`; the rows give them in words."""
+    """What was found out is in `info`, and the rows give it in words."""
 
     @classmethod
-    def of(cls, info: Info, sources: Sequence[Path]) -> Self:
+    def of(cls, info: Info) -> Self:
         columns = map(text_to_arrow, zip(*inspection_rows(info), strict=True))
-        return cls(pa.table(list(columns), names=["section", "name", "value"]), info, sources)
+        return cls(pa.table(list(columns), names=["section", "name", "value"]), info)
 
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
         return inspection_lines(self.info, width)

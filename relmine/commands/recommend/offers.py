@@ -1,4 +1,4 @@
-"""What a recommender knows: the rules by their left side, and what each customer has bought."""
+"""A recommender knows the rules by their left side, and what each customer has bought."""
 
 from typing import NamedTuple
 
@@ -6,16 +6,15 @@ import numpy as np
 import sqlalchemy as sa
 
 from relmine.arrays import Floats, Ints, distinct_rows, offsets_of
+from relmine.baskets.baskets import Baskets
 from relmine.baskets.conditions import Conditions
 from relmine.mining.jit import Loop
 from relmine.mining.lattice import PAD
-from relmine.mining.search import Search
-from relmine.significance.cells import Grid
 from relmine.significance.claims import LONGEST, affordable_floor, claims_of, promising_itemsets
 from relmine.significance.testing import Claims
 
+# So many baskets are added to every left side, so that two out of two is no certainty.
 DOUBT = 20
-"""Baskets that are added to every left side, so that two out of two is no certainty."""
 _MOST_PAIRS = 8_000_000
 
 
@@ -37,15 +36,18 @@ class History(NamedTuple):
     visits: Ints
 
 
-def learn_offers(search: Search) -> tuple[Offers, list[tuple[int, ...]]]:
-    """With the items of each left side. Side n + 1 is item n alone."""
-    counts, size = search.census.counts, search.vocabulary.size
-    floor = affordable_floor(search, search.lattice(1, 1), 2, 1, _MOST_PAIRS)
-    lattice = search.lattice(floor, 2, wanted=search.is_product)
+def learn_offers(baskets: Baskets) -> tuple[Offers, list[tuple[int, ...]]]:
+    """Return the offers, and the items of each left side. Side n + 1 is item n alone."""
+    counts = baskets.items.counts
+    size = len(baskets.items)
+    floor = affordable_floor(baskets, baskets.search().lattice(1, 1), 2, 1, _MOST_PAIRS)
+    lattice = baskets.search().lattice(floor, 2, wanted=baskets.items.is_product)
     pairs = lattice.level(2)
-    first, second, both = lattice.item[lattice.parent[pairs]], lattice.item[pairs], lattice.count[pairs]
-    sellers = np.flatnonzero(search.is_product)[::-1]
-    special = _segment_rules(search)
+    first = lattice.item[lattice.parent[pairs]]
+    second = lattice.item[pairs]
+    both = lattice.count[pairs]
+    sellers = np.flatnonzero(baskets.items.is_product)[::-1]
+    special = _segment_rules(baskets)
     segments, segment = distinct_rows(np.sort(special.left, axis=1))
     side = np.concatenate([np.zeros(len(sellers), np.int32), first + 1, second + 1, segment + size + 1])
     order = np.argsort(side, kind="stable")
@@ -53,29 +55,25 @@ def learn_offers(search: Search) -> tuple[Offers, list[tuple[int, ...]]]:
         offsets_of(np.bincount(side, minlength=1 + size + len(segments))),
         np.concatenate([sellers, second, first, special.right[:, 0]])[order].astype(np.int32),
         np.concatenate([counts[sellers], both, both, special.baskets])[order].astype(np.int32),
-        np.concatenate([[search.total], counts, Conditions(search).totals(segments)]),
+        np.concatenate([[baskets.total], counts, Conditions(baskets).totals(segments)]),
     )
-    singles = [(item,) if search.is_product[item] else (PAD,) for item in range(size)]
+    singles = [(item,) if baskets.items.is_product[item] else (PAD,) for item in range(size)]
     return offers, [(), *singles, *(tuple(n for n in row if n != PAD) for row in segments.tolist())]
 
 
-def learn_history(search: Search, is_wanted: bool) -> tuple[History, dict[str, int]]:
-    """With each customer's number."""
-    if not (is_wanted and search.baskets.model.customer):
+def learn_history(baskets: Baskets, is_wanted: bool) -> tuple[History, dict[str, int]]:
+    """Return what each customer has bought, and each customer's number by key."""
+    if not (is_wanted and baskets.model.customer):
         return History(
             np.zeros(2, np.int64), np.empty(0, np.int32), np.empty(0, np.int32), np.zeros(1, np.int64)
         ), {}
-    grid, items = Grid(search), np.flatnonzero(search.is_product)
-    profile = grid.profile
+    items = np.flatnonzero(baskets.items.is_product)
+    profile = baskets.rows
     query = sa.select(profile.c.buyer, profile.c.customer, sa.func.count()).where(profile.c.buyer > 0)
-    listed = search.baskets.database.rows(
-        query.group_by(profile.c.buyer, profile.c.customer), "List the customers"
-    )
-    visits = np.zeros(grid.customers + 1, np.int64)
+    listed = baskets.database.rows(query.group_by(profile.c.buyer, profile.c.customer), "List the customers")
+    visits = np.zeros(len(listed) + 1, np.int64)
     visits[[number for number, _, _ in listed]] = [count for _, _, count in listed]
-    tally = search.counter.count(
-        items[:, None], by=grid.groups(sa.func.nullif(profile.c.buyer, 0), len(visits))
-    )
+    tally = baskets.count(items[:, None], by=baskets.groups(sa.func.nullif(profile.c.buyer, 0), len(visits)))
     order = np.argsort(tally.group, kind="stable")
     history = History(
         offsets_of(np.bincount(tally.group, minlength=len(visits))),
@@ -87,7 +85,7 @@ def learn_history(search: Search, is_wanted: bool) -> tuple[History, dict[str, i
 
 
 def trust_in_rules(history: History, popularity: Floats) -> float:
-    """How many of a customer's own baskets the rules are worth: few where customers keep to their habits."""
+    """Return how many of a customer's own baskets the rules are worth: few where customers keep to their habits."""
     bought = history.baskets.astype(float)
     chances = bought * (np.repeat(history.visits, np.diff(history.offsets)) - 1)
     by_chance = chances @ popularity[history.item]
@@ -96,11 +94,12 @@ def trust_in_rules(history: History, popularity: Floats) -> float:
     return float(2 / np.clip(habit, 1e-3, 1))
 
 
-def _segment_rules(search: Search) -> Claims:
-    """Those of a segment and at most one product that clearly beat the same rule without the segment."""
-    if not search.vocabulary.attribute_count:
+def _segment_rules(baskets: Baskets) -> Claims:
+    """Return the rules of a segment and at most one product that clearly beat the same rule without the segment."""
+    if not len(baskets.items.attributes):
         return Claims(np.empty((0, 1), np.int32), np.empty((0, 1), np.int32), np.empty(0, np.int64))
-    conditions, claims = Conditions(search), claims_of(search, promising_itemsets(search, LONGEST))
+    conditions = Conditions(baskets)
+    claims = claims_of(baskets, promising_itemsets(baskets, LONGEST))
     products = (conditions.products(claims.left) != PAD).sum(axis=1)
     claims = claims.where(conditions.is_attribute(claims.left).any(axis=1) & (products <= 1))
     general = conditions.products(claims.left)
@@ -128,7 +127,7 @@ def best_offers(
     start: int,
     stop: int,
 ) -> None:
-    """Fills `out[q]` with (item, score, side, rule's baskets, customer's baskets), best first; unused rows stay.
+    """Fill `out[q]` with (item, score, side, rule's baskets, customer's baskets), best first; unused rows stay.
 
     `trust` is how many of the customer's own baskets the rules are worth.
     """

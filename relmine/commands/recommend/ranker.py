@@ -1,4 +1,4 @@
-"""Ranking what to offer with baskets. Once made, it needs no database."""
+"""A ranker puts the offers for baskets in order. Once it is made, it needs no database."""
 
 from collections.abc import Iterable, Sequence
 from itertools import combinations
@@ -8,8 +8,10 @@ import numpy as np
 import pyarrow as pa
 
 from relmine.arrays import Floats, offsets_of, table_of
-from relmine.baskets.identities import Identities
+from relmine.baskets.baskets import Baskets
+from relmine.baskets.items import Items
 from relmine.baskets.outsized import usual_size
+from relmine.baskets.reading import without_large_baskets
 from relmine.commands.recommend.offers import (
     DOUBT,
     Queries,
@@ -18,36 +20,33 @@ from relmine.commands.recommend.offers import (
     learn_offers,
     trust_in_rules,
 )
-from relmine.mining.search import Search
 from relmine.mining.threads import in_parallel, weighted_ranges
 from relmine.wording import counted, listed, percent
 
 
 class Ranker:
-    def __init__(self, search: Search, with_history: bool) -> None:
+    """`items` has each item's number under every name that it goes by, and `customers` each customer's."""
+
+    def __init__(self, baskets: Baskets, with_history: bool) -> None:
         self.notes = []
-        if usual := usual_size(search):
-            lines = search.baskets.lines.branch()
-            lines.limit_size(usual)
-            search = search.on(lines)
+        if usual := usual_size(baskets):
+            baskets = baskets.on(without_large_baskets(baskets.lines, usual))
             self.notes.append(
                 f"Learned from baskets of up to {usual} items; the few larger ones would hold most pairs."
             )
-        search.observer.stage("Learn what goes together")
-        self._offers, self._sides = learn_offers(search)
-        self._history, self.customers = learn_history(search, with_history)
-        self._side_of = {items: side for side, items in enumerate(self._sides)}
-        self._is_product, self._total = search.is_product, search.total
-        self._popularity = search.census.counts / (search.total + DOUBT)
+        baskets.observer.stage("Learn what goes together")
+        items = baskets.items
+        self._offers, self._sides = learn_offers(baskets)
+        self._history, self.customers = learn_history(baskets, with_history)
+        self._side_of = {held: side for side, held in enumerate(self._sides)}
+        self._is_product = items.is_product
+        self._total = baskets.total
+        self._popularity = items.counts / (baskets.total + DOUBT)
         self._trust = trust_in_rules(self._history, self._popularity)
-        self._labels = [search.label(item) if named else "" for item, named in enumerate(search.is_named)]
-        self._item_of = dict(
-            zip(search.baskets.identities.by_code, search.census.rank.tolist(), strict=False)
-        )
+        self._labels = items.labels
+        self._item_of = items.by_identity
         self.items = {
-            name: int(search.census.rank[code])
-            for names in reversed(search.vocabulary.spellings)
-            for code, name in enumerate(names)
+            names[item]: item for names in reversed(items.spellings) for item in items.in_order.tolist()
         }
 
     def rank(
@@ -64,7 +63,8 @@ class Ranker:
             offers = offers._replace(offsets=np.minimum(offers.offsets, offers.offsets[1]))
         out = np.zeros((len(baskets), max(1, min(top or len(self._labels), len(self._labels))), 5))
         steps = 5 * np.diff(offsets_of(np.diff(offers.offsets)[sides])[queries.offsets]) + 100
-        run, trust = best_offers.sized(int(steps.sum()) + out.size), self._trust if by_rules else 1.0
+        run = best_offers.sized(int(steps.sum()) + out.size)
+        trust = self._trust if by_rules else 1.0
         in_parallel(
             lambda piece: run(offers, self._history, queries, self._popularity, trust, out, *piece),
             weighted_ranges(steps),
@@ -87,9 +87,9 @@ class Ranker:
             }
         )
 
-    def translated(self, other: Identities, codes: Iterable[int]) -> list[int]:
-        """Our items for the codes of other data; those that were never seen are dropped."""
-        identities = (other.by_code[code] for code in codes)
+    def translated(self, other: Items, numbers: Iterable[int]) -> list[int]:
+        """Return our numbers for the items of other baskets, without those that were never seen here."""
+        identities = (other.identities[item] for item in numbers)
         return sorted({self._item_of[each] for each in identities if each in self._item_of})
 
     def known(self, names: Iterable[Any]) -> list[int]:

@@ -1,4 +1,4 @@
-"""The recommender that users keep, to score many baskets without mining again."""
+"""Users keep a recommender to score many baskets without mining again."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
@@ -11,7 +11,7 @@ from relmine.wording import counted, listed
 
 
 class Recommender:
-    """It holds no connection, and can be pickled."""
+    """A recommender holds no connection, and can be pickled."""
 
     def __init__(self, ranker: Ranker, info: Info) -> None:
         self._ranker = ranker
@@ -23,8 +23,19 @@ class Recommender:
     def recommend(
         self, baskets: Iterable[Iterable[Any]], customers: Sequence[Any] | None = None, top: int = 10
     ) -> Recommendations:
-        """Each basket lists names or keys, and values such as `age=25-34`. The field `basket` is its position."""
-        ranker, given = self._ranker, list(baskets)
+        """Return the best offers for each basket, whose position is the field `basket`.
+
+        Parameters
+        ----------
+        baskets
+            Each lists names or keys of products, and values such as `age=25-34`.
+        customers
+            The key of each basket's customer, or None for a stranger.
+        top
+            How many items to give for each basket; 0 gives all.
+        """
+        ranker = self._ranker
+        given = list(baskets)
         if any(isinstance(basket, str) for basket in given):
             raise InputError("give a list of baskets, such as [['bread', 'milk'], ['beer']].")
         names = [[str(name) for name in basket] for basket in given]

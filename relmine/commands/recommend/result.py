@@ -1,12 +1,9 @@
-"""The result of `recommend`."""
-
-from typing import TYPE_CHECKING
+"""This is the result of `recommend`."""
 
 from relmine.output.result import Result
 
-if TYPE_CHECKING:
-    pass
-
 
 class Recommendations(Result):
+    """Each row is an `item` to offer, with its `score` and the reason (`because`)."""
+
     noun = "recommendation"

@@ -1,19 +1,18 @@
 """This chart shows how rules fare in each segment."""
 
 import math
-from collections.abc import Mapping, Sequence
-from typing import Any
 
 import altair as alt
 
 from relmine.output import style
-from relmine.output.style import WIDTH, Chart, data, wrapped
-
-Rows = Sequence[Mapping[str, Any]]
+from relmine.output.style import WIDTH, Chart, Rows, data, wrapped
 
 
 def heat_map(attribute: str, cells: Rows, width: int = WIDTH) -> Chart:
-    """Cells have a `rule`, a `value` of the attribute, the `confidence` there, and its `ratio` to the overall one."""
+    """Draw each rule's confidence for each value of an attribute.
+
+    A cell has a `rule`, a `value` and its `place` on the axis, the `confidence`, and its `ratio` to the overall one.
+    """
     room = 0.38 * width
     columns = len({cell["value"] for cell in cells})
     step = min(78, (width - room - 30) / columns)
@@ -22,17 +21,16 @@ def heat_map(attribute: str, cells: Rows, width: int = WIDTH) -> Chart:
             "rule": wrapped(cell["rule"], room, 5),
             "value": wrapped(cell["value"], 130, 1),
             "text": _short_percent(cell["confidence"]),
+            "ratio": max(min(math.log2(cell["ratio"] or 0.01), 1.5), -1.5),
         }
-        | {"ratio": max(min(math.log2(cell["ratio"] or 0.01), 1.5), -1.5)}
         for cell in cells
     ]
     is_tight = max(len(row["value"]) for row in rows) * 7 > step
     axis = style.text_axis(
         orient="top", labelAngle=-90 if is_tight else 0, title=style.label(style.column_name(attribute))
     )
-    values = list(
-        dict.fromkeys(row["value"] for row in sorted(rows, key=lambda row: cells[rows.index(row)]["place"]))
-    )
+    places = {row["value"]: cell["place"] for row, cell in zip(rows, cells, strict=True)}
+    values = sorted(places, key=places.__getitem__)
     base = alt.Chart(data(rows)).encode(
         alt.X("value:N", sort=values, axis=axis), alt.Y("rule:N", sort=None, axis=style.text_axis())
     )
@@ -43,8 +41,9 @@ def heat_map(attribute: str, cells: Rows, width: int = WIDTH) -> Chart:
         values=[-1, 0, 1], labelExpr="['half', 'same', 'double'][datum.value + 1]", gradientLength=180
     )
     layers = [base.mark_rect(stroke="white", aria=False).encode(colour.legend(legend))]
-    layers += [base.mark_text(fontSize=11).encode(text="text:N")] if step >= 26 else []
-    height = 12 + style.LINE_HEIGHT * style.lines(row["rule"] for row in rows)
+    if step >= 26:
+        layers.append(base.mark_text(fontSize=11).encode(text="text:N"))
+    height = 12 + style.text_height(row["rule"] for row in rows)
     return alt.layer(*layers).properties(width=alt.Step(step), height=alt.Step(height))
 
 

@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 
 from relmine.arrays import table_of
+from relmine.baskets.baskets import Baskets
 from relmine.baskets.proof import Proof, around_sides
 from relmine.commands.cluster import ClusterOptions, clustering
 from relmine.commands.cluster.points import points_of
 from relmine.commands.cluster.profiles import profiles
 from relmine.commands.correlate import correlation
-from relmine.commands.discover.discovery import Discovery
+from relmine.commands.discover.computation import Discovery
 from relmine.commands.discover.sections import shortlist
-from relmine.commands.explain.explanation import by_attribute
-from relmine.commands.inspect.inspection import sizes_of
+from relmine.commands.explain.computation import by_attribute
+from relmine.commands.inspect.computation import sizes_of
 from relmine.errors import InputError
 from relmine.features.built import built_features
 from relmine.infer.ranges import in_order
 from relmine.mining.lattice import PAD
-from relmine.mining.search import Search
 from relmine.output.sql import pretty_sql
 from relmine.output.text import name_list
 from relmine.significance import describing
@@ -35,14 +35,14 @@ _FEWEST_CUSTOMERS = 30
 
 
 def content(found: Discovery) -> dict[str, Any]:
-    search = found.tester.search
-    search.observer.stage("Gather the report")
+    baskets = found.tester.baskets
+    baskets.observer.stage("Gather the report")
     return {
-        "sizes": sizes_of(search.baskets.lines) | {"items": len(search.vocabulary.products)},
-        "summary": search.baskets.model.summary(),
+        "sizes": sizes_of(baskets),
+        "summary": baskets.model.summary(),
         "heat_maps": _heat_maps(found),
         **_rule_list(found),
-        **_customers(search),
+        **_customers(baskets),
     }
 
 
@@ -54,7 +54,7 @@ def _rule_list(found: Discovery) -> dict[str, Any]:
     width = findings.claims.left.shape[1]
     common = common._replace(left=np.pad(common.left, ((0, 0), (width - 1, 0)), constant_values=PAD))
     claims = Claims(*map(np.concatenate, zip(findings.claims, common, strict=True)))
-    counts, search = describing.contingency(conditions, claims), tester.search
+    counts, baskets = describing.contingency(conditions, claims), tester.baskets
     columns = describing.rule_columns(conditions, claims) | {
         "left_count": counts.left.astype(int),
         "right_count": counts.right.astype(int),
@@ -63,11 +63,8 @@ def _rule_list(found: Discovery) -> dict[str, Any]:
         "is_finding": np.arange(len(claims.left)) < len(places),
     }
     used = np.setdiff1d(claims.items, [PAD])
-    proof = Proof(search.baskets, np.setdiff1d(conditions.attribute(used), [PAD]).tolist())
-    marks = {
-        conditions.label(n): proof.mark(search.census.code[list(conditions.members(n))].tolist())
-        for n in used.tolist()
-    }
+    proof = Proof(baskets, np.setdiff1d(conditions.attribute(used), [PAD]).tolist())
+    marks = {conditions.label(n): proof.mark(conditions.members(n)) for n in used.tolist()}
     return {
         "rules": table_of(columns).to_pylist(),
         "sql": around_sides(pretty_sql(proof.template, proof.dialect)),
@@ -77,28 +74,28 @@ def _rule_list(found: Discovery) -> dict[str, Any]:
 
 
 def _common_pairs(found: Discovery) -> Claims:
-    search = found.tester.search
-    popular = np.flatnonzero(search.is_product)[-60:].astype(np.int32)
+    baskets = found.tester.baskets
+    popular = np.flatnonzero(baskets.items.is_product)[-60:].astype(np.int32)
     pairs = popular[np.column_stack(np.triu_indices(len(popular), 1))]
     passed = found.passed.items[(found.passed.items != PAD).sum(axis=1) == 2].tolist()
     known = {frozenset(row) - {PAD} for row in passed}
     pairs = pairs[np.array([frozenset(pair) not in known for pair in pairs.tolist()], bool)]
     counts = found.tester.conditions.totals(pairs)
     chosen = np.argsort(-counts, kind="stable")[: min(_COMMON_PAIRS, np.count_nonzero(counts))]
-    return claims_of(search, [(pairs[chosen], counts[chosen], 1)])
+    return claims_of(baskets, [(pairs[chosen], counts[chosen], 1)])
 
 
 def _heat_maps(found: Discovery) -> dict[str, list[dict[str, Any]]]:
     """For the attributes with most findings: those findings, and the best of the others, in each of its groups."""
     conditions = found.tester.conditions
-    model = conditions.search.baskets.model
+    model = conditions.baskets.model
     shown = [found.lines[place].finding for place in shortlist([line.section for line in found.lines], 40)]
     claims = found.findings.claims.where(np.array(shown, int))
     attributes = conditions.attribute(claims.left)
     ranked = Counter(attributes[attributes != PAD].tolist()).most_common(_HEAT_ATTRIBUTES)
     maps, segments = (
         {},
-        set(conditions.search.vocabulary.labels[: conditions.search.vocabulary.products.start]),
+        {conditions.label(int(item)) for item in np.flatnonzero(conditions.items.attribute_of != PAD)},
     )
     for attribute in [index for index, _ in ranked] or range(min(1, len(model.attributes))):
         own, plain = (
@@ -133,14 +130,14 @@ def _cells(rows: Mapping[str, list[dict[str, Any]]], order: list[str]) -> list[d
     return cells
 
 
-def _customers(search: Search) -> dict[str, Any]:
+def _customers(baskets: Baskets) -> dict[str, Any]:
     """Nothing where there are too few, or where they differ in nothing."""
     with suppress(InputError):
-        features = built_features(search.baskets.model, "customer", [])
+        features = built_features(baskets.lines, "customer")
         if len(features) >= _FEWEST_CUSTOMERS:
             pairs, about, _ = correlation.correlate(features, "spearman", None)
             points, names, _ = points_of(features, are_named=False, scale=True)
-            labels = clustering.cluster(points, ClusterOptions(), search.memory, search.observer).labels
+            labels = clustering.cluster(points, ClusterOptions(), baskets.memory, baskets.observer).labels
             return {
                 "correlations": (
                     [pair for pair in pairs.to_pylist() if pair["r"] is not None],

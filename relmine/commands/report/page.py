@@ -1,4 +1,4 @@
-"""The report as one HTML file. Charts are drawn here as SVG, so the page needs no library and prints well."""
+"""The report is one HTML file. Its charts are drawn as SVG, so the page needs no library and prints well."""
 
 from collections.abc import Callable, Mapping, Sequence
 from datetime import date
@@ -21,7 +21,8 @@ from relmine.output.text import harmless
 from relmine.significance.sentences import sentence
 from relmine.wording import counted
 
-_WIDE, _NARROW = 800, 340
+_WIDE = 800
+_NARROW = 340
 _MOST_CHANGES = 12
 _LISTED = (
     "segment",
@@ -43,7 +44,7 @@ def page(
     content: Mapping[str, Any],
     changes: Sequence[Mapping[str, Any]] | None,
 ) -> str:
-    """`changes` is None unless a job compared this run with another."""
+    """Return the report's HTML. `changes` is None unless a job compared this run with another."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("relmine.commands.report", "."),
         autoescape=True,
@@ -67,10 +68,9 @@ def page(
         "marks": content["marks"],
         "rules": [{name: rule[name] for name in _LISTED} | {"sentence": sentence(rule)} for rule in listed],
     }
+    file_name = PurePath((info["source"] or "").partition("?")[0]).name
     return environment.get_template("page.html").render(
-        title=PurePath(info["source"].partition("?")[0]).name.partition(".")[0].replace("_", " ")
-        if info["source"]
-        else "",
+        title=file_name.partition(".")[0].replace("_", " "),
         info=info,
         content=content,
         changes=changes and shown_changes(changes, _MOST_CHANGES),
@@ -89,7 +89,7 @@ def page(
 
 
 def _sized(chart: Callable[..., style.Chart], *arguments: Any) -> Markup:
-    """Once for a desk and once for a phone, since shrinking a picture makes its labels too small."""
+    """Draw a chart once for a desktop and once for a phone, since shrinking it would make its labels too small."""
     wide, narrow = (style.svg(style.styled(chart(*arguments, width))) for width in (_WIDE, _NARROW))
     return Markup(f'<div class="chart wide">{wide}</div><div class="chart narrow">{narrow}</div>')
 

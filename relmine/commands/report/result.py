@@ -1,23 +1,23 @@
-"""The result of `report`."""
+"""This is the result of `report`."""
 
 import html
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-if TYPE_CHECKING:
-    pass
 from relmine.commands.discover.result import Findings
+from relmine.deferred import deferred
+
+page = deferred("relmine.commands.report.page")
 
 
 class Report(Findings):
-    """Its rows are the findings. `write("report.html")` gives the page."""
+    """The rows are the findings, and `write("report.html")` gives the page."""
 
     content: dict[str, Any]
 
     def _page(self) -> str:
-        from relmine.commands.report.page import page
 
         changes = None if self.changes is None else [row for row in self.changes.to_pylist() if row["change"]]
-        return page(list(self), self.info, self.content, changes)
+        return page.page(list(self), self.info, self.content, changes)
 
     def _repr_html_(self) -> str:
         frame = 'sandbox="allow-scripts allow-forms" width="100%" height="700"'

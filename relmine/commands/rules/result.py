@@ -1,4 +1,4 @@
-"""The result of `rules`."""
+"""This is the result of `rules`."""
 
 from typing import TYPE_CHECKING, Any, Self
 
@@ -7,14 +7,19 @@ import pyarrow as pa
 
 from relmine.arrays import finite_to_arrow, to_arrow, to_numpy
 from relmine.commands.itemsets.fields import measures_named, words_of
+from relmine.deferred import deferred
 from relmine.mining.measures import MEASURES, Contingency, evaluate
 from relmine.output.formats import python_values
 from relmine.output.order import SortKey
-from relmine.output.result import Result
+from relmine.output.result import Result, Titled
 from relmine.wording import counted
 
 if TYPE_CHECKING:
     import pandas as pd
+else:
+    pd = deferred("pandas")
+charts = deferred("relmine.commands.rules.charts")
+style = deferred("relmine.output.style")
 
 
 _MLXTEND_MEASURES = (
@@ -24,11 +29,13 @@ _MLXTEND_MEASURES = (
 
 
 class Rules(Result):
+    """Each row is a rule, with its `segment`, `antecedent`, `consequent`, `count` and measures."""
+
     noun = "rule"
     best_first = (SortKey("lift"), SortKey("count"))
 
     def with_measures(self, *names: str) -> Self:
-        """With more of the measures that follow from a rule's counts."""
+        """Return the rules with more of the measures that follow from their counts, such as "conviction"."""
         wanted = [name for name in measures_named(names, MEASURES) if name not in self._table.column_names]
         added = {name: finite_to_arrow(evaluate(name, self._counts())) for name in wanted}
         return self._with(
@@ -36,8 +43,7 @@ class Rules(Result):
         )
 
     def to_mlxtend(self) -> "pd.DataFrame":
-        """As its `association_rules` gives them; a segment is part of the antecedents."""
-        import pandas as pd
+        """Return the rules as mlxtend's `association_rules` gives them. A segment is part of the antecedents."""
 
         segment, antecedent, consequent = (
             python_values(self._table[side]) for side in ("segment", "antecedent", "consequent")
@@ -55,24 +61,21 @@ class Rules(Result):
         return frame
 
     def plot_network(self) -> Any:
-        """The best rules of two products, as an Altair chart."""
-        from relmine.commands.rules import charts as rules
-        from relmine.output import style
+        """Return an Altair chart of the best rules of two products."""
 
         pairs = self.filter("len(segment) = 0 AND len(antecedent) + len(consequent) = 2")._best(
-            rules.MOST_POINTS
+            charts.MOST_POINTS
         )
-        chart = rules.network(pairs.to_pylist())
+        chart = charts.network(pairs.to_pylist())
         return style.styled(style.nothing("No rule has two products.") if chart is None else chart)
 
-    def _chart(self) -> tuple[Any, str, str]:
-        from relmine.commands.rules import charts as rules
+    def _chart(self) -> Titled:
 
-        shown = f"The first {rules.MOST_POINTS:,} of " * (len(self) > rules.MOST_POINTS) + counted(
-            len(self), "rule"
-        )
-        return (
-            rules.scatter(self._best(rules.MOST_POINTS).to_pylist()),
+        shown = counted(len(self), "rule")
+        if len(self) > charts.MOST_POINTS:
+            shown = f"The first {charts.MOST_POINTS:,} of {shown}"
+        return Titled(
+            charts.scatter(self._best(charts.MOST_POINTS).to_pylist()),
             "How common, and how reliable",
             f"{shown}.",
         )

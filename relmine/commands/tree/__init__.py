@@ -1,38 +1,54 @@
-"""The `tree` command."""
+"""These are the options of `tree`."""
 
 from dataclasses import dataclass
-from os import PathLike
-from typing import Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
+from annotated_types import Interval
+
+from relmine.caller import settings
+from relmine.commands import Command
+from relmine.commands.featured import FeatureOptions
+from relmine.deferred import deferred
 from relmine.errors import InputError
-from relmine.options import checks
-from relmine.options.analysis import FeatureOptions
-from relmine.options.checks import one_of
 from relmine.options.declare import option
+from relmine.options.types import CountOrZero, File, Name, Text
+
+if TYPE_CHECKING:
+    from relmine.commands.tree import computation
+else:
+    computation = deferred("relmine.commands.tree.computation")
 
 
 @dataclass(frozen=True, kw_only=True)
 class TreeOptions(FeatureOptions):
     """Grow a decision tree for a column, or for who buys a product."""
 
-    target: str | None = option(None, "COL", checks.text, "The column to predict.")
-    target_item: str | None = option(None, "ITEM", checks.name, "Predict who buys this product.")
-    criterion: str = option(
-        "entropy", "NAME", one_of("entropy", "gain_ratio", "gini"), "entropy, gain_ratio or gini."
+    target: Text | None = option(None, "COL", "The column to predict.")
+    target_item: Name | None = option(None, "ITEM", "Predict who buys this product.")
+    criterion: Literal["entropy", "gain_ratio", "gini"] = option(
+        "entropy", "NAME", "entropy, gain_ratio or gini."
     )
-    prune: str = option("auto", "HOW", one_of("auto", "none"), "none shows the full tree.")
-    max_depth: int | None = option(
-        None, "N", checks.whole(1, 100), "The most conditions on the way to a leaf."
+    prune: Literal["auto", "none"] = option("auto", "HOW", "none shows the full tree.")
+    max_depth: Annotated[int, Interval(ge=1, le=100)] | None = option(
+        None, "N", "The most conditions on the way to a leaf."
     )
     test: Any = option(
-        None, "SOURCE", checks.source, "Measure accuracy on these rows, not by cross-validation."
+        None, "SOURCE", "Measure accuracy on the rows of this source, not by cross-validation."
     )
-    seed: int = option(0, "S", checks.whole(0), "Settles the folds of the cross-validation.")
-    save: str | PathLike[str] | None = option(None, "FILE", checks.path, "Write the tree as JSON.")
-    apply: str | PathLike[str] | None = option(
-        None, "FILE", checks.path, "Predict each row with a saved tree."
-    )
+    seed: CountOrZero = option(0, "S", "The same seed gives the same folds of the cross-validation.")
+    save: File | None = option(None, "FILE", "Write the tree as JSON.")
+    apply: File | None = option(None, "FILE", "Predict each row with a saved tree.")
+
+    @property
+    def works_on_baskets(self) -> bool:
+        return bool(self.per or self.target_item)
 
     def check_together(self) -> None:
+        super().check_together()
         if not self.apply and bool(self.target) == bool(self.target_item):
-            raise InputError("say what to predict, with either --target COL or --target-item NAME.")
+            raise InputError(
+                f"say what to predict, with either {settings(target='COLUMN')} or {settings(target_item='NAME')}."
+            )
+
+
+tree = Command(TreeOptions, lambda: computation.tree)

@@ -1,4 +1,4 @@
-"""Features as small integers, so that a node's best split can be read from a histogram."""
+"""Features are binned into small integers, so that a node's best split can be read from a histogram."""
 
 import math
 from collections.abc import Sequence
@@ -13,7 +13,8 @@ from relmine.mining.jit import Loop
 from relmine.mining.threads import in_parallel
 
 _SAMPLE_ROWS = 50_000
-_FINE_BINS, _COARSE_BINS = 1023, 255
+_FINE_BINS = 1023
+_COARSE_BINS = 255
 _MOST_CELLS = 2**16
 
 
@@ -23,16 +24,17 @@ class Binned:
 
     features: Sequence[Feature]
     cells: Ints
-    """A row for each case, with each feature's bin."""
+    """Each row is a case, and each column holds one feature's bins."""
     starts: Ints
     bounds: list[tuple[Floats, Floats] | None]
-    """For a number, the least and the greatest value that each bin can hold."""
+    """A numeric feature has the least and the greatest value in each of its bins here."""
 
     def threshold(self, feature: int, last_left: int, first_right: int) -> float:
-        """A round number between two bins."""
+        """Return a round number that lies between two bins of a numeric feature."""
         bounds = self.bounds[feature]
         assert bounds is not None
-        low, high = float(bounds[1][last_left]), float(bounds[0][first_right])
+        low = float(bounds[1][last_left])
+        high = float(bounds[0][first_right])
         middle = low / 2 + high / 2
         coarsest = -math.floor(math.log10(max(abs(low), abs(high), 1e-300))) - 1
         rounded = (
@@ -46,12 +48,8 @@ def binned(features: Sequence[Feature], rows: int) -> Binned:
     found = in_parallel(lambda n: _bin(features[n], columns[n]), range(len(features)))
     cells = allocate(columns.size, np.uint16).reshape(rows, len(features))
     cells[:] = columns.T
-    return Binned(
-        features,
-        cells,
-        offsets_of(np.array([size for size, _ in found], int)),
-        [bounds for _, bounds in found],
-    )
+    starts = offsets_of(np.array([size for size, _ in found], int))
+    return Binned(features, cells, starts, [bounds for _, bounds in found])
 
 
 def _bin(feature: Feature, out: Ints) -> tuple[int, tuple[Floats, Floats] | None]:
@@ -64,34 +62,37 @@ def _bin(feature: Feature, out: Ints) -> tuple[int, tuple[Floats, Floats] | None
         out[:] = np.where(codes < 0, len(values), codes)
         return len(values) + 1, None
     numbers = feature.numbers
-    most = _FINE_BINS if len(numbers) <= _SAMPLE_ROWS else _COARSE_BINS
-    sample = np.sort(
-        numbers if len(numbers) <= _SAMPLE_ROWS else np.random.default_rng(0).choice(numbers, _SAMPLE_ROWS)
-    )
+    is_small = len(numbers) <= _SAMPLE_ROWS
+    most = _FINE_BINS if is_small else _COARSE_BINS
+    sample = np.sort(numbers if is_small else np.random.default_rng(0).choice(numbers, _SAMPLE_ROWS))
     sample = sample[~np.isnan(sample)]
     edges = np.unique(sample)
     if len(edges) > most:
         edges = np.unique(sample[np.linspace(0, len(sample) - 1, most).astype(int)])
     padded = np.full(most + 1, np.inf)
     padded[: max(len(edges) - 1, 0)] = edges[:-1]
-    least, greatest = np.full(len(edges) + 2, np.inf), np.full(len(edges) + 2, -np.inf)
+    least = np.full(len(edges) + 2, np.inf)
+    greatest = np.full(len(edges) + 2, -np.inf)
     _place.sized(10 * len(numbers))(numbers, padded, max(len(edges), 1), out, least, greatest)
     return max(len(edges), 1) + 1, (least, greatest)
 
 
 @Loop
 def _place(numbers: Floats, edges: Floats, missing: int, out: Ints, least: Floats, greatest: Floats) -> None:
-    """A binary search without branches; `edges` is padded with infinity to a power of two."""
+    """Write each number's bin to `out`, or `missing` for NaN, and keep each bin's `least` and `greatest` value.
+
+    The binary search has no branches, so `edges` must be padded with infinity to a power of two.
+    """
     for row in range(len(numbers)):
-        value, place, step = numbers[row], 0, len(edges) >> 1
+        value = numbers[row]
+        place = 0
+        step = len(edges) >> 1
         while step:
             place += step * int(edges[np.uint64(place + step - 1)] < value)
             step >>= 1
         if value == value:
-            out[row], least[place], greatest[place] = (
-                place,
-                min(least[place], value),
-                max(greatest[place], value),
-            )
+            out[row] = place
+            least[place] = min(least[place], value)
+            greatest[place] = max(greatest[place], value)
         else:
             out[row] = missing

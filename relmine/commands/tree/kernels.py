@@ -1,19 +1,31 @@
-"""The loops of growing a tree. A cell of a histogram holds each class's count, or for a number (count, Σy, Σy²)."""
+"""These loops grow a tree. A cell of a histogram holds each class's count or, for a numeric target, (count, Σy, Σy²)."""
 
 import numpy as np
 
 from relmine.arrays import Flags, Floats, Ints
 from relmine.mining.jit import Loop
 
-ENTROPY, GINI, VARIANCE = range(3)
-GAIN, SPLIT_ENTROPY, CHOICES, LAST_LEFT, FIRST_RIGHT, MISSING_GOES_RIGHT = range(6)
+ENTROPY = 0
+GINI = 1
+VARIANCE = 2
+
+# These are the columns that `best_splits` writes.
+GAIN = 0
+SPLIT_ENTROPY = 1
+CHOICES = 2
+LAST_LEFT = 3
+FIRST_RIGHT = 4
+MISSING_GOES_RIGHT = 5
 
 
 @Loop
 def fill(cells: Ints, starts: Ints, target: Floats, is_number: bool, rows: Ints, histogram: Floats) -> None:
-    width, flat = np.uint64(histogram.shape[1]), histogram.reshape(-1)
+    """Add the targets of these rows to the histogram, where feature f of row r has the cell `starts[f] + cells[r, f]`."""
+    width = np.uint64(histogram.shape[1])
+    flat = histogram.reshape(-1)
     for row in rows:
-        own, y = cells[np.uint32(row)], target[np.uint32(row)]
+        own = cells[np.uint32(row)]
+        y = target[np.uint32(row)]
         if is_number:
             for feature in range(len(own)):
                 at = (np.uint64(starts[feature]) + np.uint64(own[feature])) * width
@@ -27,7 +39,7 @@ def fill(cells: Ints, starts: Ints, target: Floats, is_number: bool, rows: Ints,
 
 @Loop
 def partition(cells: Ints, feature: int, child_of: Ints, rows: Ints, places: Ints, out: Ints) -> None:
-    """Each child's rows, in their order, from its place on."""
+    """Copy the rows to `out` by child, in order. Bin b goes to `child_of[b]`, and child c's rows start at `places[c]`."""
     for row in rows:
         child = child_of[cells[np.uint32(row), feature]]
         out[places[child]] = row
@@ -45,9 +57,10 @@ def best_splits(
     x_log_x: Floats,
     out: Floats,
 ) -> None:
-    """For each feature, the split that lowers the rows' summed impurity most, with two sides of `least` rows.
+    """Write to `out[f]` the split of feature f that lowers the rows' summed impurity most.
 
-    Categories with fewer than `rare` rows join the largest.
+    Feature f has the cells `histogram[starts[f]:starts[f + 1]]`, the last for missing values, and `x_log_x[n]` is n log n.
+    Each side of a threshold needs `least` rows. Categories with fewer than `rare` rows join the largest.
     """
     width = histogram.shape[1]
 
@@ -64,14 +77,19 @@ def best_splits(
             )
         return total
 
-    whole, left, right = histogram[starts[0] : starts[1]].sum(axis=0), np.zeros(width), np.zeros(width)
+    whole = histogram[starts[0] : starts[1]].sum(axis=0)
+    left = np.zeros(width)
+    right = np.zeros(width)
     n = size(whole)
     before = impurity(whole, n)
     out[:] = 0
     for feature in range(len(is_number)):
-        own, found = histogram[starts[feature] : starts[feature + 1]], out[feature]
+        own = histogram[starts[feature] : starts[feature + 1]]
+        found = out[feature]
         if not is_number[feature]:
-            gain, spread, largest = before, x_log_x[int(n)], 0
+            gain = before
+            spread = x_log_x[int(n)]
+            largest = 0
             left[:] = 0
             for place in range(len(own)):
                 largest = place if size(own[place]) > size(own[largest]) else largest
@@ -80,17 +98,17 @@ def best_splits(
                 if count < rare or place == largest:
                     left += own[place]
                 else:
-                    gain, spread = gain - impurity(own[place], count), spread - x_log_x[int(count)]
+                    gain -= impurity(own[place], count)
+                    spread -= x_log_x[int(count)]
                     found[CHOICES] += 1
-            found[GAIN], found[SPLIT_ENTROPY] = (
-                gain - impurity(left, size(left)),
-                spread - x_log_x[int(size(left))],
-            )
+            found[GAIN] = gain - impurity(left, size(left))
+            found[SPLIT_ENTROPY] = spread - x_log_x[int(size(left))]
             continue
         for missing_goes_right in range(2 if size(own[-1]) else 1):
             left[:] = own[-1]
             left *= 1 - missing_goes_right
-            count, previous = size(left), -1
+            count = size(left)
+            previous = -1
             for place in range(len(own) - 1):
                 added = size(own[place])
                 if not added:
@@ -101,9 +119,12 @@ def best_splits(
                     gain = before - impurity(left, count) - impurity(right, n - count)
                     found[CHOICES] += 1
                     if gain > found[GAIN] + 1e-9:
-                        found[GAIN], found[LAST_LEFT], found[FIRST_RIGHT] = gain, previous, place
+                        found[GAIN] = gain
+                        found[LAST_LEFT] = previous
+                        found[FIRST_RIGHT] = place
                         found[SPLIT_ENTROPY] = x_log_x[int(n)] - x_log_x[int(count)] - x_log_x[int(n - count)]
                         found[MISSING_GOES_RIGHT] = missing_goes_right if size(own[-1]) else 2 * count < n
                 for index in range(width):
                     left[index] += own[place, index]
-                count, previous = count + added, place
+                count += added
+                previous = place

@@ -1,4 +1,4 @@
-"""A tree as plain data, which predicts and can be saved."""
+"""A tree is plain data, which predicts and can be saved."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -12,7 +12,7 @@ import numpy as np
 from relmine.arrays import Flags, Ints
 from relmine.errors import InputError
 from relmine.features.features import Feature, FeatureTable, feature_of
-from relmine.features.plain import plain_features
+from relmine.features.plain import Records
 from relmine.infer.bins import spelled
 from relmine.infer.spelling import fold
 from relmine.observer import Observer
@@ -29,18 +29,18 @@ class Node:
     prediction: str | float
     count: int
     confidence: float | None
-    """The share of its training rows that have the predicted class."""
+    """This share of its training rows have the predicted class."""
     values: list[str | None] = field(default_factory=list)
-    """The categories that lead here from the parent; None is a missing value."""
+    """These categories lead here from the parent. None stands for a missing value."""
     feature: str | None = None
     threshold: float | None = None
     """A number up to this goes to the first child, and a larger one to the second."""
     fallback: int = 0
-    """The child for a missing number, or for a category that no child lists."""
+    """A missing number goes to this child, as does a category that no child lists."""
     children: list["Node"] = field(default_factory=list)
 
     def condition(self, child: int) -> str:
-        """In words."""
+        """Return in words the condition that leads to a child."""
         if self.threshold is not None:
             missing = " or missing" if None in self.children[child].values else ""
             return f"{self.feature} {'>' if child else '≤'} {spelled(self.threshold)}{missing}"
@@ -51,7 +51,7 @@ class Node:
         return f"{self.feature} {'is not' if is_the_rest else '='} {listed(values, 'or', most=10**6)}"
 
     def leaves(self) -> Iterator[tuple["Node", list[tuple["Node", int]]]]:
-        """Each with the (parent, child's position) steps that lead to it."""
+        """Yield each leaf with the (parent, child's position) steps that lead to it."""
         stack: list[tuple[Node, list[tuple[Node, int]]]] = [(self, [])]
         while stack:
             node, path = stack.pop()
@@ -62,6 +62,8 @@ class Node:
 
 @dataclass
 class Tree:
+    """A fitted decision tree predicts `target` from the columns in `features`."""
+
     target: str
     root: Node
 
@@ -75,14 +77,14 @@ class Tree:
         )
 
     def predict(self, source: Any, **options: Any) -> list[str | float]:
-        """For each row of a table or file. The options are those of `connect`, such as `table`."""
+        """Return a prediction for each row of a table or file. The options are those of `connect`, such as `table`."""
         reading = ModelOptions.of(options)
-        with locate(source).snapshot(reading, Observer()) as database:
-            return list(self.apply(plain_features(database, reading, self.features)).tolist())
+        with locate(source).opened(reading, Observer()) as database:
+            return list(self.apply(Records(database, reading).features(self.features)).tolist())
 
     def apply(self, table: FeatureTable, rows: Ints | None = None) -> Ints:
-        """The predictions for these rows, or for all."""
-        features = {name: table.take(name, "the tree needs it")[0] for name in self.features}
+        """Return the predictions for these rows, or for all."""
+        features = {name: table.find(name, "the tree") for name in self.features}
         rows = np.arange(len(table)) if rows is None else rows
         predictions = np.empty(len(table), object if isinstance(self.root.prediction, str) else float)
         stack = [(self.root, rows)]
@@ -115,7 +117,7 @@ class Tree:
 
 
 def load_tree(path: str | PathLike[str]) -> Tree:
-    """A tree that `tree --save` wrote."""
+    """Read the tree that `tree` saved in this JSON file."""
     try:
         saved = json.loads(Path(path).expanduser().read_bytes())
         if saved["format"] <= FORMAT:
@@ -123,7 +125,7 @@ def load_tree(path: str | PathLike[str]) -> Tree:
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from None
     except (ValueError, TypeError, KeyError, RecursionError):
-        raise InputError(f"{path} is not a tree that `relmine tree --save` wrote.") from None
+        raise InputError(f"{path} is not a tree that relmine saved.") from None
     raise InputError(f"{path} was saved by a newer relmine. Upgrade to use it.")
 
 

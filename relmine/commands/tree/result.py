@@ -1,4 +1,4 @@
-"""The result of `tree`."""
+"""This is the result of `tree`."""
 
 from collections.abc import Iterator
 from os import PathLike
@@ -8,12 +8,16 @@ from typing import Any
 from relmine.commands.tree import TreeOptions
 from relmine.commands.tree.nodes import Node, Tree
 from relmine.commands.tree.text import tree_lines
-from relmine.options.output import OutputOptions
+from relmine.deferred import deferred
 from relmine.output.formats import info_json
-from relmine.output.result import Prose
+from relmine.output.result import Prose, Titled
+
+charts = deferred("relmine.commands.tree.charts")
 
 
 class FittedTree(Prose):
+    """Each row is a leaf of a decision tree, with its `conditions` and its `prediction`."""
+
     noun = "rule"
 
     @property
@@ -22,7 +26,7 @@ class FittedTree(Prose):
 
     @property
     def outline(self) -> dict[str, Any]:
-        """The nodes, each with the condition that leads to it in words."""
+        """These are the nodes as nested dicts, each with the condition that leads to it in words."""
 
         def described(node: Node, condition: str) -> dict[str, Any]:
             children = [described(child, node.condition(n)) for n, child in enumerate(node.children)]
@@ -31,12 +35,12 @@ class FittedTree(Prose):
         return described(self.tree.root, "")
 
     def predict(self, source: Any, **options: Any) -> list[str | float]:
-        """For each row of a table or file."""
+        """Return a prediction for each row of a table or file. The options are those of `connect`."""
         return self.tree.predict(source, **options)
 
     def save(self, path: str | PathLike[str]) -> None:
-        """As JSON, for `relmine.load_tree` and `tree --apply`."""
-        self.write_files(TreeOptions(save=path), OutputOptions())
+        """Write the tree as JSON, for `relmine.load_tree` and the `apply` option."""
+        self.write_files(TreeOptions(save=path))
 
     def _saved(self, path: Path) -> bytes:
         return info_json(self.info.tree).encode()
@@ -44,16 +48,15 @@ class FittedTree(Prose):
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
         return tree_lines(self.outline, list(self), self.info, width)
 
-    def _chart(self) -> tuple[Any, str, str]:
-        from relmine.commands.tree import charts as analysis
+    def _chart(self) -> Titled:
 
         meaning = (
             "its class, with the share of its rows that have it"
             if "classes" in self.info
             else "the mean of its rows"
         )
-        return (
-            analysis.tree(self.outline),
+        return Titled(
+            charts.tree(self.outline),
             f"What predicts {self.info.target}",
             f"Read from left to right. A leaf gives {meaning}.",
         )

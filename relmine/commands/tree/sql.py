@@ -1,4 +1,4 @@
-"""A tree's leaves as rules, in words and as a SQL CASE expression."""
+"""A tree's leaves can be written as rules in words, or as a SQL CASE expression."""
 
 from collections.abc import Mapping
 
@@ -16,7 +16,7 @@ def conditions(path: Path) -> list[str]:
 
 
 def case(tree: Tree, columns: Mapping[str, Expression], database: Database) -> str:
-    """A line for each leaf. It is flat, since some databases limit nesting."""
+    """Return a CASE expression with a line for each leaf. It is flat, since some databases limit nesting."""
 
     def spelled(prediction: str | float) -> str:
         return database.compile(sa.literal(prediction))
@@ -30,7 +30,7 @@ def case(tree: Tree, columns: Mapping[str, Expression], database: Database) -> s
 
 
 def _tightest(path: Path) -> Path:
-    """A later bound on the same side of a number makes an earlier one needless."""
+    """Drop each bound on a number that a later bound on the same side makes needless."""
     keys = [(parent.feature, child if parent.threshold is not None else None) for parent, child in path]
     return list(dict(zip(keys, path, strict=True)).values())
 
@@ -42,11 +42,11 @@ def _test(parent: Node, child: int, value: Expression) -> Expression:
     own = parent.children[child].values
     if child != parent.fallback:
         named = [each for each in own if each is not None]
-        return sa.or_(*[value.in_(named)] * bool(named), *[value.is_(None)] * (None in own))
+        tests: list[Expression] = [value.in_(named)] if named else []
+        if None in own:
+            tests.append(value.is_(None))
+        return sa.or_(*tests)
     others = [each for sibling in parent.children for each in sibling.values if each not in own]
-    unlisted = (
-        value.not_in(named)
-        if (named := [each for each in others if each is not None])
-        else value.is_not(None)
-    )
+    named = [each for each in others if each is not None]
+    unlisted = value.not_in(named) if named else value.is_not(None)
     return unlisted if None in others else sa.or_(unlisted, value.is_(None))

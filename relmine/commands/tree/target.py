@@ -1,4 +1,4 @@
-"""What a tree predicts, a class or a number, and what a leaf of it costs."""
+"""The target is the class or number that a tree predicts. It also says what a leaf costs."""
 
 import math
 from dataclasses import dataclass, replace
@@ -17,21 +17,22 @@ _MOST_CLASSES = 200
 class Target:
     name: str
     values: Floats
-    """Each row's class number, or its number less `centre`, in units of `scale`."""
+    """Each row has its class's index here, or else its number less `centre`, in units of `scale`."""
     classes: list[str]
-    """Empty for a number."""
+    """A numeric target has no classes."""
     weights: Floats
-    """What it costs to miss a row of each class."""
+    """A class's weight is the cost of getting one of its rows wrong."""
     centre: float = 0.0
     scale: float = 1.0
 
     @classmethod
     def of(cls, feature: Feature) -> "Target":
-        """A number with two values, such as 0 and 1, is a class."""
+        """Make a target of a feature. A number with only two values, such as 0 and 1, is treated as a class."""
         if feature.is_number:
             numbers = feature.numbers
             if ((numbers != numbers.min()) & (numbers != numbers.max())).any():
-                centre, scale = float(numbers.mean()), float(numbers.std())
+                centre = float(numbers.mean())
+                scale = float(numbers.std())
                 return cls(feature.name, (numbers - centre) / scale, [], np.empty(0), centre, scale)
         codes, classes = feature.as_categories().categories
         if len(classes) > _MOST_CLASSES:
@@ -45,7 +46,7 @@ class Target:
         return len(self.classes) or 3
 
     def balanced(self) -> "Target":
-        """Each class weighs as much as any other, however rare it is."""
+        """Return the target with weights by which every class counts equally, however rare it is."""
         return replace(self, weights=len(self.values) / (self.width * np.bincount(self.values.astype(int))))
 
     def size(self, cells: Floats) -> Floats:
@@ -59,14 +60,14 @@ class Target:
         return Node(self.classes[best], count, float(cell[best] / count))
 
     def loss(self, cell: Floats) -> float:
-        """A leaf's weighted errors, or its squared error."""
+        """Return a leaf's weighted number of errors or, for a numeric target, its squared error."""
         if not self.classes:
             return max(float(cell[2] - cell[1] ** 2 / cell[0]), 0.0)
         weighted = (cell * self.weights).tolist()
         return float(sum(weighted) - max(weighted))
 
     def description_length(self, cell: Floats) -> float:
-        """Of a leaf's targets, in nats."""
+        """Return how many nats it takes to encode the targets of a leaf's rows."""
         if not self.classes:
             # The floor keeps a leaf of two equal numbers from looking infinitely good.
             return float(cell[0] / 2 * math.log((self.loss(cell) + 0.1) / cell[0] + 1e-4))

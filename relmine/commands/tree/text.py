@@ -3,8 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from relmine.deferred import deferred
+from relmine.output.layout import aligned, plain_lines
 from relmine.output.text import harmless, wrapped
 from relmine.wording import counted, figure, percent
+
+rich_tree = deferred("rich.tree")
 
 _GAIN_NAMES = {
     "entropy": "Information gain",
@@ -12,18 +16,20 @@ _GAIN_NAMES = {
     "gini": "Gini gain",
     "variance": "Variance saved",
 }
-
-_MOST_GAINS, _MOST_CLASSES, _DENDROGRAM_WIDTH = 10, 10, 44
+_GUIDES = ("   ", "│  ", "├─ ", "└─ ")
+_MOST_GAINS = 10
+_MOST_CLASSES = 10
 
 
 def tree_lines(
     outline: Mapping[str, Any], rules: Sequence[Mapping[str, Any]], info: Mapping[str, Any], width: int | None
 ) -> Iterator[str]:
-    yield harmless(f"{info['target']}" + ("" if outline["children"] else f" → {leaf_text(outline)}"))
-    yield from _branches(outline, "", width)
+    tree = _branches(outline, info["target"], width)
+    tree.TREE_GUIDES = [_GUIDES]
+    yield from plain_lines(tree)
     yield f"\n{_GAIN_NAMES[info['criterion']]} at the root"
-    gains = {harmless(name): gain for name, gain in list(info["gains"].items())[:_MOST_GAINS]}
-    yield from (f"  {name:<{max(map(len, gains))}}  {gain:,.3f}" for name, gain in gains.items())
+    gains = [(name, f"{gain:,.3f}") for name, gain in info["gains"].items()]
+    yield from aligned(gains[:_MOST_GAINS], "<>")
     yield "\nRules"
     for rule in rules:
         condition = f"If {' and '.join(rule['conditions'])}" if rule["conditions"] else "Always"
@@ -40,14 +46,13 @@ def leaf_text(leaf: Mapping[str, Any]) -> str:
     return f"{leaf['prediction']} ({percent(leaf['confidence'])} of {leaf['count']:,})"
 
 
-def _branches(node: Mapping[str, Any], indent: str, width: int | None) -> Iterator[str]:
-    for child in node["children"]:
-        is_last = child is node["children"][-1]
-        below = indent + ("   " if is_last else "│  ")
-        text = child["condition"] + ("" if child["children"] else f" → {leaf_text(child)}")
-        first, *rest = wrapped(text, width, indent + ("└─ " if is_last else "├─ "))
-        yield from (first, *(below + line[len(below) :] for line in rest))
-        yield from _branches(child, below, width)
+def _branches(node: Mapping[str, Any], label: str, width: int | None) -> Any:
+    text = label if node["children"] else f"{label} → {leaf_text(node)}"
+    # Rich's own wrapping would drop a branch that is nested deeper than the terminal is wide.
+    tree = rich_tree.Tree("\n".join(wrapped(text, width)))
+    narrower = width and max(width - len(_GUIDES[0]), 1)
+    tree.children = [_branches(child, child["condition"], narrower) for child in node["children"]]
+    return tree
 
 
 def _scores(info: Mapping[str, Any], width: int | None) -> Iterator[str]:
@@ -63,9 +68,9 @@ def _scores(info: Mapping[str, Any], width: int | None) -> Iterator[str]:
         f"commonest class. Balanced accuracy: {info['balanced_accuracy']:.1%}.",
         width,
     )
-    names = list(map(harmless, info["classes"]))
+    names = info["classes"]
     if len(names) <= _MOST_CLASSES:
-        first, room = max(18, *map(len, names)), max(9, *map(len, names)) + 2
-        yield f"  {'actual / predicted':<{first}}" + "".join(name.rjust(room) for name in names)
-        for name, counts in zip(names, info["confusion"], strict=True):
-            yield f"  {name:<{first}}" + "".join(f"{count:>{room},}" for count in counts)
+        rows = (
+            [name, *map("{:,}".format, counts)] for name, counts in zip(names, info["confusion"], strict=True)
+        )
+        yield from aligned([["actual / predicted", *names], *rows], "<" + ">" * len(names))

@@ -1,1 +1,1 @@
-"""Counting in memory, with Numba kernels over bitmaps. Importing this package's modules imports Numba."""
+"""This package counts in memory, with Numba kernels over bitmaps. Importing its modules imports Numba."""

@@ -1,4 +1,4 @@
-"""Instructions for the kernels that Numba has no words for. LLVM picks each processor's best form of them."""
+"""The kernels need these instructions, which Numba lacks. LLVM picks each processor's best form of them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,7 +20,10 @@ def _address(context: Any, builder: Any, array_type: Any, array: Any, index: Any
 
 @contextmanager
 def _blocks(context: Any, builder: Any, signature: Any, values: Any) -> Iterator[list[Any]]:
-    """A loop over the blocks of several runs. The values are (array, start) for each, and then their words."""
+    """Emit a loop over the blocks of several runs of words, and yield a pointer to each run's current block.
+
+    `values` holds an array and a start for each run, and then the runs' length in words.
+    """
     starts = [
         _address(context, builder, signature.args[n], *values[n : n + 2])
         for n in range(0, len(values) - 1, 2)
@@ -50,18 +53,14 @@ def lowest_bit(_context: Any, _word: Any) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def common_bits(_context: Any, first: Any, _at: Any, second: Any, _second_at: Any, _words: Any) -> Any:
-    """How many bits two runs of whole blocks share. A plain loop would spend most of its time on its remainder."""
+    """Count the bits that two runs of whole blocks share. A plain loop would spend most of its time on its remainder."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         total = cgutils.alloca_once_value(builder, ir.Constant(_BLOCK_TYPE, None))
         with _blocks(context, builder, signature, values) as pointers:
             both = builder.and_(*(builder.load(pointer, align=8) for pointer in pointers))
-            builder.store(
-                builder.add(
-                    builder.load(total), _call(builder, f"llvm.ctpop.v{BLOCK}i64", _BLOCK_TYPE, both)
-                ),
-                total,
-            )
+            counts = _call(builder, f"llvm.ctpop.v{BLOCK}i64", _BLOCK_TYPE, both)
+            builder.store(builder.add(builder.load(total), counts), total)
         return _call(builder, f"llvm.vector.reduce.add.v{BLOCK}i64", ir.IntType(64), builder.load(total))
 
     return types.int64(first, types.uint64, second, types.uint64, types.uint64), generate
@@ -71,13 +70,12 @@ def common_bits(_context: Any, first: Any, _at: Any, second: Any, _second_at: An
 def intersect(
     _context: Any, out: Any, _at: Any, first: Any, _first_at: Any, second: Any, _second_at: Any, _words: Any
 ) -> Any:
-    """Writes the bits that two runs of whole blocks share."""
+    """Write to `out` the bits that two runs of whole blocks share. Each run is given as an array and a start."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         with _blocks(context, builder, signature, values) as (target, *pointers):
-            builder.store(
-                builder.and_(*(builder.load(pointer, align=8) for pointer in pointers)), target, align=8
-            )
+            both = builder.and_(*(builder.load(pointer, align=8) for pointer in pointers))
+            builder.store(both, target, align=8)
         return context.get_dummy_value()
 
     return types.none(out, types.uint64, first, types.uint64, second, types.uint64, types.uint64), generate
@@ -85,7 +83,7 @@ def intersect(
 
 @intrinsic  # type: ignore[untyped-decorator]
 def prefetch(_context: Any, array: Any, _index: Any) -> Any:
-    """Asks for an element ahead of its use. An index out of range does no harm."""
+    """Ask the processor to load an array's element ahead of its use. An index out of range does no harm."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         address = builder.bitcast(_address(context, builder, signature.args[0], *values), cgutils.voidptr_t)

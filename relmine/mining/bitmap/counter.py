@@ -1,4 +1,4 @@
-"""The bitmap counter: SQL joins, bins and codes the lines once, and threaded kernels count."""
+"""For the bitmap counter, SQL joins, bins and codes the lines once, and threaded kernels count."""
 
 from functools import cached_property
 from weakref import WeakKeyDictionary
@@ -6,25 +6,25 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from relmine.arrays import Floats, Ints
-from relmine.baskets.baskets import Baskets
 from relmine.mining.bitmap.fetch import Gatherer
 from relmine.mining.bitmap.part import Part
 from relmine.mining.bitmap.tallies import Breakdown
-from relmine.mining.counter import Extension, Groups, Tally
+from relmine.mining.counter import CodedLines, Extension, Groups, Tally
 from relmine.mining.lattice import Lattice
 
 
 class BitmapCounter:
     name = "bitmap"
 
-    def __init__(self, baskets: Baskets, memory: int) -> None:
-        self._baskets, database, vocabulary = baskets, baskets.database, baskets.vocabulary
-        gatherer = Gatherer(baskets.most_held)
-        database.stream(baskets.held(), "Fetch the baskets", gatherer.add)
+    def __init__(self, lines: CodedLines, memory: int) -> None:
+        self._lines = lines
+        database = lines.database
+        gatherer = Gatherer(lines.most_held)
+        database.stream(lines.held(), "Fetch the baskets", gatherer.add)
         database.observer.stage("Index the baskets")
         fetched = gatherer.baskets()
         del gatherer
-        self._part = Part.of(fetched, vocabulary.size, vocabulary.products, memory // 4, database.observer)
+        self._part = Part.of(fetched, lines.code_count, lines.products, memory // 4, database.observer)
         self.census = self._part.census
         self._grouped: WeakKeyDictionary[Groups, Ints] = WeakKeyDictionary()
 
@@ -45,10 +45,10 @@ class BitmapCounter:
             if split := groups.split:
                 found = split.number(self._group_of(split.groups), self._part.places(split.items))
             else:
-                found = self._part.groups(self._baskets.database.fetch(groups.query, "Fetch the groups"))
+                found = self._part.groups(self._lines.database.fetch(groups.query, "Fetch the groups"))
             self._grouped[groups] = found
         return self._grouped[groups]
 
     @cached_property
     def _amounts(self) -> Floats:
-        return self._part.amounts(self._baskets.database.fetch(self._baskets.amounts(), "Fetch the amounts"))
+        return self._part.amounts(self._lines.database.fetch(self._lines.amounts(), "Fetch the amounts"))

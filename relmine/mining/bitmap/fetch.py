@@ -1,4 +1,4 @@
-"""Gathering coded lines, in any order and with keys of any type, into baskets."""
+"""Coded lines are gathered into baskets here. They may come in any order, and have keys of any type."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,10 @@ import numpy as np
 import pyarrow as pa
 
 from relmine.arrays import Flags, Ints, allocate, to_arrow, to_numpy
+from relmine.deferred import deferred
 from relmine.mining.jit import compiled
+
+pc = deferred("pyarrow.compute")
 
 _SPAN_PER_KEY = 8
 
@@ -31,7 +34,8 @@ class _Growing:
         self.values[start:] = more
 
     def reserve(self, more: int) -> None:
-        start, stop = len(self.values), len(self.values) + more
+        start = len(self.values)
+        stop = start + more
         if stop > len(self._room):
             self._room = allocate(2 * stop, self._room.dtype)
             self._room[:start] = self.values
@@ -39,24 +43,24 @@ class _Growing:
 
 
 class Gatherer:
-    """Takes batches of (basket, code). A basket's lines mostly lie together, so a key is kept once for each run."""
+    """A gatherer takes batches of (basket, code) rows, and keeps a key once for each run of lines that share it."""
 
     def __init__(self, expected: int) -> None:
         # Room that is never written costs nothing, and one array spares the copy that joining pieces takes.
         room = expected + expected // 16 + 1
-        self._starts, self._numbers = _Growing(room, np.int64), _Growing(room, np.int64)
+        self._starts = _Growing(room, np.int64)
+        self._numbers = _Growing(room, np.int64)
         self._codes = _Growing(2 * room, np.int32)
         self._texts: list[pa.Array] = []
 
     def add(self, batch: pa.RecordBatch) -> None:
         keys = batch.column(0)
         if pa.types.is_signed_integer(keys.type):
-            values, last = to_numpy(keys, f"i{keys.type.byte_width}"), self._numbers.values[-1:]
+            values = to_numpy(keys, f"i{keys.type.byte_width}")
+            last = self._numbers.values[-1:]
             firsts = np.flatnonzero(np.concatenate([[values[0] not in last], values[1:] != values[:-1]]))
             self._numbers.extend(values.take(firsts))
         else:
-            import pyarrow.compute as pc
-
             runs = pc.run_end_encode(keys)
             firsts = np.concatenate([[0], to_numpy(runs.run_ends)[:-1]])
             self._texts.append(runs.values)
@@ -64,22 +68,20 @@ class Gatherer:
         self._codes.extend(to_numpy(batch.column(1), np.int32))
 
     def baskets(self) -> Fetched:
-        """A basket of one run stays where it is. The others are put together after the last line."""
+        """Return the baskets. One whose lines form one run stays in place, and the others are copied after the last line."""
         self._starts.extend(np.array([len(self._codes.values)]))
         bounds = self._starts.values
-        keys, owners = _numbered(
-            pa.concat_arrays(self._texts) if self._texts else to_arrow(self._numbers.values)
-        )
-        starts, ends = allocate(len(keys), np.int64), allocate(len(keys), np.int64)
+        run_keys = pa.concat_arrays(self._texts) if self._texts else to_arrow(self._numbers.values)
+        keys, owners = _numbered(run_keys)
+        starts = allocate(len(keys), np.int64)
+        ends = allocate(len(keys), np.int64)
         self._codes.reserve(_place_runs(bounds, owners, starts, ends))
         _gather_runs(self._codes.values, bounds, owners, starts, ends)
         return Fetched(keys, starts, ends, self._codes.values)
 
 
 def locate(keys: pa.Array, wanted: pa.ChunkedArray) -> tuple[Ints, Flags]:
-    """The basket of each wanted key that has one, and which those are."""
-    import pyarrow.compute as pc
-
+    """Return the positions in `keys` of the wanted keys that are there, and flags that say which those are."""
     wanted = wanted.cast(keys.type)
     if pa.types.is_signed_integer(keys.type) and len(keys):
         own = to_numpy(keys)
@@ -96,21 +98,22 @@ def locate(keys: pa.Array, wanted: pa.ChunkedArray) -> tuple[Ints, Flags]:
 
 
 def _numbered(run_keys: pa.Array) -> tuple[pa.Array, Ints]:
-    """The distinct keys, and each run's place among them."""
+    """Return the distinct keys, and each run's position among them."""
     if pa.types.is_signed_integer(run_keys.type):
         values = to_numpy(run_keys)
         # A parallel scan returns long sorted stretches, which a merge sort orders faster than a hash table fills.
         if np.count_nonzero(values[1:] < values[:-1]) <= len(values) // 50:
-            keys, owners = allocate(len(values), np.int64), allocate(len(values), np.int32)
-            return to_arrow(
-                keys[: _number_sorted(values, np.argsort(values, kind="stable"), keys, owners)]
-            ), owners
+            keys = allocate(len(values), np.int64)
+            owners = allocate(len(values), np.int32)
+            count = _number_sorted(values, np.argsort(values, kind="stable"), keys, owners)
+            return to_arrow(keys[:count]), owners
     encoded = run_keys.dictionary_encode()
     return encoded.dictionary, np.array(to_numpy(encoded.indices, np.int32))
 
 
 @compiled
 def _number_sorted(values: Ints, order: Ints, keys: Ints, owners: Ints) -> int:
+    """Fill `keys` with the distinct values and `owners` with each value's place there, given their sorting `order`."""
     count = 0
     for run in order:
         if count == 0 or keys[count - 1] != values[run]:
@@ -122,7 +125,10 @@ def _number_sorted(values: Ints, order: Ints, keys: Ints, owners: Ints) -> int:
 
 @compiled
 def _place_runs(bounds: Ints, owners: Ints, starts: Ints, ends: Ints) -> int:
-    """Gives each basket of several runs an empty place after the last line, and returns the room that they need."""
+    """Set each basket's `starts` and `ends`, and return the room needed after the last line.
+
+    Run r is the lines `bounds[r]:bounds[r + 1]` of basket `owners[r]`. A basket of several runs gets an empty place there.
+    """
     for basket in range(len(ends)):
         ends[basket] = 0
     for run in range(len(owners)):
@@ -132,7 +138,9 @@ def _place_runs(bounds: Ints, owners: Ints, starts: Ints, ends: Ints) -> int:
     free = bounds[-1]
     for basket in range(len(ends)):
         if starts[basket] < 0:
-            starts[basket], ends[basket], free = free, free, free + ends[basket]
+            starts[basket] = free
+            free += ends[basket]
+            ends[basket] = starts[basket]
         else:
             ends[basket] += starts[basket]
     return int(free - bounds[-1])
@@ -140,6 +148,7 @@ def _place_runs(bounds: Ints, owners: Ints, starts: Ints, ends: Ints) -> int:
 
 @compiled
 def _gather_runs(codes: Ints, bounds: Ints, owners: Ints, starts: Ints, ends: Ints) -> None:
+    """Copy the runs of each basket that `_place_runs` put after the last line to its place, advancing its `ends`."""
     for run in range(len(owners)):
         basket = np.uint32(owners[run])
         if starts[basket] >= bounds[-1]:

@@ -1,4 +1,4 @@
-"""Integer-coded baskets in memory: the items of each basket, and the baskets of each item."""
+"""The index holds integer-coded baskets in memory: the items of each basket, and the baskets of each item."""
 
 from typing import NamedTuple
 
@@ -27,15 +27,17 @@ class Index(NamedTuple):
 def build_index(
     starts: Ints, ends: Ints, codes: Ints, code_count: int, products: range
 ) -> tuple[Index, Census, Ints]:
-    """From the codes of each basket's lines, which may repeat or be negative. Overwrites `ends` and `codes`.
+    """Index the baskets, and return the index, its census and each basket's number of products.
 
-    Also gives each basket's number of products.
+    Basket b has the lines `codes[starts[b]:ends[b]]`, which may repeat or be negative. `ends` and `codes` are overwritten.
     """
     block_count = 1 + len(codes) // max(_BLOCK_LINES, 8 * code_count)
-    block_count += -block_count % CORES if len(codes) > 50_000 else 0
+    if len(codes) > 50_000:
+        block_count += -block_count % CORES
     blocks = cut_evenly(len(starts), block_count)
     counts = np.zeros((len(blocks), code_count), np.int64)
-    numbers, sizes = range(len(blocks)), allocate(len(starts), np.int32)
+    numbers = range(len(blocks))
+    sizes = allocate(len(starts), np.int32)
 
     def count_block(number: int) -> Census:
         start, stop = blocks[number]
@@ -54,7 +56,7 @@ def build_index(
 
 @inlined
 def look_ahead(holders: Ints, ends: Ints, items: Ints, at: int) -> None:
-    """An item's baskets lie far apart, so those that come next are asked for before they are needed."""
+    """Prefetch the baskets that follow `holders[at]`, since an item's baskets lie far apart in memory."""
     last = len(holders) - 1
     prefetch(ends, holders[np.uint64(min(at + 24, last))])
     end = ends[np.uint32(holders[np.uint64(min(at + 10, last))])]
@@ -64,7 +66,7 @@ def look_ahead(holders: Ints, ends: Ints, items: Ints, at: int) -> None:
 
 @compiled
 def first_from(values: Ints, low: int, high: int, wanted: int) -> int:
-    """The first place in `low:high` whose value is not below the wanted one."""
+    """Return the first position in the sorted `values[low:high]` whose value is at least `wanted`, or else `high`."""
     if low < high and values[low] >= wanted:
         return low
     while low < high:
@@ -88,23 +90,29 @@ def _drop_repeats(
     start: int,
     stop: int,
 ) -> None:
-    """Moves each basket's distinct codes to its front and counts them. Its size is its codes in `low:high`."""
+    """Move the distinct codes of the baskets `start:stop` to each basket's front, and shorten `ends` to match.
+
+    `counts` gains each code's number of baskets, and `sizes` gets each basket's number of codes in `low:high`.
+    """
     last_holder = np.full(len(counts), -1, np.int32)
     for basket in range(start, stop):
-        end, size = np.uint64(starts[basket]), 0
+        end = np.uint64(starts[basket])
+        size = 0
         for at in range(end, np.uint64(ends[basket])):
             code = codes[at]
             if code >= 0 and last_holder[np.uint32(code)] != basket:
-                last_holder[np.uint32(code)], codes[end] = basket, code
+                last_holder[np.uint32(code)] = basket
+                codes[end] = code
                 counts[np.uint32(code)] += 1
                 end += np.uint64(1)
                 size += low <= code < high
-        ends[basket], sizes[basket] = end, size
+        ends[basket] = end
+        sizes[basket] = size
 
 
 @compiled
 def _transpose(index: Index, rank: Ints, places: Ints, start: int, stop: int) -> None:
-    """Lists each item's baskets from `places` on; reading those lists back leaves each basket sorted by rank."""
+    """List the baskets `start:stop` in `holders`, item i's from `places[i]` on, and rewrite each as its rising ranks."""
     starts, ends, items, _, holders = index
     filled = places.astype(np.uint64)
     for basket in range(start, stop):

@@ -1,4 +1,4 @@
-"""The kernels that find the next level.
+"""These kernels find the next level of the lattice.
 
 Each takes the nodes `start:stop`, writes their frequent children to `out`, and returns the first node
 that it has not done, the number written and the number pruned. It stops early when `out` is nearly
@@ -22,7 +22,7 @@ _WORDS_PER_LOOKUP = 96
 
 
 class Tree(NamedTuple):
-    """The columns of a lattice."""
+    """These are the lattice's columns, in a form that a kernel can take."""
 
     parent: Ints
     item: Ints
@@ -34,7 +34,7 @@ class Tree(NamedTuple):
 def pairs(
     index: Index, tree: Tree, wanted: Flags, min_count: int, out: Nodes, start: int, stop: int
 ) -> tuple[int, int, int]:
-    """Level 2: walk an item's baskets and count, in one dense array, the wanted items after it."""
+    """Find level 2 by walking each item's baskets and counting the later items. `wanted` has a flag for every item."""
     _, ends, items, offsets, holders = index
     item_count = len(wanted)
     together = np.zeros(item_count, np.int32)
@@ -44,7 +44,8 @@ def pairs(
         first = tree.item[node]
         if found + item_count - first > len(out.item) or steps > STEPS_PER_CALL:
             return node, found, 0
-        low, high = offsets[first], offsets[first + 1]
+        low = offsets[first]
+        high = offsets[first + 1]
         walked = frequent = 0
         # Where the baskets are many, reading every later item's count costs less than noting those that are reached.
         reads_all = 4 * (high - low) > item_count - first
@@ -66,13 +67,17 @@ def pairs(
                 frequent += together[later] >= min_count
         else:
             for done in range(1, frequent):
-                place, moved = done, reached[done]
+                place = done
+                moved = reached[done]
                 while place and reached[place - 1] > moved:
-                    reached[place], place = reached[place - 1], place - 1
+                    reached[place] = reached[place - 1]
+                    place -= 1
                 reached[place] = moved
         for place in range(frequent):
             other = np.uint32(reached[place])
-            out.parent[found], out.item[found], out.support[found] = node, other, together[other]
+            out.parent[found] = node
+            out.item[found] = other
+            out.support[found] = together[other]
             found += wanted[other]
         if 32 * walked > item_count - first:
             for later in range(np.uint64(first), np.uint64(item_count)):
@@ -98,7 +103,7 @@ def joins(
     start: int,
     stop: int,
 ) -> tuple[int, int, int]:
-    """Deeper levels: intersect a node's baskets with the row of each later sibling's item.
+    """Find a deeper level by intersecting each node's baskets with the row of each later sibling's item.
 
     Projection f belongs to node f + 1. `stack[d]` holds the baskets of `path[d]`, the node's ancestor of length d + 1.
     """
@@ -119,7 +124,8 @@ def joins(
         if found + later > len(out.item) or steps > STEPS_PER_CALL:
             return node, found, pruned
 
-        changed, ancestor = depth, node
+        changed = depth
+        ancestor = node
         while changed > 0 and path[changed - 1] != ancestor:
             changed -= 1
             path[changed] = ancestor
@@ -134,7 +140,8 @@ def joins(
             for word in range(width):
                 stack[word] = ~np.uint64(0)
         for d in range(max(changed, 1), depth):
-            own, row = np.uint64(d) * width, row_of[np.uint32(item[np.uint32(path[d])])]
+            own = np.uint64(d) * width
+            row = row_of[np.uint32(item[np.uint32(path[d])])]
             if width >= BLOCK:
                 intersect(stack, own, stack, own - width, bits, row, width)
             else:
@@ -148,7 +155,8 @@ def joins(
         if prunes:
             pruned += _mark_lacking(tree, path, end, lacks_subset)
         own = np.uint64(depth - 1) * width
-        whole, mine = support[above], support[np.uint32(node)]
+        whole = support[above]
+        mine = support[np.uint32(node)]
         for sibling in range(np.uint64(node + 1), np.uint64(end)):
             other = np.uint32(item[sibling])
             if prunes and lacks_subset[other]:
@@ -159,11 +167,14 @@ def joins(
             elif width >= BLOCK:
                 count = common_bits(stack, own, bits, row_of[other], width)
             else:
-                count, row = 0, row_of[other]
+                count = 0
+                row = row_of[other]
                 for word in range(width):
                     count += popcount(stack[own + word] & bits[row + word])
             slot = np.uint64(found)
-            out.parent[slot], out.item[slot], out.support[slot] = node, other, count
+            out.parent[slot] = node
+            out.item[slot] = other
+            out.support[slot] = count
             found += count >= min_count
         steps += int(later * (np.int64(width) + 8))
     return stop, found, pruned
@@ -171,9 +182,14 @@ def joins(
 
 @compiled
 def _mark_lacking(tree: Tree, path: Ints, end: int, lacks_subset: Flags) -> int:
-    """Marks the later siblings' items whose join with the path's last node has an infrequent subset."""
-    item, first_child = tree.item, tree.first_child
-    node, marked = path[-1], 0
+    """Flag the items whose join with the node `path[-1]` has an infrequent subset, and return how many there are.
+
+    `path` lists the node's ancestors and the node. Its later siblings stop at `end`. `lacks_subset` is indexed by item.
+    """
+    item = tree.item
+    first_child = tree.first_child
+    node = path[-1]
+    marked = 0
     for sibling in range(node + 1, end):
         lacks_subset[item[sibling]] = False
     for dropped in range(len(path) - 1):
@@ -182,7 +198,8 @@ def _mark_lacking(tree: Tree, path: Ints, end: int, lacks_subset: Flags) -> int:
             subset = first_from(
                 item, np.int64(first_child[subset]), np.int64(first_child[subset + 1]), item[path[d]]
             )
-        low, high = np.int64(first_child[subset]), np.int64(first_child[subset + 1])
+        low = np.int64(first_child[subset])
+        high = np.int64(first_child[subset + 1])
         for sibling in range(node + 1, end):
             other = item[sibling]
             if not lacks_subset[other]:

@@ -1,4 +1,4 @@
-"""Level 2 among few items: one pass through the baskets, in order, fills a table of all their pairs."""
+"""Where the items are few, one pass through the baskets finds level 2 by filling a table of all their pairs."""
 
 import threading
 from collections import defaultdict
@@ -17,19 +17,21 @@ _WIDEST = 1200
 
 
 def table_pays(index: Index, items: Ints) -> bool:
-    """Whether the table for these rising items is small, and has fewer cells than there is work to do."""
+    """Tell whether the table for these rising items is small, and has fewer cells than there is work to do."""
     if len(items) == 0:
         return False
-    width, entries = len(index.offsets) - 1 - int(items[0]), int(index.offsets[-1] - index.offsets[items[0]])
+    width = len(index.offsets) - 1 - int(items[0])
+    entries = int(index.offsets[-1] - index.offsets[items[0]])
     return width <= _WIDEST and width**2 <= 4 * entries
 
 
 def frequent_pairs(index: Index, items: Ints, min_count: int, observer: Observer) -> Nodes:
-    """Node n + 1 is the itemset of `items[n]`."""
+    """Return the frequent pairs of these rising items, where `items[n]` is the lattice's node n + 1."""
     lowest = int(items[0])
     width = len(index.offsets) - 1 - lowest
     tables: dict[int, Ints] = defaultdict(lambda: np.zeros(width * width, np.int32))
-    baskets, entries = len(index.ends), int(index.offsets[-1])
+    baskets = len(index.ends)
+    entries = int(index.offsets[-1])
     in_parallel(
         lambda piece: _add_pairs(index, lowest, width, tables[threading.get_ident()], *piece),
         even_ranges(0, baskets, entries * min(width, entries / baskets)),
@@ -48,10 +50,12 @@ def frequent_pairs(index: Index, items: Ints, min_count: int, observer: Observer
 
 @compiled
 def _add_pairs(index: Index, lowest: int, width: int, table: Ints, start: int, stop: int) -> None:
+    """Count each pair a < b from `lowest` up, in the baskets `start:stop`, at `table[(a - lowest) * width + b - lowest]`."""
     starts, ends, items, _, _ = index
     one = np.uint64(1)
     for basket in range(start, stop):
-        at, end = np.uint64(starts[basket]), np.uint64(ends[basket])
+        at = np.uint64(starts[basket])
+        end = np.uint64(ends[basket])
         while at < end and items[at] < lowest:
             at += one
         # Two first items at a time halve the loops, whose ends the processor cannot foresee.

@@ -1,4 +1,4 @@
-"""Baskets in memory, and the kernels' two ways to count them. It knows no database, so an executor can use it."""
+"""A part holds baskets in memory and counts them with the kernels. It needs no database, so an executor can use it."""
 
 from collections.abc import Callable
 from functools import partial
@@ -27,8 +27,12 @@ class Part:
     def __init__(
         self, keys: pa.Array, index: Index, census: Census, sizes: Ints, bitmap_bytes: int, observer: Observer
     ) -> None:
-        self.keys, self.index, self.census, self.sizes = keys, index, census, sizes
-        self._bitmap_bytes, self._observer = bitmap_bytes, observer
+        self.keys = keys
+        self.index = index
+        self.census = census
+        self.sizes = sizes
+        self._bitmap_bytes = bitmap_bytes
+        self._observer = observer
         self._projected: WeakKeyDictionary[Lattice, Projections] = WeakKeyDictionary()
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -38,39 +42,34 @@ class Part:
     def of(
         cls, fetched: Fetched, code_count: int, products: range, bitmap_bytes: int, observer: Observer
     ) -> "Part":
-        return cls(
-            fetched.keys,
-            *build_index(*fetched[1:], code_count, products),
-            bitmap_bytes,
-            observer,
-        )
+        index, census, sizes = build_index(*fetched[1:], code_count, products)
+        return cls(fetched.keys, index, census, sizes, bitmap_bytes, observer)
 
     def extend(self, lattice: Lattice, min_count: int, room: int) -> Extension:
         tree = levels.Tree(lattice.parent, lattice.item, lattice.count, lattice.first_child)
-        item_count, singles = lattice.item_count, lattice.level(1)
-        level = _Level(room, max(_BUFFER_NODES, 2 * item_count), self._observer)
-        if lattice.depth == 1 and table_pays(self.index, lattice.item[singles]):
-            pairs = frequent_pairs(self.index, lattice.item[singles], min_count, self._observer)
-            if len(pairs.item) > room:
+        level = _Level(room, max(_BUFFER_NODES, 2 * lattice.item_count), self._observer)
+        items = lattice.item[lattice.level(1)]
+        if lattice.depth > 1:
+            self._join_siblings(lattice, tree, min_count, level)
+        elif table_pays(self.index, items):
+            level.frequent.append(frequent_pairs(self.index, items, min_count, self._observer))
+            if len(level.frequent[0].item) > room:
                 raise TooMany
-            return Extension([pairs], 0)
-        if lattice.depth == 1:
-            wanted = np.zeros(item_count, bool)
-            wanted[lattice.item[singles]] = True
-            pieces = weighted_ranges(20 * lattice.count[singles].astype(np.int64))
-            level.run(
-                partial(levels.pairs, self.index, tree, wanted, min_count),
-                [(a + 1, b + 1) for a, b in pieces],
-            )
-            return Extension(level.frequent, 0)
-        starts, stops = (
-            lattice.first_child[singles],
-            lattice.first_child[singles.start + 1 : singles.stop + 1],
-        )
+        else:
+            wanted = np.zeros(lattice.item_count, bool)
+            wanted[items] = True
+            pieces = weighted_ranges(20 * lattice.count[lattice.level(1)].astype(np.int64))
+            kernel = partial(levels.pairs, self.index, tree, wanted, min_count)
+            level.run(kernel, [(start + 1, stop + 1) for start, stop in pieces])
+        return Extension(level.frequent, level.pruned)
+
+    def _join_siblings(self, lattice: Lattice, tree: levels.Tree, min_count: int, level: "_Level") -> None:
+        singles = lattice.level(1)
+        starts = lattice.first_child[singles]
+        stops = lattice.first_child[singles.start + 1 : singles.stop + 1]
         # A single partner has no sibling to be joined with.
-        partners = Partners(
-            lattice.item[singles], starts, np.where(stops - starts > 1, stops, starts), lattice.item
-        )
+        stops = np.where(stops - starts > 1, stops, starts)
+        partners = Partners(lattice.item[singles], starts, stops, lattice.item)
         kept = self._projected.get(lattice)
         batches = [(0, len(starts))] if kept else partners.batches(self.index, self._bitmap_bytes)
         for low, high in batches:
@@ -81,71 +80,76 @@ class Part:
             for _ in range(lattice.depth - 1):
                 start, stop = int(lattice.first_child[start]), int(lattice.first_child[stop])
             steps = (stop - start) * (20 + len(projections.bits) / lattice.width(2))
-            kernel = partial(levels.joins, projections, tree, lattice.depth, item_count, min_count)
+            kernel = partial(levels.joins, projections, tree, lattice.depth, lattice.item_count, min_count)
             level.run(kernel, even_ranges(start, stop, steps))
-        return Extension(level.frequent, level.pruned)
 
     def count(self, itemsets: Ints, breakdown: Breakdown) -> Tally:
         return tally(self.index, itemsets, breakdown, self._bitmap_bytes, self._observer)
 
     def count_codes(self, codes: Ints, breakdown: Breakdown) -> Tally:
-        """Codes are the same in every part, and ranks are not."""
+        """Count itemsets that are given as codes, which are the same in every part, whereas ranks are not."""
         return self.count(np.append(self.census.rank, np.int32(PAD))[codes], breakdown)
 
     def common_pairs(self, codes: Ints, share: tuple[int, int], room: int) -> Ints:
-        """The pairs of these codes in at least this fraction of the baskets. A frequent pair is so in some part."""
+        """Return the pairs of these codes that are in at least the fraction `share` of this part's baskets.
+
+        A pair that is frequent in all the baskets must be so in at least one part.
+        """
         census = self.census
         least = max(1, -(-share[0] * census.total // share[1]))
         items = np.sort(census.rank[codes[census.by_code[codes] >= least]])
         lattice = Lattice(census.total, len(census.rank))
         lattice.add_level([Nodes(np.full(len(items), ROOT), items, census.counts[items])])
         lattice.add_level(self.extend(lattice, least, room).frequent)
-        return census.code[
-            np.column_stack([lattice.item[lattice.parent[lattice.level(2)]], lattice.item[lattice.level(2)]])
-        ]
+        pairs = lattice.level(2)
+        return census.code[np.column_stack([lattice.item[lattice.parent[pairs]], lattice.item[pairs]])]
 
     def groups(self, rows: pa.Table) -> Ints:
-        """From (basket, number) to each basket's group, negative for none."""
+        """Turn (basket, number) rows into each basket's group, which is negative for a basket without a row."""
         baskets, found = locate(self.keys, rows["basket"])
         group_of = np.full(len(self.keys), -1, np.int32)
         group_of[baskets] = to_numpy(rows["number"])[found]
         return group_of
 
     def places(self, items: Ints) -> Ints:
-        """Which of these items each basket holds, counting from 1; 0 for none."""
-        places, index = np.zeros(len(self.keys), np.int32), self.index
+        """Return which of these items each basket holds, counting from 1, or 0 if it holds none."""
+        places = np.zeros(len(self.keys), np.int32)
+        index = self.index
         for place, item in enumerate(items.tolist(), start=1):
             places[index.holders[index.offsets[item] : index.offsets[item + 1]]] = place
         return places
 
     def amounts(self, rows: pa.Table) -> Floats:
-        """From (basket, item, amount) to the amount of each entry of the index."""
+        """Turn (basket, item, amount) rows into an amount for each entry of the index."""
         baskets, found = locate(self.keys, rows["basket"])
-        items, by_entry = self.census.rank[to_numpy(rows["item"])[found]], np.zeros(len(self.index.items) + 1)
-        add_amounts(
-            self.index, np.array(baskets), items, to_numpy(rows["amount"], np.float64)[found], by_entry
-        )
+        items = self.census.rank[to_numpy(rows["item"])[found]]
+        by_entry = np.zeros(len(self.index.items) + 1)
+        amounts = to_numpy(rows["amount"], np.float64)[found]
+        add_amounts(self.index, np.array(baskets), items, amounts, by_entry)
         return by_entry
 
 
 class _Level:
-    """The output of the threads that work on one level."""
+    """This collects what the threads find on one level, and stops them when it outgrows the room."""
 
     def __init__(self, room: int, buffer_nodes: int, observer: Observer) -> None:
         self.frequent: list[Nodes] = []
         self.pruned = 0
-        self._room, self._buffer_nodes, self._observer = room, buffer_nodes, observer
+        self._room = room
+        self._buffer_nodes = buffer_nodes
+        self._observer = observer
         self._written: list[int] = []
 
     def run(self, kernel: Kernel, pieces: list[tuple[int, int]]) -> None:
-        for frequent, pruned in in_parallel(
-            partial(self._work, kernel), pieces, self._observer, self._give_up
-        ):
+        results = in_parallel(partial(self._work, kernel), pieces, self._observer, self._give_up)
+        for frequent, pruned in results:
             self.frequent += frequent
             self.pruned += pruned
 
     def _work(self, kernel: Kernel, piece: tuple[int, int]) -> tuple[list[Nodes], int]:
-        (start, stop), frequent, pruned = piece, [], 0
+        start, stop = piece
+        frequent = []
+        pruned = 0
         while start < stop:
             out = Nodes(*allocate(3 * self._buffer_nodes, np.int32).reshape(3, -1))
             start, found, skipped = kernel(out, start, stop)

@@ -1,4 +1,4 @@
-"""Bitmaps over only the baskets that hold one first item: a row for each of its partners."""
+"""An item's projection is a bitmap over only the baskets that hold it, with a row for each later item, or partner."""
 
 from itertools import product
 from typing import NamedTuple
@@ -41,22 +41,22 @@ class Partners(NamedTuple):
         return self.widths(index) * (self.stops - self.starts)
 
     def batches(self, index: Index, most_bytes: int) -> list[tuple[int, int]]:
-        """Ranges of first items whose projections fit in memory together."""
+        """Return ranges of first items whose projections fit in memory together."""
         words = self.words(index)
         return weighted_ranges(words, 1 + int(8 * words.sum()) // most_bytes)
 
 
 def project(index: Index, partners: Partners, start: int, stop: int, observer: Observer) -> Projections:
-    """The projections of the first items `start:stop`."""
-    words, widths = partners.words(index), partners.widths(index)
+    """Build the projections of the first items `start:stop`."""
+    words = partners.words(index)
+    widths = partners.widths(index)
     words[:start] = words[stop:] = 0
     starts = offsets_of(words)
     projections = Projections(starts, widths, allocate(starts[-1], np.uint64))
     steps = np.where(words > 0, widths * 64 * 20, 0)
     # Every first item visits a block of baskets while that block is still in the processor's cache.
-    blocks = cut_evenly(
-        len(index.ends), 1 + len(index.items) // max(_BLOCK_LINES, _LINES_PER_FIRST * (stop - start))
-    )
+    block_lines = max(_BLOCK_LINES, _LINES_PER_FIRST * (stop - start))
+    blocks = cut_evenly(len(index.ends), 1 + len(index.items) // block_lines)
     pieces = list(product(blocks, weighted_ranges(steps // len(blocks))))
     in_parallel(lambda piece: _fill(index, partners, projections, *piece), pieces, observer)
     return projections
@@ -64,15 +64,17 @@ def project(index: Index, partners: Partners, start: int, stop: int, observer: O
 
 @compiled
 def _fill(index: Index, partners: Partners, projections: Projections, baskets: Span, firsts: Span) -> None:
-    """Fills the words that begin in these baskets."""
+    """For the range `firsts` of first items, write the words of `projections.bits` that begin in the range `baskets`."""
     _, ends, items, offsets, holders = index
     # One word for every item spares the inner loop a test; only the partners' words are read and cleared.
     word_of = np.zeros(len(offsets), np.uint64)
     for f in range(firsts[0], firsts[1]):
         if projections.starts[f] == projections.starts[f + 1]:
             continue
-        first, width = partners.firsts[f], projections.widths[f]
-        bits, origin = projections.bits, projections.starts[f]
+        first = partners.firsts[f]
+        width = projections.widths[f]
+        bits = projections.bits
+        origin = projections.starts[f]
         wanted = partners.items[partners.starts[f] : partners.stops[f]]
         for partner in wanted:
             word_of[partner] = 0
@@ -90,4 +92,5 @@ def _fill(index: Index, partners: Partners, projections: Projections, baskets: S
                     at -= np.uint64(1)
             for row in range(len(wanted)):
                 item = np.uint32(wanted[row])
-                bits[np.uint64(origin + row * width + word)], word_of[item] = word_of[item], 0
+                bits[np.uint64(origin + row * width + word)] = word_of[item]
+                word_of[item] = 0

@@ -1,4 +1,4 @@
-"""The bitmap counter for baskets that do not fit in memory: they wait on disk, and are counted a part at a time."""
+"""Baskets that do not fit in memory wait on disk, and the bitmap kernels count them a part at a time."""
 
 import pickle
 import tempfile
@@ -14,30 +14,31 @@ import numpy as np
 import pyarrow as pa
 
 from relmine.arrays import Ints, to_arrow, to_numpy
-from relmine.baskets.baskets import Baskets
 from relmine.mining.bitmap.fetch import Gatherer
 from relmine.mining.bitmap.part import Part
 from relmine.mining.bitmap.tallies import Breakdown
-from relmine.mining.counter import Census, Groups, Tally
+from relmine.mining.counter import Census, CodedLines, Groups, Tally
 from relmine.mining.jit import compiled
 from relmine.mining.partitioned import PartitionedCounter
 from relmine.sources.database import Query
 
 
 class SpilledCounter(PartitionedCounter):
-    def __init__(self, baskets: Baskets, memory: int, parts: int) -> None:
-        self._baskets, self._parts, self._bitmap_bytes = baskets, parts, memory // 16
-        self._observer = baskets.database.observer
+    def __init__(self, lines: CodedLines, memory: int, parts: int) -> None:
+        self._lines = lines
+        self._parts = parts
+        self._bitmap_bytes = memory // 16
+        self._observer = lines.database.observer
         self._folder = Path(tempfile.mkdtemp(prefix="relmine-"))
-        baskets.database.on_close(weakref.finalize(self, rmtree, self._folder, ignore_errors=True))
+        lines.database.on_close(weakref.finalize(self, rmtree, self._folder, ignore_errors=True))
         self._grouped: dict[Groups, str] = {}
-        vocabulary, censuses = baskets.vocabulary, []
-        for number, rows in enumerate(self._split(baskets.held(), "Fetch the baskets")):
-            gatherer = Gatherer(baskets.most_held // parts)
+        censuses = []
+        for number, rows in enumerate(self._split(lines.held(), "Fetch the baskets")):
+            gatherer = Gatherer(lines.most_held // parts)
             for batch in rows:
                 gatherer.add(batch)
             part = Part.of(
-                gatherer.baskets(), vocabulary.size, vocabulary.products, self._bitmap_bytes, self._observer
+                gatherer.baskets(), lines.code_count, lines.products, self._bitmap_bytes, self._observer
             )
             self._save("baskets", number, part)
             censuses.append(part.census)
@@ -60,7 +61,7 @@ class SpilledCounter(PartitionedCounter):
 
     @cached_property
     def _amounts(self) -> str:
-        return self._prepare("amounts", self._baskets.amounts(), Part.amounts)
+        return self._prepare("amounts", self._lines.amounts(), Part.amounts)
 
     def _prepare(self, name: str, query: Query, of_rows: Callable[[Part, pa.Table], Ints]) -> str:
         names = list(query.selected_columns.keys())
@@ -71,13 +72,14 @@ class SpilledCounter(PartitionedCounter):
         return name
 
     def _split(self, query: Query, purpose: str) -> Iterator[Iterator[pa.RecordBatch]]:
-        """The rows of each part, by a hash of the first column, from one pass over the query."""
+        """Yield the rows of each part, by a hash of the first column, from one pass over the query."""
         with ExitStack() as files:
             writers: dict[int, Any] = {}
 
             def route(batch: pa.RecordBatch) -> None:
                 parts = (_hashes(batch.column(0)) % np.uint64(self._parts)).astype(np.uint16)
-                batch, start = batch.take(to_arrow(np.argsort(parts, kind="stable"))), 0
+                batch = batch.take(to_arrow(np.argsort(parts, kind="stable")))
+                start = 0
                 for number, rows in enumerate(np.bincount(parts).tolist()):
                     if number not in writers:
                         file = files.enter_context(self._path("rows", number).open("wb"))
@@ -86,7 +88,7 @@ class SpilledCounter(PartitionedCounter):
                         writers[number].write_batch(batch.slice(start, rows))
                     start += rows
 
-            self._baskets.database.stream(query, purpose, route)
+            self._lines.database.stream(query, purpose, route)
         for number in self._each():
             if number not in writers:
                 yield iter(())

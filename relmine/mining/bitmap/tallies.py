@@ -1,4 +1,4 @@
-"""Counting named itemsets on the projections of their rarest items."""
+"""Given itemsets are counted on the projections of their rarest items."""
 
 from typing import NamedTuple
 
@@ -23,7 +23,7 @@ class Named(NamedTuple):
 
 
 class Breakdown(NamedTuple):
-    """Each basket's group, negative for none, and the amount of each entry of the index. Either may be empty."""
+    """`group_of` gives each basket's group (negative for none), and `amounts` each entry's amount. Either may be empty."""
 
     group_of: Ints
     groups: int
@@ -45,19 +45,16 @@ def tally(index: Index, itemsets: Ints, breakdown: Breakdown, most_bytes: int, o
     numbers, sizes, group, baskets, amount = map(np.concatenate, zip(*entries, strict=True))
     back = np.argsort(numbers)
     chosen = concatenated_ranges(offsets_of(sizes)[back], sizes[back])
-    return Tally(
-        offsets_of(sizes[back]),
-        group[chosen],
-        baskets[chosen],
-        amount[chosen] if len(breakdown.amounts) else None,
-    )
+    amounts = amount[chosen] if len(breakdown.amounts) else None
+    return Tally(offsets_of(sizes[back]), group[chosen], baskets[chosen], amounts)
 
 
 def _name(itemsets: Ints, item_count: int) -> tuple[Partners, Named, Ints]:
-    """The projections that the itemsets need, and the itemsets on them in the order of their first items."""
+    """Return the projections that the itemsets need, the itemsets on them sorted by first item, and that order."""
     rarest = np.where(itemsets == PAD, item_count, itemsets).min(axis=1, initial=item_count)
     order = np.argsort(rarest, kind="stable")
-    itemsets, rarest = itemsets[order], rarest[order]
+    itemsets = itemsets[order]
+    rarest = rarest[order]
     firsts, first = np.unique(rarest, return_inverse=True)
     is_partner = itemsets > rarest[:, None]
     keys, places = np.unique((first[:, None] * item_count + itemsets)[is_partner], return_inverse=True)
@@ -71,18 +68,13 @@ def _name(itemsets: Ints, item_count: int) -> tuple[Partners, Named, Ints]:
 
 
 def _everything(total: int, numbers: Ints, breakdown: Breakdown) -> tuple[Ints, ...]:
-    """The entries of the empty itemsets."""
+    """Return the tally's entries for the empty itemsets, which every basket holds."""
     group_of = breakdown.group_of
     counts = np.bincount(group_of[group_of >= 0]) if len(group_of) and len(numbers) else np.array([total])
     group = np.tile(np.flatnonzero(counts), len(numbers)).astype(np.int32)
     sizes = np.full(len(numbers), np.count_nonzero(counts))
-    return (
-        numbers,
-        sizes,
-        group,
-        counts[group].astype(np.int32),
-        np.zeros(len(group) if len(breakdown.amounts) else 0),
-    )
+    amount = np.zeros(len(group) if len(breakdown.amounts) else 0)
+    return numbers, sizes, group, counts[group].astype(np.int32), amount
 
 
 def _tally_batch(
@@ -101,20 +93,14 @@ def _tally_batch(
         observer,
     )
     if not (len(breakdown.group_of) or len(breakdown.amounts)):
-        return (
-            np.minimum(counts, 1),
-            np.zeros(np.count_nonzero(counts), np.int32),
-            counts[counts > 0],
-            np.empty(0),
-        )
+        held = counts[counts > 0]
+        return np.minimum(counts, 1), np.zeros(len(held), np.int32), held, np.empty(0)
 
     def break_down(piece: tuple[int, int]) -> tuple[Ints, ...]:
         room = np.minimum(counts[slice(*piece)], breakdown.groups).sum()
-        sizes, group, baskets = (
-            np.empty(piece[1] - piece[0], np.int32),
-            np.empty(room, np.int32),
-            np.empty(room, np.int32),
-        )
+        sizes = np.empty(piece[1] - piece[0], np.int32)
+        group = np.empty(room, np.int32)
+        baskets = np.empty(room, np.int32)
         amount = np.empty(room if len(breakdown.amounts) else 0)
         written = _break_down(
             index, partners, projections, named, breakdown, sizes, group, baskets, amount, *piece
@@ -129,9 +115,10 @@ def _tally_batch(
 def _intersect(
     index: Index, partners: Partners, projections: Projections, named: Named, itemset: int, scratch: Ints
 ) -> Ints:
-    """The bitmap of the itemset's baskets, in `scratch`."""
+    """Return the bitmap of the itemset's baskets among those of its first item, as a slice of `scratch`."""
     f = named.first[itemset]
-    first, width = partners.firsts[f], projections.widths[f]
+    first = partners.firsts[f]
+    width = projections.widths[f]
     common = scratch[:width]
     held = index.offsets[first + 1] - index.offsets[first]
     for word in range(width):
@@ -156,6 +143,7 @@ def _count(
     start: int,
     stop: int,
 ) -> None:
+    """Write to `counts[start:stop]` how many baskets hold each of those itemsets."""
     scratch = np.empty(len(index.ends) // 64 + BLOCK + 1, np.uint64)
     for itemset in range(start, stop):
         common = _intersect(index, partners, projections, named, itemset, scratch)
@@ -179,14 +167,18 @@ def _break_down(
     start: int,
     stop: int,
 ) -> int:
-    """Writes an entry for each group that holds each itemset, and returns how many there are."""
+    """Write an entry for each group that holds each of the itemsets `start:stop`, and return how many there are.
+
+    The entries go to `group`, `baskets` and, unless it is empty, `amount`. Itemset i has `sizes[i - start]` of them.
+    """
     scratch = np.empty(len(index.ends) // 64 + BLOCK + 1, np.uint64)
     entry_of = np.full(breakdown.groups, -1, np.int32)
     is_member: Flags = np.zeros(len(index.offsets), np.bool_)
     written = 0
     for itemset in range(start, stop):
         f = named.first[itemset]
-        first, own_start = partners.firsts[f], written
+        first = partners.firsts[f]
+        own_start = written
         holders = index.holders[index.offsets[first] : index.offsets[first + 1]]
         # Side by side, these groups stay in the processor's cache for every itemset with this first item.
         if itemset == start or f != named.first[itemset - 1]:
@@ -202,7 +194,9 @@ def _break_down(
                 if own < 0:
                     continue
                 if entry_of[own] < own_start:
-                    entry_of[own], group[written], baskets[written] = written, own, 0
+                    entry_of[own] = written
+                    group[written] = own
+                    baskets[written] = 0
                     if len(amount):
                         amount[written] = 0
                     written += 1
@@ -217,6 +211,7 @@ def _break_down(
 
 @compiled
 def _groups_of(holders: Ints, breakdown: Breakdown) -> Ints:
+    """Return the group of each basket in `holders`, which is 0 if there are no groups."""
     found = np.zeros(len(holders), np.int32)
     if len(breakdown.group_of):
         for at in range(len(holders)):
@@ -226,6 +221,7 @@ def _groups_of(holders: Ints, breakdown: Breakdown) -> Ints:
 
 @compiled
 def _mark_members(partners: Partners, named: Named, itemset: int, is_member: Flags, mark: bool) -> None:
+    """Set `is_member`, which is indexed by item, to `mark` for each item of the itemset."""
     f = named.first[itemset]
     is_member[partners.firsts[f]] = mark
     for row in named.rows[itemset]:
@@ -235,9 +231,8 @@ def _mark_members(partners: Partners, named: Named, itemset: int, is_member: Fla
 
 @compiled
 def add_amounts(index: Index, baskets: Ints, items: Ints, amounts: Floats, by_entry: Floats) -> None:
-    """Adds each line's amount to the index's entry for its basket and item."""
+    """Add each line's amount to `by_entry`, at the position in `index.items` of the line's basket and item."""
     for line in range(len(baskets)):
         start = index.starts[baskets[line]]
-        by_entry[start + np.searchsorted(index.items[start : index.ends[baskets[line]]], items[line])] += (
-            amounts[line]
-        )
+        place = np.searchsorted(index.items[start : index.ends[baskets[line]]], items[line])
+        by_entry[start + place] += amounts[line]

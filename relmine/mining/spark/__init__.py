@@ -1,1 +1,1 @@
-"""The bitmap counter on the executors of a Spark cluster."""
+"""This counter runs the bitmap kernels on the executors of a Spark cluster."""

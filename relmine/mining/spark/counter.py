@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 
 from relmine.arrays import Ints
-from relmine.baskets.baskets import Baskets
-from relmine.mining.counter import Groups, Tally, TooMany
+from relmine.mining.counter import CodedLines, Groups, Tally, TooMany
 from relmine.mining.partitioned import PartitionedCounter
 from relmine.mining.spark import executor
 from relmine.sources.database import Query
@@ -18,7 +17,8 @@ from relmine.sources.spark import SparkDatabase
 from relmine.version import __version__
 
 # A part of this many rows is a blob of about 100 MB.
-_ROWS_PER_PART, _FEWEST_ROWS_PER_PART = 8_000_000, 1000
+_ROWS_PER_PART = 8_000_000
+_FEWEST_ROWS_PER_PART = 1000
 # More answers than this are added up on the executors first, which keeps the driver's memory flat.
 _MOST_ANSWERS = 8
 # Keeps a question within Spark Connect's limit on a message.
@@ -26,17 +26,18 @@ _CELLS_PER_QUESTION = 12_000_000
 
 
 class SparkCounter(PartitionedCounter):
-    def __init__(self, baskets: Baskets, database: SparkDatabase) -> None:
-        self._baskets, self._database, vocabulary = baskets, database, baskets.vocabulary
+    def __init__(self, lines: CodedLines, database: SparkDatabase) -> None:
+        self._lines = lines
+        self._database = database
         # A range has a partition for each core, and Spark Connect has no other way to ask.
         cores = database.run(
             database.session.range(1 << 16).selectExpr("spark_partition_id()").distinct().count
         )
-        waves = math.ceil(baskets.most_held / (_ROWS_PER_PART * cores))
-        self._size = max(1, min(waves * cores, baskets.most_held // _FEWEST_ROWS_PER_PART))
-        lines = self._by_part(baskets.held(), "Index the baskets on the executors")
-        build = partial(executor.build, __version__, vocabulary.size, vocabulary.products)
-        self._parts = database.kept(lines.mapInArrow(build, executor.SCHEMA))
+        waves = math.ceil(lines.most_held / (_ROWS_PER_PART * cores))
+        self._size = max(1, min(waves * cores, lines.most_held // _FEWEST_ROWS_PER_PART))
+        held = self._by_part(lines.held(), "Index the baskets on the executors")
+        build = partial(executor.build, __version__, lines.code_count, lines.products)
+        self._parts = database.kept(held.mapInArrow(build, executor.SCHEMA))
         self._parts_with = cache(self._with)
         self.census = self._ask(self._parts, executor.census, executor.add_censuses)
 
@@ -47,10 +48,8 @@ class SparkCounter(PartitionedCounter):
         yield pairs
 
     def _count(self, codes: Ints, by: Groups | None, weight: bool) -> Tally:
-        parts, narrow = (
-            self._parts_with(by, weight),
-            codes.astype(np.min_scalar_type(-len(self.census.by_code) - 1)),
-        )
+        parts = self._parts_with(by, weight)
+        narrow = codes.astype(np.min_scalar_type(-len(self.census.by_code) - 1))
         questions = (
             partial(executor.count, some)
             for some in np.array_split(narrow, 1 + codes.size // _CELLS_PER_QUESTION)
@@ -58,14 +57,11 @@ class SparkCounter(PartitionedCounter):
         return Tally.end_to_end([self._ask(parts, question, Tally.plus) for question in questions])
 
     def _with(self, by: Groups | None, weight: bool) -> Any:
-        """The parts, each with its baskets' groups and amounts."""
+        """Return the parts, each with its baskets' groups and amounts."""
         if not (by or weight):
             return self._parts
-        parts, query = (
-            (self._parts_with(by, False), self._baskets.amounts())
-            if weight or not by
-            else (self._parts, by.query)
-        )
+        parts = self._parts_with(by, False) if weight else self._parts
+        query = by.query if by and not weight else self._lines.amounts()
         rows = self._by_part(query, "Send more about the baskets to their parts")
         both = parts.union(rows.mapInArrow(executor.pack, executor.SCHEMA)).repartition(self._size, "part")
         attach = partial(executor.attach, by.size if by and not weight else None)

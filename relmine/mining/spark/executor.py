@@ -1,4 +1,4 @@
-"""What runs on Spark's executors. A row there is (part, blob): a part's number and a pickled value."""
+"""These functions run on Spark's executors, where a row is (part, blob): a part's number and a pickled value."""
 
 import pickle
 from collections import defaultdict
@@ -39,7 +39,7 @@ def build(version: str, code_count: int, products: range, lines: Batches) -> Bat
 
 
 def pack(rows: Batches) -> Batches:
-    """Each part's rows as one blob."""
+    """Pickle each part's rows into one blob."""
     batches = defaultdict(list)
     for number, batch in _by_part(rows):
         batches[number].append(batch)
@@ -47,7 +47,7 @@ def pack(rows: Batches) -> Batches:
 
 
 def attach(groups: int | None, rows: Batches) -> Batches:
-    """Gives each part its packed rows: as so many groups, or else as amounts."""
+    """Give each part its packed rows, as that many groups of baskets or, if `groups` is None, as amounts."""
     values = list(_values(rows))
     packed = {number: value for number, value in values if isinstance(value, pa.Table)}
     nothing = pa.table(dict.fromkeys(("basket", "number", "item", "amount"), pa.nulls(0)))
@@ -77,7 +77,7 @@ def add_censuses(first: Census, second: Census) -> Census:
 
 
 def common_pairs(codes: Ints, share: tuple[int, int], room: int, held: Held) -> Ints | None:
-    """None where they are too many."""
+    """Return the part's common pairs of codes, or None if they outgrow the room."""
     try:
         return np.sort(held[0].common_pairs(codes, share, room), axis=1)
     except TooMany:
@@ -93,7 +93,7 @@ def count(codes: Ints, held: Held) -> Any:
 
 
 def _by_part(batches: Batches) -> Iterator[tuple[int, pa.RecordBatch]]:
-    """A part is whole in one task, but Spark may give a task several, and renumbers tasks in a union."""
+    """Split batches by their `part` column, since Spark may give a task several parts and renumbers tasks in a union."""
     for batch in batches:
         numbers = to_numpy(batch["part"], np.int32)
         present = np.flatnonzero(np.bincount(numbers)).tolist()

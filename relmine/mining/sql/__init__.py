@@ -1,1 +1,1 @@
-"""The `sql` counter."""
+"""This counter lets the source database do the counting."""

@@ -1,4 +1,4 @@
-"""Counting with GROUP BY in the source database. Only counts leave it."""
+"""This counter uses GROUP BY in the source database. Only counts leave it."""
 
 from functools import cached_property
 
@@ -6,9 +6,8 @@ import numpy as np
 import sqlalchemy as sa
 
 from relmine.arrays import Ints, to_numpy
-from relmine.baskets.baskets import NO_ITEM, Baskets
 from relmine.mining.candidates import extend_by_counting
-from relmine.mining.counter import Census, Extension, Groups, Tally, TooMany
+from relmine.mining.counter import NO_ITEM, Census, CodedLines, Extension, Groups, Tally, TooMany
 from relmine.mining.lattice import PAD, Lattice, Nodes
 from relmine.mining.sql.words import Words
 from relmine.sources import functions as fn
@@ -20,10 +19,10 @@ _ITEMSETS_PER_STATEMENT = 100_000
 class SqlCounter:
     name = "sql"
 
-    def __init__(self, baskets: Baskets) -> None:
-        self._baskets = baskets
-        self._database = baskets.database
-        held = self._database.step(baskets.held(), "held")
+    def __init__(self, lines: CodedLines) -> None:
+        self._lines = lines
+        self._database = lines.database
+        held = self._database.step(lines.held(), "held")
         self._held = self._database.keep(
             sa.select(held).distinct(),
             "basket_items",
@@ -74,10 +73,10 @@ class SqlCounter:
     def _count_items(self) -> Ints:
         item = self._held.c.item
         query = sa.select(item, sa.func.count().label("baskets")).where(item != NO_ITEM).group_by(item)
-        return self._spread(query, "Level 1: count the items", self._baskets.vocabulary.size)
+        return self._spread(query, "Level 1: count the items", self._lines.code_count)
 
     def _count_sizes(self) -> Ints:
-        products = self._baskets.vocabulary.products
+        products = self._lines.products
         size = fn.count_if(self._held.c.item.between(products.start, products.stop - 1))
         sizes = self._database.step(sa.select(size.label("size")).group_by(self._held.c.basket), "sizes")
         query = sa.select(sizes.c.size, sa.func.count().label("baskets")).group_by(sizes.c.size)
@@ -121,7 +120,7 @@ class SqlCounter:
         )
 
     def _holders(self, rows: Ints, numbers: Ints) -> sa.CTE:
-        """(basket, itemset)"""
+        """Return a step with a row (basket, itemset) wherever a basket holds an itemset."""
         if rows.shape[1] > 1:
             return self._words.holders(rows, numbers)
         held = self._held
@@ -140,5 +139,5 @@ class SqlCounter:
     @cached_property
     def _amounts(self) -> sa.FromClause:
         return self._database.keep(
-            self._baskets.amounts(), "amounts", "List the amounts", index=["basket", "item"]
+            self._lines.amounts(), "amounts", "List the amounts", index=["basket", "item"]
         )

@@ -1,4 +1,4 @@
-"""Which baskets hold an itemset, as SQL over words of bits, so that one joined row stands for many baskets.
+"""This SQL finds an itemset's baskets in words of bits, so that one joined row stands for many baskets.
 
 The baskets that hold an itemset's rarest item are numbered, and each of its other items has a bit for each of them.
 """
@@ -22,7 +22,7 @@ class Words:
         self._items = self._pairs = np.empty(0, np.int64)
 
     def rows(self, items: Ints) -> sa.FromClause:
-        """(basket, item) for at least these distinct items."""
+        """Return a table of (basket, item) rows that covers at least these distinct items."""
         if not _covers(self._items, items):
             wanted = self._database.relation("wanted_items", {"code": self._code[items], "item": items})
             query = sa.select(self._held.c.basket, wanted.c.item).join_from(
@@ -33,11 +33,12 @@ class Words:
         return self._rows
 
     def prepare(self, itemsets: Ints) -> None:
-        """Make the words for these rows of rising items, unless an earlier level's serve."""
+        """Build the words for these rows of rising items, unless those of an earlier level already cover them."""
         pairs = distinct(_pair_keys(itemsets))
         if _covers(self._pairs, pairs):
             return
-        database, (first, second) = self._database, np.divmod(pairs, 1 << 32)
+        database = self._database
+        first, second = np.divmod(pairs, 1 << 32)
         rows = self.rows(distinct(np.concatenate([first, second])))
         # A step that is worked out again for each statement must number the baskets alike each time.
         place = sa.func.row_number().over(
@@ -68,15 +69,19 @@ class Words:
         self._words = database.keep(
             packed, "pair_words", "Pack each pair's baskets into words", ["pair", "word"]
         )
-        self._places, self._pairs = places, pairs
+        self._places = places
+        self._pairs = pairs
 
     def of(self, itemsets: Ints, numbers: Ints) -> sa.CTE:
-        """(itemset, word, bits) for prepared rows, one item at a time so that they share the work on their prefixes."""
-        database, pairs = self._database, np.searchsorted(self._pairs, _pair_keys(itemsets))
+        """Select (itemset, word, bits) for prepared itemsets, joining one item at a time so that prefixes are shared."""
+        database = self._database
+        pairs = np.searchsorted(self._pairs, _pair_keys(itemsets))
         prefix = np.zeros(len(pairs), np.int64)
         found: sa.CTE | None = None
         for length, pair in enumerate(pairs.T, start=2):
-            shorter, chosen, own = prefix, np.arange(len(pairs)), numbers
+            shorter = prefix
+            chosen = np.arange(len(pairs))
+            own = numbers
             if length < itemsets.shape[1]:
                 _, chosen, prefix = np.unique(prefix << 32 | pair, return_index=True, return_inverse=True)
                 own = prefix[chosen]
@@ -101,17 +106,16 @@ class Words:
         return found
 
     def holders(self, itemsets: Ints, numbers: Ints) -> sa.CTE:
-        """The words unpacked: (basket, itemset)."""
-        words, places = self.of(itemsets, numbers), self._places
+        """Select a (basket, itemset) row for each basket that holds each prepared itemset."""
+        words = self.of(itemsets, numbers)
+        places = self._places
         firsts = self._database.relation("first_items", {"itemset": numbers, "item": itemsets[:, 0]})
         source = words.join(firsts, firsts.c.itemset == words.c.itemset).outerjoin(
             places, sa.and_(places.c.item == firsts.c.item, places.c.word == words.c.word)
         )
         is_set = words.c.bits.bitwise_and(sa.func.coalesce(places.c.flag, 0)) != 0
-        query = (
-            sa.select(places.c.basket, words.c.itemset).select_from(source).where(words.c.bits != 0, is_set)
-        )
-        return self._database.step(query, "holders")
+        query = sa.select(places.c.basket, words.c.itemset).select_from(source)
+        return self._database.step(query.where(words.c.bits != 0, is_set), "holders")
 
 
 def _pair_keys(itemsets: Ints) -> Ints:

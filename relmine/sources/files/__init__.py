@@ -1,4 +1,4 @@
-"""Data files as temporary DuckDB tables."""
+"""Data files are read into temporary DuckDB tables."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,12 +9,13 @@ import duckdb
 
 from relmine.errors import InputError
 from relmine.options.source import FileOptions
+from relmine.sources.duckdb_file import quoted
 from relmine.sources.files import paths
 from relmine.sources.files.delimited import read_delimited
 from relmine.sources.files.json_lines import read_json_lines
 from relmine.sources.files.parquet import read_parquet
 from relmine.sources.files.paths import is_data_path
-from relmine.sources.files.table import FileTable, NotATable, Target, first_line, identifier
+from relmine.sources.files.table import FileTable, NotATable, Target, first_line
 from relmine.sources.files.workbook import read_workbook
 from relmine.wording import listed
 
@@ -68,12 +69,7 @@ def _read(target: Target, among_others: bool, maybe_prose: bool) -> Iterator[Fil
 def _drop(connection: duckdb.DuckDBPyConnection, tables: list[FileTable]) -> None:
     # An aborted transaction refuses these statements, and its rollback drops the tables.
     with suppress(duckdb.Error):
-        views = {
-            name
-            for (name,) in connection.execute(
-                "SELECT view_name FROM duckdb_views() WHERE temporary"
-            ).fetchall()
-        }
+        views = connection.execute("SELECT view_name FROM duckdb_views() WHERE temporary").fetchall()
         for table in tables:
-            kind = "VIEW" if table.name in views else "TABLE"
-            connection.execute(f"DROP {kind} temp.main.{identifier(table.name)}")
+            kind = "VIEW" if (table.name,) in views else "TABLE"
+            connection.execute(f"DROP {kind} temp.main.{quoted(table.name)}")

@@ -1,33 +1,34 @@
-"""From a table of text cells to named, typed columns."""
+"""A table of text cells is given named, typed columns."""
 
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from relmine.caller import settings
+from relmine.sources.duckdb_file import quoted
 from relmine.sources.files import words
 from relmine.sources.files.dates import date_readings
 from relmine.sources.files.numbers import number_readings
 from relmine.sources.files.reading import Column, Reading
-from relmine.sources.files.table import FileTable, Target, excerpt, identifier
+from relmine.sources.files.table import FileTable, Target, excerpt
 
 _EXAMPLES = 50
 _INTEGER = re.compile(r"0|-?[1-9][0-9]*")
 _DOUBTS = {
     "decimal": "the mark in {} may stand before decimals or between thousands.\n"
-    "Name the file's decimal mark with --decimal point or --decimal comma.",
-    "date_order": "every date, such as {}, can be read day first or month first.\n"
-    "Choose with --date-order dmy or --date-order mdy.",
+    "Name the file's decimal mark with {} or {}.",
+    "date_order": "every date, such as {}, can be read day first or month first.\nChoose with {} or {}.",
 }
 
 
 @dataclass(frozen=True)
 class Habits:
-    """What the kind of file says about its numbers and dates."""
+    """The kind of file hints at how its numbers and dates are written."""
 
     delimiter: str | None = None
     has_own_numbers: Callable[[str], bool] = lambda key: False
-    """Whether a column is stored as numbers, which arrive with a decimal point."""
+    """This tells whether the file stores a column as numbers, which arrive with a decimal point."""
 
     def likelier(self, reading: Reading) -> bool:
         if reading.option == "decimal":
@@ -37,7 +38,7 @@ class Habits:
 
 
 def trimmed(cell: str) -> str:
-    """SQL for a cell without the space around it, or NULL if that is all."""
+    """Return SQL for a cell without the space around it, which is NULL if nothing else is left."""
     # Trimming is slow, and few cells need it.
     space = r"[\s\p{Z}\x{200b}\x{feff}\x00]+"
     return (
@@ -65,14 +66,14 @@ def create_typed(
             value = f"CASE WHEN {key} NOT IN {words.MISSING_SQL} THEN {chosen[key].sql} END"
         else:
             value = key if key in ready else f"CASE WHEN {key} NOT IN {words.NEVER_TEXT_SQL} THEN {key} END"
-        selected.append(f"{value} AS {identifier(column.name)}")
+        selected.append(f"{value} AS {quoted(column.name)}")
     target.create(f"SELECT {', '.join(selected)} FROM {cells}")
     assumed = [f"{target.origin}: {reading.note}." for reading in chosen.values() if reading.note]
     return FileTable(target.name, True, (*notes, *assumed), doubts)
 
 
 def _columns(target: Target, cells: str, header: Mapping[str, str], ready: Sequence[str]) -> list[Column]:
-    """Every column that has a name or a value, under a name of its own."""
+    """Return every column that has a name or a value, each under a name of its own."""
     head = target.rows(f"SELECT {', '.join(header)} FROM {cells} LIMIT {_EXAMPLES}")
     taken = {name.lower() for name in header.values()}
     columns: dict[str, Column] = {}
@@ -107,7 +108,7 @@ def _readings(target: Target, cells: str, columns: Sequence[Column]) -> list[Rea
 
 
 def _integer_readings(target: Target, cells: str, columns: Sequence[Column]) -> list[Reading]:
-    """The commonest case needs no patterns: a cell that a cast gives back unchanged is an integer."""
+    """Find the integer columns without patterns: a cell that a cast gives back unchanged is an integer."""
     columns = [column for column in columns if all(map(_INTEGER.fullmatch, column.examples))]
     if not columns:
         return []
@@ -125,7 +126,7 @@ def _integer_readings(target: Target, cells: str, columns: Sequence[Column]) -> 
 def _choose(
     target: Target, readings: Sequence[Reading], habits: Habits
 ) -> tuple[dict[str, Reading], dict[str, str]]:
-    """One reading per column, and the doubts about them."""
+    """Choose one reading per column, and return with them an error message for each choice that was a guess."""
     by_column = defaultdict(list)
     for reading in readings:
         by_column[reading.column.key].append(reading)
@@ -147,8 +148,9 @@ def _choose(
             if len(evidence) == 1:
                 rivals = [rival for rival in rivals if rival.choice in evidence]
             else:
+                choices = (settings(**{first.option: rival.choice}) for rival in rivals)
+                doubt = _DOUBTS[first.option].format(excerpt(first.example), *choices)
                 rivals = list(filter(habits.likelier, rivals))
-                doubt = _DOUBTS[first.option].format(excerpt(first.example))
                 doubts[first.column.name] = f"in column {first.column.name!r} of {target.origin}, {doubt}"
         chosen[key] = rivals[0]
     return chosen, doubts

@@ -1,4 +1,4 @@
-"""Columns of dates and times."""
+"""A column of text is recognised as dates or times, however they are spelled."""
 
 import re
 from collections.abc import Iterator
@@ -39,7 +39,7 @@ def is_date(cell: str) -> bool:
 
 
 def date_readings(target: Target, cells: str, column: Column) -> Iterator[Reading]:
-    """The ways in which all of the column converts: none, one, or day first and month first."""
+    """Yield the ways in which the whole column converts: none, one, or both day first and month first."""
     key = column.key
     values = f"(SELECT DISTINCT {key} FROM {cells} WHERE {key} NOT IN {words.MISSING_SQL})"
 
@@ -51,7 +51,7 @@ def date_readings(target: Target, cells: str, column: Column) -> Iterator[Readin
         )
 
     def checked(moment: str, kind: str) -> str | None:
-        """The SQL, if every cell converts; as a date where no time of day is given."""
+        """Return the SQL if every cell converts, cast to a date if no cell has a time of day."""
         timed = (
             "bool_or(moment <> moment::DATE), min(year(moment)) > 999"
             if kind == "TIMESTAMP"
@@ -93,7 +93,7 @@ def date_readings(target: Target, cells: str, column: Column) -> Iterator[Readin
 
 
 def _parsed(column: Column, order: str) -> str:
-    """SQL that tries each spelling of the first cells, with any time of day or none."""
+    """Return SQL that tries each date format seen in the first cells, with any time of day or none."""
     first, second = _ORDERS[order]
     days: dict[str, None] = {}
     joints = {" ": None}
@@ -110,7 +110,7 @@ def _parsed(column: Column, order: str) -> str:
 
 
 def _numbered_days(column: Column) -> tuple[str | None, str | None]:
-    """SQL and a note for dates that look like numbers, which only the column's name gives away."""
+    """Return SQL and a note for dates that look like numbers, which only the column's name gives away."""
     key = column.key
     if not words.names_a_date(column.name):
         return None, None

@@ -1,4 +1,4 @@
-"""A text file as DuckDB's parsers want it: unzipped, in UTF-8, with one kind of line end."""
+"""A text file is copied as DuckDB's parsers want it: unzipped, in UTF-8, with one kind of line end."""
 
 import gzip
 import io
@@ -11,9 +11,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from relmine.caller import setting
+from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.sources.files.paths import is_gzipped
 from relmine.sources.files.table import NotATable, Target, path_literal
+
+charset_normalizer = deferred("charset_normalizer")
 
 # Strictest first. Code pages cannot be told apart by a few product names, so only the commonest is here.
 _ENCODINGS = ["utf_16", "utf_8", "cp1252"]
@@ -30,12 +34,12 @@ class PlainText:
     notes: tuple[str, ...]
 
     def head(self) -> str:
-        """The first whole lines."""
+        """Return the start of the file, up to the end of a line."""
         with self.path.open(encoding="utf-8") as file:
             return file.read(_BLOCK // 4) + file.readline()
 
     def read_csv(self, skip: int, keys: Sequence[str], settings: str) -> str:
-        """SQL for columns of text. Nothing is left to DuckDB's detection, which misreads silently."""
+        """Return SQL that reads columns of text. Nothing is left to DuckDB's detection, which misreads silently."""
         columns = ", ".join(f"{key}: 'VARCHAR'" for key in keys)
         return (
             f"read_csv({path_literal(self.path)}, auto_detect = false, header = false, comment = '', "
@@ -43,11 +47,11 @@ class PlainText:
         )
 
     def lines(self, skip: int = 0) -> str:
-        """SQL for the column `line`, which is NULL where a line is empty."""
+        """Return SQL that reads the file as one column, `line`, which is NULL where a line is empty."""
         return self.read_csv(skip, ["line"], "delim = e'\\x01', quote = '', escape = ''")
 
     def marks(self, wanted: str) -> Iterator[bytes]:
-        """The file in blocks of whole lines, with nothing left but line ends and the wanted characters."""
+        """Yield the file in blocks of whole lines, with nothing left but line ends and the wanted characters."""
         others = bytes(set(range(256)) - set(f"{wanted}\n".encode()))
         with self.path.open("rb") as file:
             while block := file.read(_BLOCK) + file.readline():
@@ -56,7 +60,7 @@ class PlainText:
 
 @contextmanager
 def plain_text(target: Target) -> Iterator[PlainText]:
-    """A temporary copy, made block by block. Its lines have the same numbers as the original's."""
+    """Yield a temporary UTF-8 copy of the file, whose lines have the same numbers as the original's."""
     with tempfile.TemporaryDirectory(prefix="relmine-") as folder:
         copy = Path(folder) / "text"
         try:
@@ -67,10 +71,10 @@ def plain_text(target: Target) -> Iterator[PlainText]:
         except UnicodeError:
             raise InputError(
                 f"{target.origin} is not {encoding.replace('_', '-')} text throughout.\n"
-                "Name its encoding with --encoding, or save it again as UTF-8."
+                f"Give {setting('encoding')} the name of its encoding, or save it again as UTF-8."
             ) from None
         guessed = encoding == "cp1252" and not target.options.encoding
-        note = f"{target.origin}: read as Windows-1252. If names look wrong, give --encoding."
+        note = f"{target.origin}: read as Windows-1252. If names look wrong, give {setting('encoding')} another encoding."
         yield PlainText(copy, (note,) if guessed else ())
 
 
@@ -82,9 +86,9 @@ def _encoding(target: Target) -> str:
     sample = _first_block_beyond_ascii(target.path)
     if not sample:
         return "utf_8"
-    from charset_normalizer import from_bytes
-
-    matches = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    matches = charset_normalizer.from_bytes(
+        sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
+    )
     if not matches:
         raise _not_text(target)
     # The library's own ranking looks for prose, and would take `ÄÖÜ` in UTF-8 for Windows-1252.
@@ -94,7 +98,7 @@ def _encoding(target: Target) -> str:
 def _not_text(target: Target) -> NotATable:
     return NotATable(
         f"{target.origin} is a binary file, or text in an unusual encoding.\n"
-        "If it is text, name the encoding with --encoding, such as utf-16-le or windows-1250."
+        f"If it is text, give {setting('encoding')} the name of its encoding, such as utf-16-le or windows-1250."
     )
 
 

@@ -1,4 +1,4 @@
-"""CSV and its relatives, and FIMI's items between spaces."""
+"""This module reads CSV and its relatives, and FIMI files, whose items are separated by spaces."""
 
 import re
 from collections import Counter
@@ -102,7 +102,7 @@ def _read_columns(
 
 
 def _most_cells(text: PlainText, dialect: Dialect) -> int:
-    """No row has more cells than this."""
+    """Return an upper bound on the number of cells in a row."""
     blocks = (re.sub(rb'"[^"]*"', b"", marks) for marks in text.marks(f'"{dialect.delimiter}'))
     return 1 + max(max(map(len, block.split(b"\n"))) for block in blocks)
 
@@ -115,7 +115,7 @@ def _split_lines(text: PlainText, dialect: Dialect, skip: int) -> str:
 
 
 def _parsed(text: PlainText, dialect: Dialect, skip: int, width: int) -> str:
-    """A relation of `width` columns, in which an empty cell is '' and a cell past its row's end is NULL."""
+    """Return SQL for `width` columns, in which an empty cell is '' and a cell past its row's end is NULL."""
     keys = keys_for(width)
     if dialect.delimiter == SPACE:
         cells = ", ".join(f"cells[{i + 1}] AS {key}" for i, key in enumerate(keys))

@@ -1,4 +1,4 @@
-"""How a text file parts its cells, and which line breaks the rule."""
+"""This module finds a text file's delimiter and quoting, and the line that breaks them."""
 
 import csv
 import io
@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
+from relmine.caller import settings
 from relmine.errors import InputError
 from relmine.sources.files.decoding import PlainText
 from relmine.sources.files.shape import SAMPLE_ROWS, Row
@@ -36,7 +37,7 @@ class Dialect:
         )
 
     def sample(self, head: str) -> list[list[str]]:
-        """The first rows, trimmed; none if a quote swallows them."""
+        """Return the first rows with their cells trimmed, or none if an unclosed quote swallows them."""
         try:
             rows = islice(self.reader(io.StringIO(head)), SAMPLE_ROWS)
             return [[cell.strip() for cell in row] for row in rows]
@@ -56,13 +57,13 @@ def dialect_of(head: str, suffix: str) -> Dialect:
 
 
 def evenness(rows: Sequence[Row]) -> float:
-    """The share of rows that have the commonest number of cells above one."""
+    """Return the share of rows that have the commonest number of cells above one."""
     lengths = Counter(len(row) for row in rows if any(row))
     return max((count / lengths.total() for length, count in lengths.items() if length > 1), default=0)
 
 
 def _fit(rows: Sequence[Row]) -> float:
-    """The right delimiter parts most rows, and in a table parts them alike."""
+    """Score a delimiter by how many rows it splits, and how evenly."""
     parted = [len(row) > 1 for row in rows if any(row)]
     return evenness(rows) + sum(parted) / max(len(parted), 1)
 
@@ -100,5 +101,5 @@ def _wrong_length(target: Target, line: int, row: Row, expected: int, delimiter:
     return InputError(
         f"line {line:,} of {target.origin} has {counted(len(row), 'cell')} instead of {expected}: "
         f"{excerpt(delimiter.join(row))}.\n"
-        f"{remedy}; if each row is a list of items, give --layout baskets."
+        f"{remedy}; if each row is a list of items, give {settings(layout='baskets')}."
     )

@@ -1,8 +1,9 @@
-"""Rows of cells, from a text file or a sheet, as a table of columns or of baskets."""
+"""Rows of cells, from a text file or a sheet, become a table of columns or of baskets."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from relmine.caller import settings
 from relmine.sources.files import words
 from relmine.sources.files.columns import Habits, create_typed, trimmed
 from relmine.sources.files.shape import Shape, is_value
@@ -13,12 +14,12 @@ _MOST_FOOTER_ROWS = 4
 
 
 def keys_for(width: int) -> list[str]:
-    """What the columns of cells are called until they have their names."""
+    """Return what the columns of cells are called until they have their names."""
     return [f"c{position}" for position in range(width)]
 
 
 def create_baskets(target: Target, lists: str, notes: Sequence[str]) -> FileTable:
-    """`lists` is a query with one column of that name: each row's cells."""
+    """Make a table of baskets from the query `lists`, whose one column of that name holds each row's cells."""
     items = f"list_transform(lists, lambda cell: {trimmed('cell')})"
     items = f"list_filter({items}, lambda item: item NOT IN {words.NEVER_TEXT_SQL})"
     target.create(f"FROM (SELECT {items} AS items FROM ({lists})) WHERE len(items) > 0")
@@ -34,7 +35,7 @@ def create_columns(
     notes: Sequence[str],
     refuse: Callable[[], Exception] | None = None,
 ) -> FileTable:
-    """`rows` is a query for `width` columns of cells and `broken`, which marks a row to `refuse`."""
+    """Make a typed table from the query `rows`: `width` columns of cells, and `broken` to mark a row to `refuse`."""
     keys = keys_for(width)
     header = dict.fromkeys(keys, "") | {
         k: " ".join(name.split()) for k, name in zip(keys, shape.header, strict=False)
@@ -58,7 +59,7 @@ def shape_notes(target: Target, shape: Shape) -> list[str]:
     if not shape.header and not shape.baskets and target.options.layout is None:
         notes.append(
             f"{target.origin}: found no header, so the columns are column1, column2 and so on. "
-            "If each row is a list of items, give --layout baskets."
+            f"If each row is a list of items, give {settings(layout='baskets')}."
         )
     return notes
 
@@ -96,7 +97,7 @@ def _is_footer(row: Sequence[Any], data_row: Sequence[Any]) -> bool:
 
 
 def _remove_repeated_headers(target: Target, cells: str, header: dict[str, str]) -> list[str]:
-    """Files that were joined end to end have one for each part."""
+    """Delete the copies of the header that are left where files were joined end to end."""
     same = [f"{key} = {literal(name)}" for key, name in header.items() if name]
     if len(same) < 2:
         return []

@@ -1,4 +1,4 @@
-"""JSON Lines: an object per row, or an array per basket."""
+"""A JSON Lines file is read as an object per row, or as an array per basket."""
 
 import json
 from collections.abc import Iterator
@@ -74,7 +74,7 @@ def _read_objects(
 def _fields(
     structure: dict[str, Any], root: str, pointer: str = "", prefix: str = ""
 ) -> Iterator[tuple[str, str, Any]]:
-    """The name, SQL and structure of each value. `{"customer": {"age": …}}` gives `customer_age`."""
+    """Yield the name, SQL and structure of each value. `{"customer": {"age": …}}` gives `customer_age`."""
     for name, kind in structure.items():
         inner = f"{pointer}/{name.replace('~', '~0').replace('/', '~1')}"
         if isinstance(kind, dict):

@@ -1,4 +1,4 @@
-"""Columns of numbers, with either decimal mark, thousands marks and currency signs."""
+"""A column of text is recognised as numbers, with either decimal mark, thousands marks and currency signs."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -34,7 +34,7 @@ def is_number(cell: str) -> bool:
 
 
 def number_readings(target: Target, cells: str, columns: Sequence[Column]) -> Iterator[Reading]:
-    """For each column, the one or two decimal marks under which all of it converts."""
+    """Yield a reading of each column for each decimal mark under which all of it converts."""
     # Under `items`, `101,102,103` is three things.
     columns = [column for column in columns if not words.names_a_list(column.name)]
     for choice, pattern in _PATTERNS.items():
@@ -51,7 +51,7 @@ def number_readings(target: Target, cells: str, columns: Sequence[Column]) -> It
 
 
 def _digits(cell: str, mark: str, plain: bool) -> str:
-    """SQL for the number as a cast expects it."""
+    """Return SQL that spells the number as a cast expects it."""
     if not plain:
         signed = f"regexp_replace(regexp_replace({cell}, {literal(_CURRENCY)}, '', 'g'), '[(−]', '-')"
         cell = f"regexp_replace({signed}, '[^-+0-9eE{mark}]', '', 'g')"
@@ -59,7 +59,7 @@ def _digits(cell: str, mark: str, plain: bool) -> str:
 
 
 def _profile(cells: str, keys: Sequence[str], choice: str) -> str:
-    """One row for each column that holds only numbers, in at most one currency."""
+    """Return a query with one row for each column that holds only numbers, in at most one currency."""
     mark, columns = _MARKS[choice], ", ".join(keys)
     plain, dressed = literal("-?" + _plain(mark)), literal(_dressed(mark))
     return rf"""

@@ -1,4 +1,4 @@
-"""Parquet files, which bring their own types and are read in place."""
+"""Parquet files bring their own types and are read in place."""
 
 import duckdb
 

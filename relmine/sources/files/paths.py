@@ -1,4 +1,4 @@
-"""Which files hold data, and what their tables are called."""
+"""A file's name tells whether it holds data, and what its table is called."""
 
 import re
 from pathlib import Path
@@ -16,7 +16,7 @@ _PART = re.compile(r"(part|data)[-_.]\d.*", re.IGNORECASE)
 
 
 def is_data_path(path: Path) -> bool:
-    """Whether this is a folder, or is named like a file that can be read."""
+    """Tell whether this is a folder, or is named like a file that can be read."""
     return path.is_dir() or _has_data_suffix(path)
 
 
@@ -33,7 +33,7 @@ def stem(path: Path) -> str:
 
 
 def sources_at(path: Path) -> list[Path]:
-    """The files, and folders of Parquet parts, that `path` stands for."""
+    """Return the files, and folders of Parquet parts, that `path` stands for."""
     if not path.exists():
         raise InputError(f"{path} does not exist.")
     if not is_data_path(path):
@@ -49,7 +49,7 @@ def sources_at(path: Path) -> list[Path]:
 
 
 def parquet_parts(folder: Path) -> list[Path]:
-    """Names that start with `_` are the bookkeeping of the program that wrote the parts."""
+    """List a folder's Parquet files, except hidden ones and the writer's bookkeeping, which starts with `_`."""
     return [
         file
         for file in sorted(folder.rglob("*"))

@@ -1,4 +1,4 @@
-"""A column of text, and a way to read all of it as numbers or dates."""
+"""A reading is one way to convert a whole column of text to numbers or dates."""
 
 from dataclasses import dataclass
 
@@ -6,10 +6,10 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Column:
     key: str
-    """Its name in the table of text cells."""
+    """The key is the column's name in the table of text cells."""
     name: str
     examples: frozenset[str]
-    """Its first values that are not missing."""
+    """The examples are the column's first values that are not missing."""
 
 
 @dataclass(frozen=True)
@@ -17,8 +17,8 @@ class Reading:
     column: Column
     sql: str
     option: str | None = None
-    """The option that chooses among the readings of this kind."""
+    """This option chooses among the readings of this kind, and `choice` is its value for this one."""
     choice: str | None = None
     example: str | None = None
-    """A cell whose value depends on the choice, if there is one."""
+    """The example is a cell whose value depends on the choice, if there is one."""
     note: str | None = None

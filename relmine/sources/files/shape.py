@@ -1,4 +1,4 @@
-"""What the first rows of a file or sheet show: a title, a header, or baskets with neither."""
+"""The first rows of a file or sheet show whether it has a title, a header, or baskets with neither."""
 
 import re
 from collections import Counter, defaultdict
@@ -21,15 +21,15 @@ Row = Sequence[str]
 @dataclass(frozen=True)
 class Shape:
     start: int
-    """How many rows come before the data, blank ones included."""
+    """This many rows come before the data, blank ones included."""
     header: Row = ()
     baskets: bool = False
     skipped: tuple[Row, ...] = ()
-    """Rows before the data that are neither blank nor the header."""
+    """These rows come before the data, and are neither blank nor the header."""
 
 
 def shape_of(head: Sequence[Row], layout: str | None) -> Shape:
-    """`head` has trimmed cells, and at least one that is not empty. `layout` is the user's word, if any."""
+    """Find the header and the start of the data in `head`, whose cells are trimmed and not all empty."""
     places = [place for place, row in enumerate(head) if any(row)]
     margin = min(len(list(takewhile(lambda cell: not cell, head[place]))) for place in places)
     rows = [_without_padding(head[place])[margin:] for place in places]
@@ -48,12 +48,12 @@ def shape_of(head: Sequence[Row], layout: str | None) -> Shape:
 
 @lru_cache(maxsize=4096)
 def is_value(cell: str) -> bool:
-    """Whether the cell is a number or a date, as a name is not."""
+    """Tell whether the cell is a number or a date, and so no column's name."""
     return is_number(cell) or is_date(cell)
 
 
 def is_numbered(header: Row) -> bool:
-    """Whether it ends like `item1, item2, item3`."""
+    """Tell whether the header ends like `item1, item2, item3`."""
     matches = [re.fullmatch(r"(\D*)(\d+)", cell) for cell in _without_padding(header)]
     series = [match for match in takewhile(bool, reversed(matches)) if match][::-1]
     numbers = [int(match[2]) for match in series]
@@ -70,7 +70,7 @@ def _filled(row: Row) -> int:
 
 
 def _header_position(rows: Sequence[Row], after_gap: Sequence[bool]) -> int | None:
-    """The row that shows signs of being a header, below nothing but narrower rows or a gap."""
+    """Find the row that shows signs of being a header, below nothing but narrower rows or a gap."""
     found = None
     for position, row in enumerate(rows[:_MOST_TITLE_ROWS]):
         widest_above = max(map(_filled, rows[:position]), default=0)
@@ -87,7 +87,7 @@ def _header_position(rows: Sequence[Row], after_gap: Sequence[bool]) -> int | No
 
 
 def _outranks(row: Row, header: Row, adjacent: bool) -> bool:
-    """Whether what looked like the header may be a row of group names, or a `Report,Sales` detail."""
+    """Tell whether `row` is the real header, and `header` only group names or a detail such as `Report,Sales`."""
     if _filled(row) > _filled(header):
         return adjacent or _filled(header) <= 2
     return _filled(header) <= 2 and row != header and all(map(words.is_column_name, row))
@@ -121,14 +121,14 @@ def _holds_values(rows: Sequence[Row], position: int) -> bool:
 
 
 def _heads_even_rows(rows: Sequence[Row], position: int) -> bool:
-    """Whether a table of words starts here, under rows that have nothing in common with it."""
+    """Tell whether a table of words starts here, under rows that have nothing in common with it."""
     row, body = rows[position], rows[position + 1 :]
     even = sum(len(other) == len(row) for other in body) > (1 - _RAGGED_SHARE) * len(body)
     return even and not _is_data(row, body) and not _recur(rows[: position + 1], body)
 
 
 def _title_length(rows: Sequence[Row], after_gap: Sequence[bool]) -> int:
-    """Without a header to go by: remarks, or a few short rows of their own words above the only gap."""
+    """Count the title rows of a file without a header: remarks, or a few short rows above the only blank one."""
     if remarks := len(list(takewhile(lambda row: row[0].startswith("# "), rows[:-1]))):
         return remarks
     if sum(after_gap[: len(rows) - 1]) != 1:
@@ -146,7 +146,7 @@ def _recur(rows: Sequence[Row], body: Sequence[Row]) -> bool:
 
 
 def _are_baskets(rows: Sequence[Row], padded: bool) -> bool:
-    """Whether rows differ in length as lists do, and not as a table with a few short or broken rows."""
+    """Tell whether rows differ in length as lists do, and not as a table with a few short or broken rows."""
     lengths = [len(row) for row in rows]
     uneven = _uneven(lengths)
     if not uneven:
@@ -168,12 +168,12 @@ def _are_baskets(rows: Sequence[Row], padded: bool) -> bool:
 
 
 def _uneven(lengths: Sequence[int]) -> int:
-    """How many differ from the commonest length."""
+    """Count the lengths that differ from the commonest one."""
     return len(lengths) - max(Counter(lengths).values())
 
 
 def _names_wander(rows: Sequence[Row]) -> bool:
-    """Whether the same names turn up in several columns, and seldom twice in one row."""
+    """Tell whether the same names turn up in several columns, and seldom twice in one row."""
     positions = defaultdict(set)
     for row in rows:
         for position, cell in enumerate(row):
@@ -185,7 +185,7 @@ def _names_wander(rows: Sequence[Row]) -> bool:
 
 
 def _is_data(row: Row, body: Sequence[Row]) -> bool:
-    """Whether a first row with no signs of a header is plainly like the rows below it."""
+    """Tell whether a first row with no signs of a header is plainly like the rows below it."""
     for position, cell in enumerate(row):
         if is_value(cell) and _holds_values(body, position):
             return True
@@ -195,7 +195,7 @@ def _is_data(row: Row, body: Sequence[Row]) -> bool:
 
 
 def _starts_with_units(body: Sequence[Row]) -> bool:
-    """Whether the first row is only dashes, or words such as `kg` or `(EUR)` above the numbers."""
+    """Tell whether the first row is only dashes, or words such as `kg` or `(EUR)` above the numbers."""
     if body and not "".join(body[0]).strip("-"):
         return True
     if len(body) < 2 or any(map(is_value, body[0])):

@@ -1,4 +1,4 @@
-"""The table that a file becomes, and the SQL that every kind of file needs to make it."""
+"""Every kind of file becomes a table through these classes and pieces of SQL."""
 
 import glob
 import uuid
@@ -12,6 +12,7 @@ import duckdb
 
 from relmine.errors import InputError
 from relmine.options.source import FileOptions
+from relmine.sources.duckdb_file import quoted
 
 
 class NotATable(InputError):
@@ -23,14 +24,14 @@ class FileTable:
     name: str
     typed_by_people: bool
     notes: tuple[str, ...] = ()
-    """What was skipped or assumed."""
+    """The notes say what was skipped or assumed."""
     doubts: Mapping[str, str] = field(default_factory=dict)
-    """For each column that can be read in two ways, the error to raise if it is used."""
+    """Each column that can be read in two ways has an error here, which is raised if it is used."""
 
 
 @dataclass(frozen=True)
 class Target:
-    """One table to make: where, from which file or sheet, and under which name."""
+    """A target is one table to make: on which connection, from which file or sheet, and under which name."""
 
     connection: duckdb.DuckDBPyConnection
     path: Path
@@ -40,7 +41,7 @@ class Target:
 
     @property
     def origin(self) -> str:
-        """How notes and errors name the file."""
+        """Name the file or sheet for notes and errors."""
         return self.path.name if self.sheet is None else f"sheet {self.sheet!r} of {self.path.name}"
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
@@ -56,11 +57,11 @@ class Target:
             raise InputError(
                 f"{self.origin} would be a second table named {self.name!r}. Rename or move one of the two."
             )
-        self.connection.execute(f"CREATE TEMP {kind} {identifier(self.name)} AS {query}")
+        self.connection.execute(f"CREATE TEMP {kind} {quoted(self.name)} AS {query}")
 
     @contextmanager
     def scratch(self, query: str) -> Iterator[str]:
-        """The name of a table that holds the query's rows, in order, until the block ends."""
+        """Yield the name of a table that holds the query's rows, in order, until the block ends."""
         name = f"relmine_{uuid.uuid4().hex}"
         self.connection.execute(f"CREATE TEMP TABLE {name} AS {query}")
         try:
@@ -68,10 +69,6 @@ class Target:
         finally:
             with suppress(duckdb.TransactionException):
                 self.connection.execute(f"DROP TABLE {name}")
-
-
-def identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
 
 
 def literal(text: str) -> str:
@@ -83,7 +80,7 @@ def literals(texts: Iterable[str]) -> str:
 
 
 def path_literal(path: Path) -> str:
-    """DuckDB takes every path as a pattern."""
+    """Quote a path for DuckDB, which would otherwise read it as a glob pattern."""
     return literal(glob.escape(str(path.resolve())))
 
 
@@ -92,5 +89,5 @@ def first_line(error: Exception) -> str:
 
 
 def excerpt(text: str) -> str:
-    """A file's own words, short and with no control characters, for a message."""
+    """Quote a file's text for a message, cut short and with its control characters escaped."""
     return repr(text if len(text) <= 50 else text[:49] + "…")

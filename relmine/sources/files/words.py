@@ -1,11 +1,11 @@
-"""What cells and column names commonly say."""
+"""These are the words that cells and column names commonly use."""
 
 import re
 
 from relmine.sources.files.table import literals
 
 NEVER_TEXT = ("NULL", "\\N", "NaN", "nan", "#N/A", "N/A")
-"""Markers of a missing value that no product or place is called."""
+"""These markers always mean a missing value, since no product or place is called so."""
 
 MISSING = (
     *NEVER_TEXT,
@@ -13,7 +13,7 @@ MISSING = (
     *("-", "--", "–", "—", "?", "."),
     *("#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"),
 )
-"""Markers of a missing value among numbers or dates."""
+"""These markers mean a missing value among numbers or dates."""
 
 NEVER_TEXT_SQL = f"({literals(NEVER_TEXT)})"
 MISSING_SQL = f"({literals(MISSING)})"
@@ -33,7 +33,7 @@ _THINGS = frozenset(
 
 
 def is_column_name(cell: str) -> bool:
-    """Whether the cell is made of the words that shops head their columns with."""
+    """Tell whether the cell is made of the words that shops head their columns with."""
     words = _words(cell)
     known = _LISTS | _MEASURES | _KEYS | _THINGS
     if not words or cell.lower() in FLAGS or any(map(str.isdigit, cell)):

@@ -1,4 +1,4 @@
-"""Excel workbooks. Cells are read as text, so that a sheet is typed exactly like a CSV file."""
+"""An Excel workbook's cells are read as text, so that a sheet is typed exactly like a CSV file."""
 
 import re
 import uuid
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 import duckdb
 
+from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.sources.files.columns import Habits
 from relmine.sources.files.grid import create_baskets, create_columns, keys_for, shape_notes
@@ -19,12 +20,13 @@ from relmine.wording import counted
 if TYPE_CHECKING:
     from fastexcel import ExcelReader
 
+fastexcel = deferred("fastexcel")
+pa = deferred("pyarrow")
+
 _UNNAMED_SHEET = re.compile(r"(sheet|tabelle|feuil|hoja|foglio|blad|planilha|лист) ?\d*", re.IGNORECASE)
 
 
 def read_workbook(target: Target, among_others: bool) -> Iterator[FileTable]:
-    import fastexcel
-
     try:
         # From bytes, the content decides the format, and not the suffix.
         book = fastexcel.read_excel(target.path.read_bytes())
@@ -44,7 +46,7 @@ def read_workbook(target: Target, among_others: bool) -> Iterator[FileTable]:
 
 
 class _Sheet:
-    """A sheet's cells as Arrow columns of text, from its first filled row on."""
+    """This holds a sheet's cells as Arrow columns of text, from its first filled row on."""
 
     def __init__(self, book: "ExcelReader", name: str) -> None:
         self.book, self.name = book, name
@@ -62,8 +64,6 @@ class _Sheet:
 
 
 def _read_sheet(target: Target, sheet: _Sheet) -> FileTable:
-    import pyarrow as pa
-
     shape = shape_of(sheet.head, target.options.layout)
     notes = shape_notes(target, shape)
     if sheet.error_count:

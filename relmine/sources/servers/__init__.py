@@ -1,1 +1,1 @@
-"""Databases that are reached through SQLAlchemy."""
+"""These databases are reached through SQLAlchemy."""

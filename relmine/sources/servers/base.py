@@ -1,4 +1,4 @@
-"""What SQLite, PostgreSQL and MySQL have in common."""
+"""SQLite, PostgreSQL and MySQL share this way of running statements and reporting errors."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
@@ -17,11 +17,11 @@ from relmine.sources.passwords import without_password
 
 
 class ServerDatabase(Database):
-    """Owns the connection, and closes it rather than return it to a pool with changed settings."""
+    """This owns its connection, and closes it rather than return it to a pool with changed settings."""
 
     title: str
     wrong_input: tuple[str, ...] = ("ProgrammingError", "DataError", "NotSupportedError")
-    """The DB-API errors that the user's options or data cause."""
+    """The user's options or data cause these DB-API errors."""
 
     def __init__(self, connection: sa.Connection, observer: Observer) -> None:
         super().__init__(observer)
@@ -38,7 +38,7 @@ class ServerDatabase(Database):
         return copy_of(self, table)
 
     def _cursor(self) -> Any:
-        """One that does not hold the whole result, where the driver has such."""
+        """Return a cursor that streams its result, if the driver has one."""
         return self._driver.cursor()
 
     def _run(self, sql: str) -> list[tuple[Any, ...]]:

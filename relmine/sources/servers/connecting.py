@@ -1,4 +1,4 @@
-"""From a URL or an engine to a connected database."""
+"""A URL or a SQLAlchemy engine is turned into a connected database."""
 
 import sqlalchemy as sa
 

@@ -1,4 +1,4 @@
-"""MySQL and MariaDB, in one read-only transaction. A reader's account cannot make temporary tables."""
+"""MySQL and MariaDB are read in one read-only transaction. A reader's account cannot make temporary tables."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -58,7 +58,7 @@ class MySQLDatabase(ServerDatabase):
         )
 
     def _materialize(self, query: Query, name: str, purpose: str, index: Sequence[str]) -> sa.FromClause:
-        """MariaDB works a CTE out again at each mention, unless it is recursive."""
+        """Make the step a recursive CTE on MariaDB, which computes any other CTE again at each mention."""
         if self.dialect.name != "mariadb":
             return self.step(query, name)
         rows = sa.select(query.subquery("once")).cte(self.free_name(name), recursive=True)

@@ -1,4 +1,4 @@
-"""PostgreSQL, in one read-only transaction. That allows no temporary tables, so every step is a CTE."""
+"""PostgreSQL is read in one read-only transaction. That allows no temporary tables, so every step is a CTE."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -8,10 +8,13 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from relmine.arrays import Ints
+from relmine.deferred import deferred
 from relmine.observer import Observer
 from relmine.sources.catalog import Table
 from relmine.sources.servers.base import ServerDatabase
 from relmine.sources.servers.reflection import reflect
+
+adbc = deferred("adbc_driver_postgresql.dbapi")
 
 _BEGIN = (
     "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
@@ -38,7 +41,7 @@ class PostgreSQLDatabase(ServerDatabase):
     slowness = 15.0
 
     def __init__(self, connection: sa.Connection, observer: Observer, may_reconnect: bool) -> None:
-        """A user's engine can give its sessions settings that a second connection would lack."""
+        """Pass `may_reconnect=False` for a user's engine, whose sessions may have settings that a new one lacks."""
         super().__init__(connection, observer)
         self.dialect._backslash_escapes = False  # type: ignore[attr-defined]
         self._may_reconnect = may_reconnect
@@ -76,24 +79,20 @@ class PostgreSQLDatabase(ServerDatabase):
 
     @cached_property
     def _arrow_connection(self) -> Any:
-        """A second connection in the same snapshot, several times as fast at fetching; None where there is none."""
-        try:
-            from adbc_driver_postgresql import dbapi
-        except ImportError:
-            return None
+        """Open an ADBC connection in the same snapshot, which fetches several times as fast, or return None."""
         if not self._may_reconnect:
             return None
         address = self._connection.engine.url.set(drivername="postgresql")
         try:
-            second = self._cleanups.enter_context(
-                dbapi.connect(address.render_as_string(hide_password=False))
-            )
+            second = self._cleanups.enter_context(adbc.connect(address.render_as_string(hide_password=False)))
             [(snapshot,)] = self._run("SELECT pg_export_snapshot()")
             with second.cursor() as cursor:
                 for statement in (_BEGIN[0], f"SET TRANSACTION SNAPSHOT '{snapshot}'", *_BEGIN[1:]):
                     cursor.adbc_statement.set_sql_query(statement)
                     cursor.adbc_statement.execute_update()
-        except dbapi.Error:
+        except ImportError:
+            return None
+        except adbc.Error:
             # The account may be allowed one connection only.
             return None
         return second

@@ -1,4 +1,4 @@
-"""A catalog from SQLAlchemy's reflection."""
+"""A server's tables, columns and keys are read through SQLAlchemy's reflection."""
 
 import warnings
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from relmine.sources.catalog import Column, ForeignKey, Kind, Table
 
 
 def reflect(connection: sa.Connection, schema: str | None, names: Sequence[str] | None = None) -> list[Table]:
-    """The tables and views of a schema; None is the default one."""
+    """Describe the tables and views of a schema, or of the default schema if it is None."""
     inspector = sa.inspect(connection)
     wanted: dict[str, Any] = {"schema": schema, "filter_names": names, "kind": ObjectKind.ANY}
     with warnings.catch_warnings():

@@ -1,4 +1,4 @@
-"""SQLite, read-only. Temporary tables live in a file of their own."""
+"""SQLite is opened read-only. Temporary tables live in a file of their own."""
 
 import sqlite3
 from collections.abc import Mapping, Sequence
@@ -74,7 +74,7 @@ class SQLiteDatabase(ServerDatabase):
         ]
 
     def _typed(self, table: Table, column: Column) -> Column:
-        """A column needs no declared type, and NUMERIC is what any unknown type is taken for."""
+        """Infer a column's kind from its values if it declares no type, or an unknown one that passes for NUMERIC."""
         if column.kind not in (Kind.OTHER, Kind.DECIMAL) or (table.is_view and column.kind is Kind.DECIMAL):
             return column
         value = table.sql.c[column.name]

@@ -131,7 +131,7 @@ def test_an_offset_gives_the_same_instant_in_any_zone(tmp_path, zone):
 
 def test_dates_that_fit_both_orders_are_a_doubt_until_the_option_is_given(column):
     doubt = column("01/02/2025", "03/04/2025").doubts["x"]
-    assert "--date-order" in doubt and "'01/02/2025'" in doubt and "sales.csv" in doubt
+    assert "date_order='dmy'" in doubt and "'01/02/2025'" in doubt and "sales.csv" in doubt
     for order, day in [("dmy", date(2025, 2, 1)), ("mdy", date(2025, 1, 2))]:
         table = column("01/02/2025", date_order=order)
         assert (table.values, table.doubts) == ([day], {})
@@ -143,7 +143,7 @@ def test_dates_that_mean_the_same_in_both_orders_are_no_doubt(column):
 
 @pytest.mark.parametrize(("cell", "point", "comma"), [("1,234", 1234, 1.234), ("1.234", 1.234, 1234)])
 def test_a_mark_before_three_digits_is_a_doubt_until_the_option_is_given(column, cell, point, comma):
-    assert "--decimal" in column(cell).doubts["x"]
+    assert "decimal='point' or decimal='comma'" in column(cell).doubts["x"]
     assert column(cell).values == [point]
     assert column(cell, delimiter=";").values == [comma]
     for mark, value in [("point", point), ("comma", comma)]:

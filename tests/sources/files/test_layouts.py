@@ -63,7 +63,7 @@ def test_a_late_basket_may_be_the_longest(read, quote):
 def test_rows_of_equal_length_are_baskets_only_when_asked(read):
     content = "bread,milk\nbread,eggs\nmilk,eggs\n"
     assert list(read(content).types) == ["column1", "column2"]
-    assert "--layout baskets" in read(content).notes[0]
+    assert "layout='baskets'" in read(content).notes[0]
     assert read(content, layout="baskets").values == [["bread", "milk"], ["bread", "eggs"], ["milk", "eggs"]]
 
 

@@ -61,7 +61,7 @@ SAME = {
     "code fence": f"```csv\n{CLEAN}```\n",
 }
 SAME_WITH_A_NOTE = {
-    "Windows-1252": (CLEAN.encode("cp1252"), "--encoding"),
+    "Windows-1252": (CLEAN.encode("cp1252"), "`encoding`"),
     "title": ("Sales report\n\n" + CLEAN, "'Sales report'"),
     "padded title": ("Sales report,,,,\n,,,,\n" + CLEAN, "1 row above"),
     "title on two lines": ('"Sales\nreport"\n' + CLEAN, "1 row above"),
@@ -155,8 +155,8 @@ LONG = "order,item,quantity\n" + "1,bread,2\n" * 1000
         ('order,item\n1,"tea\n' + "2,bread\n" * 50_000, "line 2 of sales.csv has a quote"),
         (bytes(range(256)) * 8, "binary"),
         (b"PK\x03\x04\x14\x00\x06\x00\x08\x00\x00\x00!\x00", "binary"),
-        (CLEAN.encode("utf-16-le"), "--encoding"),
-        (("order,item\n1,é\n" + "2,bread\n" * 200_000).encode() + b"3,\xe9\n", "--encoding"),
+        (CLEAN.encode("utf-16-le"), "`encoding`"),
+        (("order,item\n1,é\n" + "2,bread\n" * 200_000).encode() + b"3,\xe9\n", "`encoding`"),
     ],
     ids=lambda value: str(value[-20:]),
 )

@@ -1,0 +1,167 @@
+"""The lines themselves settle which attributes are usable, and which level of items is worth mining."""
+
+import sqlalchemy as sa
+
+from relmine.baskets import products
+from relmine.baskets.lines import Aggregate, Lines, remembered
+from relmine.infer import names
+from relmine.infer.attributes import CALENDAR, Attribute
+from relmine.infer.candidates import MOST_VALUES
+from relmine.infer.extras import can_join
+from relmine.infer.fields import Field
+from relmine.sources import functions as fn
+
+_MOST_ATTRIBUTES = 12
+_LEAST_COVERAGE = 0.05
+_FEWEST_GROUPS = 4
+_ENOUGH_GROUPS = 50
+# These are the shares of purchases that must be of common items, for single products and for groups.
+_COMMON_AS_THEY_ARE = 0.5
+_COMMON_WHEN_GROUPED = 0.9
+
+
+@remembered
+def usable_attributes(lines: Lines) -> list[str]:
+    """Return the attributes that have several values, but only one in each basket."""
+    model = lines.model
+    if model.given.layout == "table":
+        return []
+    extras = model.extras
+    with lines.database.observer.aside():
+        found = _constant_and_varied(lines, extras.possible_attributes)
+        if extras.age_from_birth and not any(names.has(text, "age") for text in found):
+            found.insert(0, "age")
+        # A basket that is a customer's whole history has no day of its own.
+        is_lifelong = model.customer is not None and model.customer.text == model.basket.text
+        has_calendar = model.time and extras.has_time and not is_lifelong
+        return found[:_MOST_ATTRIBUTES] + (
+            _calendar(lines, model.time) if model.time and has_calendar else []
+        )
+
+
+def with_usable_attributes(lines: Lines) -> Lines:
+    """Add every usable attribute, unless the user has named some."""
+    if lines.model.asked.attributes or not usable_attributes(lines):
+        return lines
+    return lines.with_attributes(*usable_attributes(lines))
+
+
+@remembered
+def coarser_levels(lines: Lines, item: Field) -> list[Field]:
+    """Return the columns that put these items into groups, finest first."""
+    fields = lines.model.extras.levels_beside(item)
+    if not fields:
+        return []
+    keys = {f"level_{n}": field for n, field in enumerate(fields)}
+    rows = lines.database.step(lines.select(item=item, **keys).distinct(), "item_levels")
+    query = sa.select(sa.func.count(), *map(fn.count_distinct, rows.c))
+    with lines.database.observer.aside():
+        [(combinations, items, *sizes)] = lines.database.rows(query, "Look for coarser items")
+        is_clean = combinations <= 1.1 * items + 1
+        by_size: dict[int, Field] = {}
+        for field, size in zip(fields, sizes, strict=True):
+            if _FEWEST_GROUPS <= size < items and (is_clean or _groups_items(lines, item, field)):
+                by_size.setdefault(size, field)
+    return [by_size[size] for size in sorted(by_size, reverse=True)]
+
+
+@remembered
+def sensible_level(lines: Lines) -> str | None:
+    """Return the finest level whose items are common enough to meet, or None for the model's own."""
+    share, _ = _common_share(lines, lines.model.item)
+    if share >= _COMMON_AS_THEY_ARE:
+        return None
+    level = None
+    for coarser in coarser_levels(lines, lines.model.item):
+        own, groups = _common_share(lines, coarser)
+        # A handful of departments says less than categories of which only the commoner half can be tested.
+        if share >= _COMMON_AS_THEY_ARE and groups < _ENOUGH_GROUPS:
+            break
+        share = own
+        level = coarser.text
+        if share >= _COMMON_WHEN_GROUPED:
+            break
+    return level
+
+
+@remembered
+def level_with(lines: Lines, name: str) -> str | None:
+    """Return the finest level that has an item of this name, or None for the model's own."""
+    model = lines.model
+
+    def has_it(item: Field, label: Field | None) -> bool:
+        with lines.database.observer.aside():
+            catalogue = lines.database.rows(products.with_names(lines, item, label), "List the items")
+        return bool(products.matching(catalogue, [name])[0])
+
+    if has_it(model.item, model.label):
+        return None
+    return next((level.text for level in coarser_levels(lines, model.item) if has_it(level, None)), None)
+
+
+def _constant_and_varied(lines: Lines, attributes: list[Attribute]) -> list[str]:
+    if not attributes:
+        return []
+    model = lines.model
+    buyer = model.customer if model.customer and can_join(model.scope, model.customer) else model.basket
+    ends: dict[str, tuple[Aggregate, Field]] = {}
+    for n, attribute in enumerate(attributes):
+        assert attribute.source is not None
+        ends[f"least_{n}"] = sa.func.min, attribute.source
+        ends[f"most_{n}"] = sa.func.max, attribute.source
+    baskets = lines.database.step(
+        lines.per_basket("described_lines", buyer=(sa.func.min, buyer), **ends), "described"
+    )
+    figures = []
+    for n in range(len(attributes)):
+        least = baskets.c[f"least_{n}"]
+        figures += [
+            sa.func.count(least),
+            fn.count_distinct(least),
+            fn.count_if(least != baskets.c[f"most_{n}"]),
+        ]
+    query = sa.select(sa.func.count(), fn.count_distinct(baskets.c.buyer), *figures)
+    [(total, buyers, *found)] = lines.database.rows(query, "Look for attributes")
+    # A value that few customers share identifies them.
+    most_values = min(MOST_VALUES, max(3, (buyers or total) / 3))
+    return [
+        attribute.text
+        for attribute, known, values, varying in zip(
+            attributes, found[::3], found[1::3], found[2::3], strict=True
+        )
+        if not varying and values > 1 and known >= _LEAST_COVERAGE * total
+        if attribute.is_number or values <= most_values
+    ]
+
+
+def _calendar(lines: Lines, time: Field) -> list[str]:
+    moment = lines.step("timed_lines", time=time).c.time
+    parts = fn.weekday(moment), CALENDAR["daypart"](moment), fn.year(moment) * 12 + fn.month(moment)
+    [(weekdays, dayparts, months)] = lines.database.rows(
+        sa.select(*map(fn.count_distinct, parts)), "Look at the calendar"
+    )
+    # With less than two years, a month cannot be told from a trend.
+    varies = {"weekday": weekdays > 1, "daypart": dayparts > 1, "month": months >= 24}
+    return [name for name in varies if varies[name]]
+
+
+def _common_share(lines: Lines, item: Field) -> tuple[float, int]:
+    """Return the share of purchases that are of common items, and the number of items.
+
+    An item is common if it would meet another like it in four baskets by chance.
+    """
+    database = lines.database
+    rows = lines.step("level_lines", basket=lines.model.basket, item=item)
+    counts = sa.select(fn.count_distinct(rows.c.basket)).where(rows.c.item.is_not(None)).group_by(rows.c.item)
+    with database.observer.aside():
+        [(total,)] = database.rows(sa.select(fn.count_distinct(rows.c.basket)), "Count the baskets")
+        held = [count for (count,) in database.rows(counts, f"Count the baskets of each {item.name}")]
+    return float(sum(count for count in held if count * count >= 4 * total) / max(sum(held), 1)), len(held)
+
+
+def _groups_items(lines: Lines, item: Field, level: Field) -> bool:
+    """Say whether nearly every item has one value, as with a category but not with a type of order."""
+    rows = lines.select(item=item, level=level).distinct().subquery("found")
+    query = sa.select(sa.func.count(rows.c.level), fn.count_distinct(rows.c.item))
+    [(pairs, items)] = lines.database.rows(query, f"Check that {level.name} groups the items")
+    return bool(pairs <= 1.1 * items)

@@ -1,0 +1,43 @@
+"""Groups of options become Click's parameters. Every value arrives as text, for the option's own check."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import Field
+from typing import Any
+
+import click
+
+from relmine.caller import flag
+from relmine.options.declare import Options
+
+
+def shell_command(
+    name: str,
+    function: Callable[..., Any],
+    arguments: Sequence[click.Argument],
+    groups: Sequence[type[Options]],
+) -> click.Command:
+    """Make a command that calls the function with its arguments, and then with one object for each group."""
+
+    def callback(**values: Any) -> None:
+        given = {name: value for name, value in values.items() if value not in (None, (), False)}
+        chosen = [
+            group.of({each.name: given.get(each.name) for each in group.declared()}) for group in groups
+        ]
+        function(*(values[str(argument.name)] for argument in arguments), *chosen)
+
+    options = [_option(declared) for group in groups for declared in group.declared()]
+    return click.Command(name, callback=callback, params=[*arguments, *options], help=function.__doc__)
+
+
+def _option(declared: Field[Any]) -> click.Option:
+    described = declared.metadata
+    is_switch = declared.default is False
+    text = described["help"]
+    if described["is_repeatable"]:
+        text += " Repeatable."
+    elif declared.default is not None and not is_switch:
+        text += f" [default: {declared.default}]"
+    names = [*filter(None, [described["short"]]), flag(declared.name), declared.name]
+    if is_switch:
+        return click.Option(names, help=text, is_flag=True)
+    return click.Option(names, help=text, metavar=described["metavar"], multiple=described["is_repeatable"])

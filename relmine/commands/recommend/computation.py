@@ -1,0 +1,47 @@
+"""`recommend` ranks the offers for one basket, or measures how good such rankings are."""
+
+from relmine.baskets.conditions import Conditions
+from relmine.baskets.naming import condition_named, with_attributes_of
+from relmine.caller import setting, settings
+from relmine.commands.recommend import RecommendOptions
+from relmine.commands.recommend.evaluation import evaluate
+from relmine.commands.recommend.ranker import Ranker
+from relmine.commands.recommend.recommender import Recommender
+from relmine.commands.recommend.result import Recommendations
+from relmine.commands.run import Run
+from relmine.errors import InputError
+from relmine.output.result import Result
+
+
+def recommend(run: Run, options: RecommendOptions) -> Recommendations | Result:
+    baskets = run.baskets(with_attributes_of(run.lines, [*options.have, *options.segment]))
+    if options.evaluate:
+        table, notes = evaluate(baskets)
+        run.note(*notes)
+        return run.result(Result, table, baskets)
+    conditions = Conditions(baskets)
+    named = [
+        condition_named(conditions, text, name)
+        for name in ("have", "segment")
+        for text in getattr(options, name)
+    ]
+    customer = None if options.for_customer is None else str(options.for_customer)
+    if customer is not None and not baskets.model.customer:
+        raise InputError(
+            f"{setting('for_customer')} needs a column of customers. Name it with {settings(customer='COLUMN')}."
+        )
+    ranker = Ranker(baskets, with_history=customer is not None)
+    if customer is not None and customer not in ranker.customers:
+        raise InputError(
+            f"there is no customer {customer!r}. Leave {setting('for_customer')} out for a new customer."
+        )
+    run.note(*ranker.notes)
+    held = ranker.translated(baskets.items, [conditions.members(each)[0] for each in named])
+    table = ranker.table([held], [ranker.customers[customer] if customer else 0], options.top)
+    return run.result(Recommendations, table.drop_columns("basket"), baskets)
+
+
+def recommender(run: Run) -> Recommender:
+    baskets = run.baskets()
+    ranker = Ranker(baskets, with_history=True)
+    return Recommender(ranker, run.info(baskets, notes=baskets.notes + ranker.notes))

@@ -1,0 +1,48 @@
+"""These are the keys at the top of a job file, and the options of `run`, `runs` and `diff`."""
+
+from dataclasses import dataclass
+
+from relmine.options.declare import Options, option
+from relmine.options.output import OutputOptions
+from relmine.options.types import Count, Moment, NotNegative, Text, Window
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobOptions(Options):
+    name: Text | None = option(None, "NAME", "What the store calls the job.")
+    source: Text | None = option(None, "SOURCE", "A path or URL.")
+    store: Text | None = option(None, "FILE", "The DuckDB file that keeps the runs.")
+    window: Window | None = option(None, "LENGTH", "Mine only this long a time before the run's date.")
+    keep: Count | None = option(None, "N", "Keep only this many of the latest runs.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class AlertOptions(OutputOptions):
+    fail_on_change: bool = option(
+        False, "", "In a shell, exit with status 3 if a change is reported for the first time."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunOptions(AlertOptions):
+    as_of: Moment | None = option(None, "DATE", "Use only what was bought before this date. [default: today]")
+    check: bool = option(False, "", "Only validate the job file.")
+    wait: NotNegative = option(600, "SECONDS", "How many seconds to wait for another run, or for the store.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class StoreOptions(OutputOptions):
+    job: Text | None = option(None, "NAME", "Show only this job.")
+    run: Count | None = option(None, "N", "Show this run.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunsOptions(StoreOptions):
+    rule: Text | None = option(
+        None, "RULE", "Show one rule's history. Give its id, or 'pasta -> pasta sauce'."
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
+class DiffOptions(StoreOptions, AlertOptions):
+    all: bool = option(False, "", "Do not shorten the list in the terminal.")

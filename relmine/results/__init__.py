@@ -1,1 +1,0 @@
-"""What users hold: the result of each command."""
