@@ -15,7 +15,7 @@ def test_an_empty_result_has_every_column_and_says_what_bound():
     assert found.info.notes[1].endswith("relmine.connect(source).rules(min_count=10, min_confidence=0.25)")
     assert "`min_confidence` 0.5: the best pair, a → b, has 0.3" in shop.rules().info.notes[0]
     assert (
-        "--min-lift 2: the best pair, b → a, has 0.625"
+        "`min_lift` 2: the best pair, b → a, has 0.625"
         in shop.rules(min_confidence=0, min_lift=2).info.notes[0]
     )
     assert "the commonest, b, is in 48" in shop.itemsets(min_support=0.5).info.notes[0]
