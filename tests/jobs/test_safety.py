@@ -57,11 +57,11 @@ def history(folder):
         "jobs.store insert after 9",
         "jobs.store Store.begin after 9",
         "jobs.steps StepRunner.run after 9",
-        "results.base Result.dump after 9",
+        "output.result Result.dump after 9",
         "jobs.recording insert after 9",
         "jobs.store finish before 9",
         "jobs.store finish after 9",
-        "results.base Result.dump after 15",
+        "output.result Result.dump after 15",
     ],
 )
 @pytest.mark.slow
