@@ -7,7 +7,6 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from operator import itemgetter
-from typing import Any
 
 import numpy as np
 import openpyxl
@@ -52,26 +51,14 @@ class Refused:
     cause: str
 
 
-@dataclass
-class NotYet:
-    """The right outcome, which relmine does not give because of the fault."""
-
-    outcome: Any
-    fault: str
-
-
 def cases(command, options, summary, *, otherwise=None, **outcomes):
     """State what `summary` makes of the result for each table; `otherwise` holds for those not named."""
     assert set(outcomes) <= set(TABLES)
     for table in TABLES:
         outcome = outcomes.get(table, otherwise)
         assert outcome is not None
-        marks = []
-        if isinstance(outcome, NotYet):
-            marks.append(pytest.mark.xfail(reason=outcome.fault, raises=AssertionError, strict=True))
-            outcome = outcome.outcome
         name = "-".join([command, *options, table])
-        yield pytest.param(table, command, options, summary, outcome, marks=marks, id=name)
+        yield pytest.param(table, command, options, summary, outcome, id=name)
 
 
 def fields(*names):
@@ -110,7 +97,6 @@ NO_FINDING = {
 }
 # An item scores count(A, B) / (count(A) + 20).
 SCORE = pytest.approx(40 / 60)
-SPLITS_EQUAL_ROWS = "divisive splits identical rows in two, where k-means keeps one cluster"
 
 CASES = [
     *cases(
@@ -187,7 +173,7 @@ CASES = [
         fields("a", "b", "r", "n"),
         one_row=[("price", "age", None, 1)],
         all_alike=[("price", "age", None, 80)],
-        extreme=NotYet(Refused("price has numbers beyond"), "the refusal leaves the column's name blank"),
+        extreme=Refused("price has numbers beyond"),
         otherwise=[("price", "age", None, 0)],
     ),
     *cases(
@@ -215,10 +201,7 @@ CASES = [
         "tree",
         {"target_item": "a"},
         fields("conditions", "prediction", "count"),
-        one_row=NotYet(
-            Refused("nothing but a"),
-            "the refusal blames the internal column `buys`, not that the customer bought nothing but a",
-        ),
+        one_row=Refused("no customer is left to learn from.*1 customer with nothing but a"),
         all_alike=[([], "yes", 40)],
         extreme=Refused("spend has numbers beyond"),
         otherwise=Refused("matches no item"),
@@ -239,9 +222,9 @@ CASES = [
         cluster_sizes,
         empty=Refused("no row to cluster"),
         one_row=Refused("1 row cannot form 2 clusters"),
-        all_null=NotYet([3], SPLITS_EQUAL_ROWS),
-        only_keys=NotYet([40], SPLITS_EQUAL_ROWS),
-        all_alike=NotYet([80], SPLITS_EQUAL_ROWS),
+        all_null=[3],
+        only_keys=[40],
+        all_alike=[80],
         extreme=Refused("price has numbers beyond"),
     ),
 ]
@@ -262,6 +245,14 @@ def test_a_command_answers_or_refuses_as_stated(table, command, options, summary
     check_files(result, tmp_path)
     check_page(result, command, tmp_path / "out.html")
     check_chart(result, command)
+
+
+@pytest.mark.parametrize("method", ["kmeans", "single", "complete", "average", "ward", "divisive"])
+@pytest.mark.parametrize("k", [None, 2, 4])
+def test_identical_rows_share_a_cluster(method, k):
+    result = relmine.connect(pa.table({"x": [1.5] * 4 + [7.5] * 3})).cluster(method=method, k=k)
+    assert [row["cluster"] for row in result] == [1, 1, 1, 1, 2, 2, 2]
+    assert result.info.k == 2
 
 
 def check_files(result, folder):

@@ -93,11 +93,14 @@ def _hierarchy(points: Floats, options: ClusterOptions, memory: int) -> Clusteri
         )
     linkage = diana(points) if options.method == "divisive" else hierarchy.linkage(points, options.method)
     heights = linkage[:, 2]
-    # Merges of equal height are told apart by their order, so that every k can be had.
+    # Merges of equal height are told apart by their order, so that a cut can fall between them.
     ordered = np.column_stack([linkage[:, :2], np.arange(1.0, count), linkage[:, 3]])
 
+    # Identical rows merge at height 0, and no cut may part them.
+    distinct = 1 + int(np.count_nonzero(heights))
+
     def cut(k: int) -> Ints:
-        return hierarchy.fcluster(ordered, count - k, "distance") - 1
+        return hierarchy.fcluster(ordered, count - min(k, distinct), "distance") - 1
 
     k = options.k
     info: dict[str, Any] = {}
@@ -105,6 +108,7 @@ def _hierarchy(points: Floats, options: ClusterOptions, memory: int) -> Clusteri
         k = 1 + int((heights > options.height).sum())
     elif k is None:
         k, info = _best_k(points, cut, options.seed)
+    k = min(k, distinct)
     joined_at = np.repeat(heights, 2)[linkage[:, :2].ravel() < count]
     coefficient = float(1 - joined_at.mean() / heights[-1]) if heights[-1] else None
     between = np.concatenate([[0], heights, [1.1 * heights[-1]]])[count - k : count - k + 2]

@@ -63,7 +63,7 @@ def strength(r: float) -> str:
 def pearson(features: Sequence[Feature]) -> tuple[Floats, Ints]:
     """Return the correlation matrix, and how many rows each entry rests on. Sums are centred to keep their digits."""
     count = len(features)
-    table = pa.table([feature.values for feature in features], names=list(map(str, range(count))))
+    table = pa.table([feature.values for feature in features], names=[feature.name for feature in features])
     centre = np.array([_rough_centre(feature) for feature in features])
     batches = table.to_batches(1 << 17)
     with np.errstate(all="ignore"):
@@ -98,8 +98,10 @@ def _sums(batch: pa.RecordBatch, centre: Floats) -> Floats:
     """Return four matrices that hold the count, Σa, Σa² and Σab of columns a and b, over the rows that have both."""
     count = batch.num_columns
     columns = [
-        Feature("", pa.chunked_array([c])).numbers if c.null_count else to_numpy(c, np.float64)
-        for c in batch.columns
+        Feature(name, pa.chunked_array([column])).numbers
+        if column.null_count
+        else to_numpy(column, np.float64)
+        for name, column in zip(batch.schema.names, batch.columns, strict=True)
     ]
     totals = np.zeros((4, count, count))
     rows = max(_BLOCK_CELLS // count, 256)

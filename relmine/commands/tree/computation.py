@@ -9,6 +9,7 @@ from relmine.commands.tree import TreeOptions, fitting
 from relmine.commands.tree.nodes import load_tree
 from relmine.commands.tree.result import FittedTree
 from relmine.commands.tree.sql import case
+from relmine.errors import InputError
 from relmine.features.built import BUYS
 from relmine.features.features import FeatureTable
 from relmine.features.plain import bare_column
@@ -25,6 +26,10 @@ def tree(run: Run, options: TreeOptions) -> FittedTree | Result:
     target = options.target or BUYS
     features = feature_table(run.snapshot, options, [target], options.target_item)
     test = None if options.test is None else _test_rows(run, options, features)
+    if options.target_item:
+        _require_rows(features, "to learn from")
+        if test is not None:
+            _require_rows(test, "to test on")
     grown, own, notes = fitting.fit(features, target, options, test, run.observer)
     run.note(*notes)
     if options.target_item:
@@ -36,6 +41,12 @@ def tree(run: Run, options: TreeOptions) -> FittedTree | Result:
     return FittedTree(
         fitting.leaf_table(grown), feature_info(run, features, options, **own, sql=sql, tree=grown.to_dict())
     )
+
+
+def _require_rows(table: FeatureTable, purpose: str) -> None:
+    """Refuse a table that has no rows, and give its notes, which say why they were left out."""
+    if not len(table):
+        raise InputError(" ".join([f"no {table.noun} is left {purpose}.", *table.notes]))
 
 
 def _test_rows(run: Run, options: TreeOptions, training: FeatureTable) -> FeatureTable:
