@@ -66,7 +66,7 @@ def test_executors_with_another_version_count_in_sql_or_say_so(databases, monkey
     monkeypatch.setattr(counter, "__version__", "0")
     session = databases.holding({"lines": table("order_id item", (1, "tea"))})
     assert relmine.connect(session).itemsets().info.engine == "sql"
-    with pytest.raises(relmine.RelmineError, match="--engine sql"):
+    with pytest.raises(relmine.RelmineError, match="engine='sql'"):
         relmine.connect(session, engine="bitmap").itemsets()
 
 
