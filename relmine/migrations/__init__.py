@@ -18,7 +18,7 @@ VERSION_SCHEMA = "relmine_meta"
 def upgrade(connection: DuckDBPyConnection, branch: str) -> None:
     """Bring one branch up to date, inside whatever transaction `connection` has open."""
     refuse_newer(connection)
-    if max(name for name in _known() if name.startswith(branch)) in revisions(connection):
+    if is_current(connection, branch):
         return
     home = Path(__file__).parent
     branches = sorted({str(script.parent) for script in home.glob("*/*.py")})
@@ -57,6 +57,11 @@ def revisions(connection: DuckDBPyConnection) -> set[str]:
 def has_branch(connection: DuckDBPyConnection, branch: str) -> bool:
     """Tell whether the database holds this branch. Revisions are named `<branch>_<number>`."""
     return any(revision.rpartition("_")[0] == branch for revision in revisions(connection))
+
+
+def is_current(connection: DuckDBPyConnection, branch: str) -> bool:
+    """Tell whether the database has reached this branch's latest revision."""
+    return max(name for name in _known() if name.startswith(branch)) in revisions(connection)
 
 
 def _known() -> set[str]:

@@ -9,7 +9,7 @@ from relmine.observer import Observer
 from relmine.options.shop import DemoOptions
 from relmine.shop.generator import generate
 from relmine.shop.ownership import mark_as_demo, refuse_unless_ours
-from relmine.shop.schema import BRANCH, TABLES
+from relmine.shop.tables import BRANCH, TABLES
 from relmine.sources.writing import built_beside, opened
 from relmine.wording import counted
 

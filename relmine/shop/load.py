@@ -8,13 +8,15 @@ from uuid import uuid4
 import duckdb
 from duckdb import DuckDBPyConnection
 
+from relmine import migrations
 from relmine.caller import settings
 from relmine.errors import InputError
 from relmine.observer import Observer
 from relmine.options.shop import LoadOptions
 from relmine.shop.insertion import Incoming, insert
 from relmine.shop.schema import blueprint
-from relmine.shop.tables import Table, current_database, find_table, is_empty, same_name
+from relmine.shop.tables import BRANCH, Table, current_database, find_table, is_empty, same_name
+from relmine.shop.upgrading import upgrade_shop
 from relmine.sources.duckdb_file import quoted
 from relmine.sources.files import read_tables
 from relmine.sources.writing import first_line, opened_or_created
@@ -39,6 +41,8 @@ def load(path: Path, inputs: Sequence[Path], options: LoadOptions, observer: Obs
         if not options.append:
             _refuse_shared_names(arrivals)
         connection.begin()
+        if migrations.has_branch(connection, BRANCH):
+            upgrade_shop(connection)
         for incoming in arrivals:
             observer.stage(f"Loading {incoming.name}")
             try:

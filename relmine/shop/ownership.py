@@ -6,8 +6,7 @@ from pathlib import Path
 from duckdb import DuckDBPyConnection
 
 from relmine.errors import InputError, RelmineError
-from relmine.shop.schema import TABLES
-from relmine.shop.tables import find_table
+from relmine.shop.tables import TABLES, find_table
 from relmine.sources.writing import opened, refuse_pending_log
 
 _MARK = "Made by relmine demo. Checksum: "
@@ -34,6 +33,11 @@ ORDER BY entry
 
 def mark_as_demo(connection: DuckDBPyConnection) -> None:
     connection.execute(f"COMMENT ON TABLE {_MARKED_TABLE} IS '{_MARK}{_checksum(connection)}'")
+
+
+def is_unchanged_demo(connection: DuckDBPyConnection) -> bool:
+    """Tell whether the database is an example shop that still matches its checksum."""
+    return _objection(connection) is None
 
 
 def refuse_unless_ours(path: Path) -> None:

@@ -8,13 +8,11 @@ from duckdb import DuckDBPyConnection
 
 from relmine import migrations
 from relmine.errors import InputError
-from relmine.shop.tables import Table, find_table
+from relmine.shop.tables import BRANCH, TABLES, Table, find_table
+from relmine.shop.upgrading import upgrade_shop
 from relmine.sources.duckdb_file import open_duckdb
 from relmine.sources.writing import opened_or_created
 from relmine.wording import listed
-
-BRANCH = "shop"
-TABLES = ("customers", "products", "orders", "order_items")
 
 
 def init(path: Path) -> None:
@@ -23,7 +21,7 @@ def init(path: Path) -> None:
         connection.begin()
         if not migrations.has_branch(connection, BRANCH):
             _refuse_foreign_tables(connection, path)
-        migrations.upgrade(connection, BRANCH)
+        upgrade_shop(connection)
         for name in TABLES:
             # Alembic does not notice a table that was dropped after its migration ran.
             if not find_table(connection, name):

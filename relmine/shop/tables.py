@@ -1,4 +1,4 @@
-"""A stored table's columns, key and definition are looked up in DuckDB's catalog."""
+"""The shop's tables are named here, and any table's columns, key and definition are looked up in the catalog."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from duckdb import DuckDBPyConnection
 
 from relmine.sources.duckdb_file import quoted
+
+BRANCH = "shop"
+TABLES = ("customers", "products", "orders", "order_items")
 
 
 @dataclass(frozen=True)

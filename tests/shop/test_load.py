@@ -93,7 +93,7 @@ def test_replacing_a_shop_table_keeps_its_key_and_drops_the_old_extras(shop, csv
     init(shop)
     run(shop, csv("orders", "order_id,till\n1,4\n"))
     run(shop, csv("orders", "order_id,channel\n2,web\n"), replace=True)
-    assert sql(shop, "FROM orders") == [(2, None, None, "web")]
+    assert sql(shop, "FROM orders") == [(2, None, None, "web", None)]
     assert sql(shop, "SELECT column_name FROM (DESCRIBE orders) WHERE key = 'PRI'") == [("order_id",)]
 
 

@@ -19,7 +19,7 @@ def test_init_makes_four_tables_and_their_keys(shop, sql):
     assert dict(columns) == {
         "customers": ["customer_id", "age", "gender", "region", "income"],
         "products": ["product_id", "name", "category", "department", "price"],
-        "orders": ["order_id", "customer_id", "ordered_at", "channel"],
+        "orders": ["order_id", "customer_id", "ordered_at", "channel", "store_id"],
         "order_items": ["order_id", "product_id", "quantity", "unit_price"],
     }
     keys = sql(
@@ -84,7 +84,7 @@ def test_an_upgrade_belongs_to_the_callers_transaction():
     with duckdb.connect() as connection:
         connection.begin()
         migrations.upgrade(connection, "shop")
-        assert migrations.revisions(connection) == {"shop_0001"}
+        assert migrations.revisions(connection) == {"shop_0002"}
         assert migrations.has_branch(connection, "shop")
         assert not migrations.has_branch(connection, "store")
         connection.rollback()
