@@ -1,10 +1,11 @@
 """The example shop's baskets are filled at random, and then the planted rules are applied.
 
 A basket's size is drawn first, from nothing else, and planting never changes it. So any association
-that is left once size is allowed for was planted.
+that is left once size is allowed for was planted, as a rule or as a decoy.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,14 +20,33 @@ LARGEST_SIZE = 60
 Attributes = Mapping[str, Flags]
 
 
+@dataclass(frozen=True)
+class Demand:
+    """In the flagged baskets, each pick goes to this product with this chance, whatever the other picks are."""
+
+    baskets: Flags
+    product: str
+    chance: float
+
+
 def draw_baskets(
-    rng: np.random.Generator, catalogue: Catalogue, attributes: Attributes, is_regular: Flags
+    rng: np.random.Generator,
+    catalogue: Catalogue,
+    attributes: Attributes,
+    decoy_demands: Sequence[Demand],
+    is_regular: Flags,
 ) -> Flags:
     """Return a matrix with a row per basket and a column per product, true where the basket holds the product."""
     held = np.zeros((len(is_regular), len(catalogue.names)), bool)
     for name in REGULAR_PAIR:
         held[is_regular, catalogue.position(name)] = True
-    _fill(rng, held, _draw_sizes(rng, len(held)), catalogue, attributes)
+    tastes = [
+        Demand(_in_segment(rule, attributes, len(held)), rule.consequent, rule.chance)
+        for rule in PLANTED
+        if not rule.antecedent
+    ]
+    # A later demand overrules an earlier one, so the decoys take nothing from the planted tastes.
+    _fill(rng, held, _draw_sizes(rng, len(held)), catalogue, [*decoy_demands, *tastes])
     for rule in PLANTED:
         if rule.antecedent:
             _plant_pair(rng, held, rule, catalogue, _in_segment(rule, attributes, len(held)) & ~is_regular)
@@ -41,20 +61,21 @@ def _draw_sizes(rng: np.random.Generator, baskets: int) -> Ints:
 
 
 def _fill(
-    rng: np.random.Generator, held: Flags, sizes: Ints, catalogue: Catalogue, attributes: Attributes
+    rng: np.random.Generator, held: Flags, sizes: Ints, catalogue: Catalogue, demands: Sequence[Demand]
 ) -> None:
-    """Pick products by popularity and by the segment's tastes, again where a pick repeats an earlier one."""
+    """Pick products by popularity and by the demands on each basket, again where a pick repeats an earlier one."""
     shares = catalogue.popularity / catalogue.popularity.sum()
-    tastes = [(rule, _in_segment(rule, attributes, len(held))) for rule in PLANTED if not rule.antecedent]
     unfilled = np.arange(len(held))
     while len(unfilled):
         room = sizes[unfilled] - np.count_nonzero(held[unfilled], axis=1)
         unfilled = unfilled[room > 0]
         basket = np.repeat(unfilled, room[room > 0])
         product = rng.choice(len(shares), len(basket), p=shares)
-        for rule, in_segment in tastes:
-            is_swayed = in_segment[basket] & (rng.random(len(basket)) < rule.chance)
-            product[is_swayed] = catalogue.position(rule.consequent)
+        for demand in demands:
+            # Few picks are swayed, so it is cheaper to draw which than to toss a coin for each.
+            drawn = rng.choice(len(basket), rng.binomial(len(basket), demand.chance), replace=False)
+            swayed = drawn[demand.baskets[basket[drawn]]]
+            product[swayed] = catalogue.position(demand.product)
         held[basket, product] = True
 
 

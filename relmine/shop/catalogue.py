@@ -11,7 +11,10 @@ from relmine.arrays import Floats, Ints
 
 @dataclass(frozen=True)
 class Catalogue:
-    """Each field has one entry per product. A product's id is its position plus one."""
+    """Each field has one entry per product. A product's id is its position plus one.
+
+    Popularity holds in every store and all year, so it is 0 for a product that only some stores carry.
+    """
 
     names: list[str]
     categories: list[str]

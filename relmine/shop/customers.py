@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from relmine.arrays import Floats, Ints
+from relmine.shop.stores import draw_home_stores
 
 ORDERS_PER_CUSTOMER = 10
 GENDERS = {"female": 0.54, "male": 0.46}
@@ -33,6 +34,7 @@ class Customers:
     region: Ints
     income: Ints
     cumulative_activity: Floats
+    home_store: Ints
 
     def draw(self, rng: np.random.Generator, orders: int) -> Ints:
         """Draw the customer who places each order, in proportion to how active each is."""
@@ -53,4 +55,5 @@ def draw_customers(rng: np.random.Generator, orders: int) -> Customers:
         region=rng.choice(len(REGIONS), count, p=list(REGIONS.values())).astype(np.int8),
         income=income.round(-2).astype(np.int32),
         cumulative_activity=np.cumsum(rng.lognormal(0, 0.85, count)),
+        home_store=draw_home_stores(rng, count),
     )

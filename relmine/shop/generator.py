@@ -7,11 +7,28 @@ import numpy as np
 import pyarrow as pa
 
 from relmine.arrays import Flags, Ints, text_to_arrow, to_arrow
-from relmine.shop.baskets import Attributes, draw_baskets
+from relmine.shop.baskets import Attributes, Demand, draw_baskets
 from relmine.shop.catalogue import Catalogue, read_catalogue
 from relmine.shop.customers import AGE_GROUPS, GENDERS, REGIONS, Customers, draw_customers
-from relmine.shop.planted import REGULAR_CUSTOMER_ID
-from relmine.shop.timeline import DAYPART_STARTS, FIRST_DAY, WEEKDAYS, daypart_of, draw_timeline, weekday_of
+from relmine.shop.planted import (
+    RANGE_CHANCE,
+    RANGE_PAIR,
+    RANGE_STORE_IDS,
+    REGULAR_CUSTOMER_ID,
+    SEASON_CHANCE,
+    SEASON_DAYS,
+    SEASON_PAIR,
+)
+from relmine.shop.stores import draw_stores
+from relmine.shop.timeline import (
+    DAYPART_STARTS,
+    FIRST_DAY,
+    WEEKDAYS,
+    daypart_of,
+    draw_timeline,
+    is_between,
+    weekday_of,
+)
 
 # One DuckDB row group: an insert of that size goes straight to the file instead of through its log.
 CHUNK_ORDERS = 122_880
@@ -35,8 +52,10 @@ def generate(orders: int, seed: int) -> Iterator[tuple[str, pa.Table]]:
         is_regular = np.isin(order, regular_orders)
         customer = np.where(is_regular, REGULAR_CUSTOMER_ID - 1, customers.draw(rng, len(order)))
         is_known = is_regular | (rng.random(len(order)) >= GUEST_SHARE)
-        held = draw_baskets(rng, catalogue, _attributes(customers, customer, is_known, seconds), is_regular)
-        yield "orders", _order_rows(rng, order, customer, is_known, seconds)
+        store = draw_stores(rng, customers.home_store[customer])
+        attributes = _attributes(customers, customer, is_known, seconds)
+        held = draw_baskets(rng, catalogue, attributes, _decoy_demands(store, seconds), is_regular)
+        yield "orders", _order_rows(rng, order, customer, is_known, seconds, store)
         yield "order_items", _line_rows(rng, order, held, catalogue)
 
 
@@ -52,6 +71,16 @@ def _attributes(customers: Customers, customer: Ints, is_known: Flags, seconds: 
         for attribute, (values, codes) in coded.items()
         for code, value in enumerate(values)
     }
+
+
+def _decoy_demands(store: Ints, seconds: Ints) -> list[Demand]:
+    """Give each product a demand of its own, so that a pair has nothing in common but the store or the date."""
+    in_range = np.isin(store, RANGE_STORE_IDS)
+    in_season = is_between(seconds, *SEASON_DAYS)
+    return [
+        *(Demand(in_range, product, RANGE_CHANCE) for product in RANGE_PAIR),
+        *(Demand(in_season, product, SEASON_CHANCE) for product in SEASON_PAIR),
+    ]
 
 
 def _product_rows(catalogue: Catalogue) -> pa.Table:
@@ -75,13 +104,14 @@ def _customer_rows(customers: Customers) -> pa.Table:
 
 
 def _order_rows(
-    rng: np.random.Generator, order: Ints, customer: Ints, is_known: Flags, seconds: Ints
+    rng: np.random.Generator, order: Ints, customer: Ints, is_known: Flags, seconds: Ints, store: Ints
 ) -> pa.Table:
     return _table(
         order_id=to_arrow(order + 1),
         customer_id=to_arrow(customer + 1, is_known),
         ordered_at=to_arrow(seconds + _FIRST_SECOND).view(pa.timestamp("s")),
         channel=_named(rng.choice(len(CHANNELS), len(order), p=list(CHANNELS.values())), CHANNELS),
+        store_id=to_arrow(store),
     )
 
 

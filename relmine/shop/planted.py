@@ -1,6 +1,7 @@
 """The example shop has these true patterns, and decoys that only look like patterns."""
 
 from dataclasses import dataclass
+from datetime import date
 
 
 @dataclass(frozen=True)
@@ -43,8 +44,20 @@ PLANTED = (
 REGULAR_CUSTOMER_ID = 1
 REGULAR_PAIR = ("anchovies", "marshmallows")
 
+# Only these stores carry the pair, and there each of its products gets this share of the picks.
+RANGE_PAIR = ("tofu", "dumplings")
+RANGE_STORE_IDS = (2, 5)
+RANGE_CHANCE = 0.016
+
+# From the first day to the last, each product of the pair gets this share of the picks, on top of its usual sales.
+SEASON_PAIR = ("watermelon", "ice pops")
+SEASON_DAYS = (date(2025, 6, 23), date(2025, 8, 17))
+SEASON_CHANCE = 0.025
+
 DECOYS = (
     Decoy(("toothpaste", "bananas"), "Both are popular, so they often meet by chance."),
     Decoy(("energy drinks", "instant noodles"), "Customers aged 18-24 like each, independently."),
     Decoy(REGULAR_PAIR, "One customer buys both every week."),
+    Decoy(RANGE_PAIR, "Only the same two stores carry them."),
+    Decoy(SEASON_PAIR, "Both sell mostly in the same weeks of summer."),
 )

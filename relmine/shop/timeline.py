@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from relmine.arrays import Ints, offsets_of
+from relmine.arrays import Flags, Ints, offsets_of
 
 FIRST_DAY = date(2025, 1, 1)
 DAYS = 365
@@ -62,6 +62,12 @@ def weekday_of(seconds: Ints) -> Ints:
 def daypart_of(seconds: Ints) -> Ints:
     """Return the position in `DAYPART_STARTS` of each second of the year."""
     return np.digitize(seconds // 3600 % 24, list(DAYPART_STARTS.values())) - 1
+
+
+def is_between(seconds: Ints, first: date, last: date) -> Flags:
+    """Tell which seconds of the year fall on the days from `first` to `last`, both included."""
+    days = seconds // 86_400
+    return (days >= (first - FIRST_DAY).days) & (days <= (last - FIRST_DAY).days)
 
 
 def _weekday_of_day(days: Ints) -> Ints:

@@ -11,16 +11,20 @@ from relmine.shop.planted import DECOYS, PLANTED
 
 BASKETS = """
 CREATE TEMP TABLE baskets AS
-SELECT order_id, customer_id, items, len(items) AS size, [
+SELECT order_id, customer_id, store_id, ordered_at, items, len(items) AS size, [
     'age=' || CASE WHEN age < 25 THEN '18-24' WHEN age < 35 THEN '25-34' WHEN age >= 65 THEN '65+'
                    WHEN age < 65 THEN '35-64' END,
     'region=' || region,
+    'store=' || store_id,
+    'month=' || month(ordered_at),
     'weekday=' || dayname(ordered_at),
     'daypart=' || if(hour(ordered_at) >= 17, 'evening', 'day')
 ] AS attributes
 FROM (SELECT order_id, list(name) AS items FROM order_items JOIN products USING (product_id) GROUP BY ALL)
 JOIN orders USING (order_id) LEFT JOIN customers USING (customer_id)
 """
+IN_RANGE = "store_id IN (2, 5)"
+IN_SEASON = "ordered_at::DATE BETWEEN '2025-06-23' AND '2025-08-17'"
 
 
 @pytest.fixture(scope="module")
@@ -102,6 +106,49 @@ def test_the_popular_decoy_is_explained_by_basket_size(ask):
 def test_the_age_decoy_is_explained_by_age(ask):
     assert lift_given_size(ask, "energy drinks", "instant noodles") > 1.5
     assert lift_given_size(ask, "energy drinks", "instant noodles", has("age=18-24")) < 1.1
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "given"), [("tofu", "dumplings", IN_RANGE), ("watermelon", "ice pops", IN_SEASON)]
+)
+def test_a_strong_decoy_is_explained_by_the_store_or_the_date(ask, one, other, given):
+    assert ask(f"SELECT count(*) FROM baskets WHERE {has(one, other)}")[0][0] > 80
+    assert confidence(ask, has(one), other) > max(0.07, 3 * confidence(ask, "true", other))
+    assert lift_given_size(ask, one, other) > 2
+    assert 0.7 < lift_given_size(ask, one, other, given) < 1.15
+
+
+@pytest.mark.parametrize("product", ["tofu", "dumplings"])
+def test_only_two_stores_carry_the_range(ask, product):
+    assert ask(f"SELECT DISTINCT store_id FROM baskets WHERE {has(product)} ORDER BY 1") == [(2,), (5,)]
+
+
+@pytest.mark.parametrize("product", ["watermelon", "ice pops"])
+def test_a_summer_product_sells_a_little_all_year(ask, product):
+    assert ask(f"SELECT count(DISTINCT month(ordered_at)) FROM baskets WHERE {has(product)}") == [(12,)]
+    assert confidence(ask, IN_SEASON, product) > 8 * confidence(ask, f"NOT ({IN_SEASON})", product)
+
+
+def test_each_customer_mostly_uses_one_of_six_stores(ask):
+    assert ask("SELECT DISTINCT store_id FROM orders ORDER BY 1") == [(store,) for store in range(1, 7)]
+    [(share,)] = ask(
+        "SELECT avg((store_id = usual)::INT) FROM orders JOIN (SELECT customer_id, mode(store_id) AS usual "
+        "FROM orders GROUP BY ALL HAVING count(*) >= 10) USING (customer_id)"
+    )
+    assert share == pytest.approx(0.85 + 0.15 / 6, abs=0.01)
+
+
+@pytest.mark.parametrize("attribute", ["age // 20", "gender", "region", "income > 52000"])
+def test_a_customers_store_depends_on_no_attribute(ask, attribute):
+    [(farthest,)] = ask(f"""
+        WITH usual AS (SELECT customer_id, mode(store_id) AS store FROM orders GROUP BY ALL),
+        cells AS (
+            SELECT {attribute} AS value, store, count(*) AS seen
+            FROM usual JOIN customers USING (customer_id) GROUP BY ALL)
+        SELECT max(abs(seen - expected) / sqrt(expected))
+        FROM (SELECT seen, sum(seen) OVER (PARTITION BY value) / 6 AS expected FROM cells)
+    """)
+    assert farthest < 4
 
 
 def test_the_odd_pair_is_one_customers_weekly_habit(ask):
