@@ -7,7 +7,7 @@ from typing import Any
 
 from relmine.caller import setting, settings
 from relmine.errors import InputError
-from relmine.infer import layouts, line_table, roles, taxonomy
+from relmine.infer import layouts, line_table, locations, roles, taxonomy
 from relmine.infer.bins import Bins
 from relmine.infer.evidence import Evidence
 from relmine.infer.expressions import condition, query_table, resolve
@@ -65,11 +65,13 @@ def infer_model(database: Database, asked: ModelOptions) -> Model:
     infers = layout != "table"
     mixes_types = scope.database.mixes_types
     customer = _role(scope, options, "customer", infers, lambda: roles.customer(scope, item))
+    location = _role(scope, options, "location", infers, lambda: _location(scope, basket, item, has_lines))
     quantity = _role(scope, options, "quantity", has_lines, lambda: roles.quantity(scope))
     quantity = quantity and as_number(quantity, mixes_types)
     played = {
         "label": label and as_text(spelled(label)),
         "customer": customer and without_blanks(as_key(customer, mixes_types)),
+        "location": location and without_blanks(as_key(location, mixes_types)),
         "time": _time(scope, options, item, infers),
         "quantity": quantity,
         "amount": _amount(scope, options, basket, item, quantity, has_lines),
@@ -169,6 +171,16 @@ def _columns(scope: Scope, text: str | None, separator: str) -> list[Field]:
         return []
     found = [scope.column(part) for part in text.split(separator)]
     return [field for field in found if field] if all(found) else []
+
+
+def _location(scope: Scope, basket: Field, item: Field, has_lines: bool) -> Field | None:
+    found = locations.location(scope, basket, item)
+    is_reshaped = found is not None and not has_lines and found.table is scope.lines
+    return (
+        None
+        if found and is_reshaped and layouts.gives_items(scope.evidence, scope.lines, found.name)
+        else found
+    )
 
 
 def _time(scope: Scope, options: ModelOptions, item: Field, infers: bool) -> Field | None:

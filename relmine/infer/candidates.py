@@ -37,9 +37,12 @@ _PROPERTIES = (
 
 
 def attribute_fields(
-    scope: Scope, options: ModelOptions, item: Field, taken: set[str], has_time: bool
+    scope: Scope, options: ModelOptions, item: Field, taken: set[str], has_time: bool, store: Field | None
 ) -> Iterator[Field]:
-    """Yield the columns with a few values and nothing personal, the customer's first. `taken` have roles."""
+    """Yield the columns with a few values and nothing personal, the customer's first.
+
+    The columns in `taken` have roles. Of these, only the `store` is an attribute too.
+    """
     if options.layout == "table":
         return
     scope.reachable()
@@ -53,6 +56,10 @@ def attribute_fields(
         linking.update(key for link in scope.routes[table].path[-1:] for key in link.keys)
         for column in table.columns:
             field = scope.field(table, column)
+            if store and field.text == store.text:
+                if scope.evidence.distinct(table, [column.name])[0] <= MOST_VALUES:
+                    yield field
+                continue
             is_spare = column.name not in linking and field.text not in taken
             is_calendar = has_time and column.name.casefold() in CALENDAR
             if (

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from relmine.caller import setting, settings
 from relmine.errors import InputError, NotReadError
-from relmine.infer import candidates, line_table, roles
+from relmine.infer import candidates, line_table, locations, roles
 from relmine.infer.attributes import Attribute, attribute
 from relmine.infer.bins import CATEGORY, specs_by_name
 from relmine.infer.expressions import resolve
@@ -44,8 +44,13 @@ class Extras:
     @cached_property
     def possible_attributes(self) -> list[Attribute]:
         """These columns could describe a basket, going by their names and a sample of their values."""
-        taken = {self._item.text, *self._taken}
-        fields = candidates.attribute_fields(self._scope, self._options, self._item, taken, self.has_time)
+        location = self._roles["location"]
+        stores = locations.spellings(self._scope, location) if location else []
+        store = next((field for field in stores if can_join(self._scope, field)), None)
+        taken = {self._item.text, *self._taken, *(field.text for field in stores)}
+        fields = candidates.attribute_fields(
+            self._scope, self._options, self._item, taken, self.has_time, store
+        )
         found = (self._usable(field.text) for field in fields)
         return [each for each in found if each]
 
@@ -151,6 +156,10 @@ class Extras:
 
     def _attribute(self, text: str) -> Attribute:
         found = attribute(self._scope, text, self._spec, self._item, self._roles["time"])
+        location = self._roles["location"]
+        if location and found.text == location.text and found.is_raw_number:
+            # A store's number is a name, which bins would mix with its neighbours'.
+            found = replace(found, source=as_text(location))
         if found.text not in self._attributes:
             self._attributes[found.text] = replace(found, source=found.source and self._spelled(found.source))
         return self._attributes[found.text]

@@ -9,7 +9,7 @@ from relmine.caller import settings
 from relmine.errors import InputError
 from relmine.infer import names
 from relmine.infer.bins import AGE_EDGES, CATEGORY, Bins, choose_bins, specs_by_name
-from relmine.infer.evidence import Evidence
+from relmine.infer.evidence import SAMPLE_ROWS, Evidence
 from relmine.infer.fields import Field, as_text
 from relmine.infer.names import Role
 from relmine.options.source import ModelOptions
@@ -62,9 +62,25 @@ def as_lines(
     return replace(table, columns=columns, keys=(), derived=lines), bins
 
 
+def gives_items(evidence: Evidence, lines: Table, name: str) -> bool:
+    """Tell whether a column of reshaped lines was read as an item's flag or as items, whatever its name suggests."""
+    column = lines.column(name)
+    if column is None or names.is_key(name):
+        return False
+    sample = evidence.look(sa.select(_text(lines, column), lines.sql.c[ITEM]).limit(SAMPLE_ROWS), lines)
+    return any(item in (name, cell) for cell, item in sample if item is not None)
+
+
 def _spare_columns(table: Table, options: ModelOptions, by_name: bool = True) -> list[Column]:
     """Return the columns that may hold items, because they are not the basket, the customer or the like."""
-    given = [*options.basket, *options.attributes, options.customer, options.time, options.amount]
+    given = [
+        *options.basket,
+        *options.attributes,
+        options.customer,
+        options.location,
+        options.time,
+        options.amount,
+    ]
     taken = {table.column(text.rpartition(".")[2]) or table.column(text) for text in given if text}
 
     def has_role(column: Column) -> bool:

@@ -13,7 +13,7 @@ from relmine.infer.names import LABELS
 from relmine.infer.scope import Scope
 from relmine.options.source import SWITCHED_OFF, ModelOptions
 
-ROLES = ("label", "customer", "time", "quantity", "amount")
+ROLES = ("label", "customer", "location", "time", "quantity", "amount")
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +32,8 @@ class Model:
     """A taxonomy lists its levels here, coarsest first. The item is then a line's values on all of them."""
     label: Field | None
     customer: Field | None
+    location: Field | None
+    """This is the key of the store where a basket was bought."""
     time: Field | None
     quantity: Field | None
     amount: Field | None

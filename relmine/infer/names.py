@@ -17,6 +17,12 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+STORES = _set(
+    "store shop branch outlet location site restaurant filiale filialen filial filiali laden geschäft geschaeft "
+    "standort standorte verkaufsstelle magasin boutique succursale tienda sucursal sucursale negozio negozi loja "
+    "winkel filiaal vestiging butik butikk butiker sklep sklepy prodejna myymälä pdv"
+)
+WEAK_STORES = _set("location site standort standorte")
 _ROLE_WORDS = {
     Role.BASKET: _set(
         "order ord invoice transaction trans txn tx trx tid receipt sale cart basket ticket bill purchase "
@@ -35,7 +41,7 @@ _ROLE_WORDS = {
         "employee staff cashier clerk salesperson salesman rep agent waiter server manager operator "
         "supplier vendor seller shipper carrier manufacturer doctor physician"
     ),
-    Role.PLACE: _set("store shop branch outlet location site till register terminal warehouse restaurant"),
+    Role.PLACE: STORES | _set("till register terminal warehouse"),
 }
 WEAK_BASKETS = _set("session visit trip cart checkout")
 WEAK_CUSTOMERS = _set("user account loyalty guest partner")
@@ -45,7 +51,7 @@ _LINES = _set("line lineitem detail position entry row")
 _DECORATION = _set(
     "dim fact fct tbl table dataset data master header head stg raw list info all export entity"
 )
-LABELS = _set("name title description desc descr label bezeichnung nom nombre")
+LABELS = _set("name title description desc descr label bezeichnung nom nombre nome naam")
 QUANTITIES = _set("quantity qty qnty unit menge anzahl cantidad quantite")
 TIMES = _set("date time timestamp datetime ts dt at on day datum fecha")
 _ENDINGS = _KEYS | LABELS | _set("date time qty quantity price total amount line item detail")

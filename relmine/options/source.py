@@ -42,6 +42,7 @@ class ModelOptions(FileOptions):
     )
     label: Text | None = option(None, "COL", "What to call an item, or none.")
     customer: Text | None = option(None, "COL", "Who buys, or none.")
+    location: Text | None = option(None, "COL", "The store where a basket was bought, or none.")
     time: Text | None = option(None, "COL", "When a line was bought, or none.")
     quantity: Text | None = option(
         None, "COL", "How many were bought, or none. Lines with zero or less are returns."

@@ -1,0 +1,156 @@
+"""The location is the store where a basket was bought. It is inferred from names and links."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import sqlalchemy as sa
+
+from relmine.errors import InputError
+from relmine.infer import names, roles
+from relmine.infer.evidence import SAMPLE_ROWS
+from relmine.infer.fields import Field, as_composite_key
+from relmine.infer.links import KEY_KINDS, Link
+from relmine.infer.names import Role
+from relmine.infer.scope import Scope
+from relmine.sources import functions as fn
+from relmine.sources.catalog import Column, Kind, Table
+
+_OF_THE_SALE = frozenset({"selling", "sold", "retail", "pos", "physical"})
+_ELSEWHERE = (
+    "home preferred favorite favourite usual default primary signup registration address addr ship shipping "
+    "shipment shipto billing delivery destination return returned warehouse depot stock inventory storage bin "
+    "shelf fulfillment fulfilment lager adresse lieferadresse entrepot livraison almacen direccion magazzino"
+)
+_POINT_OF_SALE = ({"point", "sale"}, {"point", "vente"}, {"punto", "venta"}, {"punto", "vendita"})
+_FILLERS = frozenset({"of", "de", "du", "del", "di", "da", "la"})
+# A few baskets that span stores are slips in the data. More mean that the column is about the goods.
+_MOST_SPLIT = 0.05
+
+
+def location(scope: Scope, basket: Field, item: Field) -> Field | None:
+    """Find the store of the sale. Every command can do without it, so a doubtful one is left out."""
+    by_rank: dict[tuple[int, ...], list[Field]] = defaultdict(list)
+    for rank, field in _candidates(scope, item):
+        if field.text not in (basket.text, item.text):
+            by_rank[rank].append(field)
+    for rank in sorted(by_rank):
+        try:
+            with scope.database.observer.aside():
+                found = [field for field in by_rank[rank] if _is_one_per_basket(scope, basket, field)]
+        except InputError:
+            return None
+        if found:
+            return found[0] if all(_agree(scope, found[0], rival) for rival in found[1:]) else None
+    return None
+
+
+def spellings(scope: Scope, store: Field) -> list[Field]:
+    """Return the columns that say which store it is, the most readable first: its names, and then the key."""
+    found = []
+    for table in store.tables:
+        for link in scope.links.of(table):
+            route = scope.routes[link.parent]
+            # The stores' table may be joined by another link, such as the customer's home store.
+            if route.path[-1:] == (link,) and not route.rivals and _key_of(scope, link).text == store.text:
+                found += _names_in(scope, link.parent, True)
+    if store.table and names.is_key(store.name):
+        is_own_table = store.table is not scope.lines and _is_store(store.table.name)
+        found += _names_in(scope, store.table, is_own_table)
+    return [*found, store]
+
+
+def _candidates(scope: Scope, item: Field) -> Iterator[tuple[tuple[int, ...], Field]]:
+    """Yield each column that could be the store, with its rank. The lowest is the best."""
+    for table in roles.basket_tables(scope, item):
+        route = scope.routes[table]
+        if route.backward or any(
+            _leads_elsewhere(link) or _is_store(link.parent.name) for link in route.path
+        ):
+            continue
+        linked = {link.columns[-1]: link for link in scope.links.of(table)}
+        for column in table.columns:
+            link = linked.get(column.name)
+            if column.kind not in KEY_KINDS or (link and _leads_elsewhere(link)):
+                continue
+            is_named = _is_store(column.name)
+            if not is_named and not (link and _is_store(link.parent.name)):
+                continue
+            is_vague = not _is_surely_store(column.name) and not (link and _is_surely_store(link.parent.name))
+            is_key = link is not None or names.is_key(column.name)
+            rank = is_vague, not is_named, not is_key, len(route.path), len(names.subject(column.name))
+            yield rank, _key_of(scope, link) if link else scope.field(table, column)
+
+
+def _is_store(name: str) -> bool:
+    """Tell whether a name means the store itself: `sale_store_id` does, `home_store` and `store_size` do not."""
+    about = set(names.subject(name)) - names.LABELS - _FILLERS
+    others = about - names.STORES - _OF_THE_SALE
+    is_plain = all(names.mentions(word, Role.BASKET) for word in others)
+    is_measure = names.has(name, "sale visit order transaction") and not (
+        names.is_key(name) or names.words(name)[-1] in names.STORES | names.LABELS
+    )
+    return about in _POINT_OF_SALE or (is_plain and not is_measure and not about.isdisjoint(names.STORES))
+
+
+def _is_surely_store(name: str) -> bool:
+    return _is_store(name) and (
+        names.has(name, names.STORES - names.WEAK_STORES) or not names.has(name, names.WEAK_STORES)
+    )
+
+
+def _leads_elsewhere(link: Link) -> bool:
+    """Tell whether the link leads to a place of the customer, the staff, the goods or the delivery."""
+    people = Role.CUSTOMER, Role.STAFF
+    if link.role in people:
+        return True
+    if link.role is Role.BASKET:
+        return False
+    column = link.columns[-1]
+    is_anothers = any(names.mentions(column, role) for role in (*people, Role.ITEM))
+    return is_anothers or names.has(column, _ELSEWHERE) or names.has(link.parent.name, _ELSEWHERE)
+
+
+def _key_of(scope: Scope, link: Link) -> Field:
+    parts = [scope.field(link.table, column) for column in link.columns]
+    return parts[0] if len(parts) == 1 else as_composite_key(parts)
+
+
+def _names_in(scope: Scope, table: Table, lists_stores: bool) -> list[Field]:
+    """Return the table's columns that name a store. A bare `name` does so only in the stores' own table."""
+
+    def is_name(column: Column) -> bool:
+        if column.kind is not Kind.TEXT or names.is_key(column.name):
+            return False
+        is_bare = set(names.words(column.name)) <= names.LABELS
+        return (
+            (lists_stores and is_bare)
+            or _is_surely_store(column.name)
+            or (_is_store(column.name) and names.has(column.name, names.LABELS))
+        )
+
+    def preference(column: Column) -> tuple[bool, bool]:
+        return not names.has(column.name, names.LABELS), names.has(column.name, "description desc descr")
+
+    return [scope.field(table, column) for column in sorted(filter(is_name, table.columns), key=preference)]
+
+
+def _is_one_per_basket(scope: Scope, basket: Field, store: Field) -> bool:
+    """Tell from a sample whether a basket's lines share the value, unlike the shelves that they came from."""
+    rows = sa.select(basket.sql.label("basket"), store.sql.label("store"))
+    known = rows.select_from(scope.joined([basket, store])).where(
+        basket.sql.is_not(None), store.sql.is_not(None)
+    )
+    sample = known.limit(SAMPLE_ROWS).subquery("sample")
+    figures = fn.count_distinct(sample.c.store).label("stores"), sa.func.count().label("size")
+    baskets = sa.select(*figures).group_by(sample.c.basket).subquery("sampled_baskets")
+    query = sa.select(sa.func.count(), fn.count_if(baskets.c.size > 1), fn.count_if(baskets.c.stores > 1))
+    [(total, larger, split)] = scope.evidence.look(query, scope.lines)
+    return bool(total and split <= _MOST_SPLIT * larger)
+
+
+def _agree(scope: Scope, first: Field, second: Field) -> bool:
+    """Tell whether two columns are only two spellings of one store, such as its id and its code."""
+    table = first.table
+    if table is None or table is not second.table:
+        return False
+    return scope.evidence.agree(table, [first.name], [second.name])
