@@ -3,6 +3,7 @@
 import sqlalchemy as sa
 
 from relmine.baskets import products
+from relmine.baskets.customers import customer_of, without_guests
 from relmine.baskets.lines import Aggregate, Lines, remembered
 from relmine.infer import names
 from relmine.infer.attributes import CALENDAR, Attribute
@@ -103,12 +104,14 @@ def _constant_and_varied(lines: Lines, attributes: list[Attribute]) -> list[str]
     if not attributes:
         return []
     model = lines.model
-    buyer = model.customer if model.customer and can_join(model.scope, model.customer) else model.basket
+    customer = customer_of(lines) if model.customer and can_join(model.scope, model.customer) else None
+    buyer = customer or model.basket
     ends: dict[str, tuple[Aggregate, Field]] = {}
     for n, attribute in enumerate(attributes):
         assert attribute.source is not None
-        ends[f"least_{n}"] = sa.func.min, attribute.source
-        ends[f"most_{n}"] = sa.func.max, attribute.source
+        source = without_guests(lines, attribute.source)
+        ends[f"least_{n}"] = sa.func.min, source
+        ends[f"most_{n}"] = sa.func.max, source
     baskets = lines.database.step(
         lines.per_basket("described_lines", buyer=(sa.func.min, buyer), **ends), "described"
     )

@@ -79,6 +79,8 @@ class Lines:
     filters: tuple[Filter, ...] = ()
     remarks: tuple[str, ...] = ()
     memo: dict[Any, Any] = field(default_factory=dict)
+    origin: "Lines | None" = None
+    """Lines whose SQL can be built but not run put their questions about the data to these."""
 
     def value(self, wanted: Field) -> Field:
         """Return the field as these lines hold it. Its SQL can be used to build others."""

@@ -53,7 +53,7 @@ def standalone(lines: Lines) -> Lines:
     """Return the same lines as SQL on the source that needs no temporary table. It can be built, but not run."""
     model = lines.model
     unfiltered = replace(lines, filters=() if lines.copy else row_filters(model))
-    offline = Lines(model, model.scope.database.offline(), filters=row_filters(model))
+    offline = Lines(model, model.scope.database.offline(), filters=row_filters(model), origin=lines)
     return _without_exclusions(offline, *_exclusions(unfiltered))
 
 

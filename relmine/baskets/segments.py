@@ -6,6 +6,7 @@ from typing import Self
 
 import sqlalchemy as sa
 
+from relmine.baskets.customers import without_guests
 from relmine.baskets.lines import Aggregate, Lines
 from relmine.caller import setting
 from relmine.errors import InputError
@@ -31,8 +32,9 @@ class Segments:
             figures["time"] = sa.func.min, lines.model.time
         for n, attribute in enumerate(attributes):
             if attribute.source:
-                figures[f"attribute_{n}"] = sa.func.min, attribute.source
-                figures[f"attribute_{n}_max"] = sa.func.max, attribute.source
+                source = without_guests(lines, attribute.source)
+                figures[f"attribute_{n}"] = sa.func.min, source
+                figures[f"attribute_{n}_max"] = sa.func.max, source
         query = lines.per_basket("attribute_lines", **figures)
         if lines.database.keeps_tables:
             # Baskets that arrive in order are gathered without jumping about in memory.

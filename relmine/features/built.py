@@ -8,6 +8,7 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from relmine.baskets.choices import coarser_levels, with_usable_attributes
+from relmine.baskets.customers import attribute_guest_notes, customer_of, guest_notes
 from relmine.baskets.lines import Aggregate, Lines
 from relmine.baskets.reading import Selection, select_items, standalone
 from relmine.baskets.segments import Segments
@@ -47,14 +48,16 @@ def built_features(
     lines: Lines, per: str, columns: Sequence[str] = (), target_item: str | None = None
 ) -> FeatureTable:
     """Build a row for each customer or basket. A target item's own lines feed no feature but `buys`."""
-    if per == "customer" and lines.model.customer is None:
-        raise InputError(
+    if per == "customer" and customer_of(lines) is None:
+        refusal = (
             f"a row for each customer needs to know who buys. Name that with {settings(customer='COLUMN')}."
         )
+        raise InputError("\n".join([refusal, *guest_notes(lines)]))
     are_given = bool(lines.model.asked.attributes)
     lines = with_usable_attributes(lines)
     model = lines.model
     notes = [*model.notes, *lines.account().notes]
+    notes += guest_notes(lines) if per == "customer" else attribute_guest_notes(lines)
     target = select_items(lines, [target_item], "target_item") if target_item else None
     if target and target.notes:
         raise InputError(target.notes[0])
@@ -153,8 +156,8 @@ def _per_basket(lines: Lines, per: str, is_target: Field | None, departments: _D
         figures["spend"] = sa.func.sum, counting(model.amount)
     if per == "customer" and model.time:
         figures["time"] = sa.func.min, counting(model.time)
-    if per == "customer" and model.customer:
-        figures["customer"] = sa.func.max, model.customer
+    if per == "customer" and (customer := customer_of(lines)):
+        figures["customer"] = sa.func.max, customer
     if is_target:
         figures["buys"] = sa.func.max, is_target
     return lines.database.step(lines.per_basket("feature_lines", **figures), "basket_figures")

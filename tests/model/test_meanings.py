@@ -120,7 +120,7 @@ def test_other_numbers_get_round_quantile_bins_or_are_categories():
 
 @pytest.mark.parametrize("bins", ["age=35,25", "age=quantile:1", "age=soon", "age=nan", "size=1,2", "age"])
 def test_bad_bins_are_refused(bins):
-    with pytest.raises(relmine.InputError, match="`bins`|bins="):
+    with pytest.raises(relmine.InputError, match=r"`bins`|bins="):
         attribute_counts(one_per_basket("age", [30]), attributes=["age"], bins=[bins])
 
 

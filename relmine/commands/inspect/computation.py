@@ -8,6 +8,7 @@ import sqlalchemy as sa
 
 from relmine.baskets.baskets import Baskets
 from relmine.baskets.choices import coarser_levels, with_usable_attributes
+from relmine.baskets.customers import customer_of, guest_notes
 from relmine.baskets.lines import Lines
 from relmine.baskets.outsized import outsized_notes
 from relmine.commands.inspect import InspectOptions, problems
@@ -39,6 +40,7 @@ def inspect(run: Run, options: InspectOptions) -> Inspection:
     found = [
         *broken.values(),
         *baskets.notes,
+        *guest_notes(lines),
         *problems.problems(baskets),
         *outsized_notes(baskets),
         *problems.odd_hours(hours),
@@ -63,10 +65,11 @@ def inspect(run: Run, options: InspectOptions) -> Inspection:
 def sizes_of(baskets: Baskets) -> dict[str, Any]:
     """Count the lines, customers, baskets and items, and find the first and last day."""
     model = baskets.model
-    roles = {name: field for name in ("customer", "time") if (field := model.roles[name])}
+    customer = customer_of(baskets.lines)
+    roles = {name: field for name, field in {"customer": customer, "time": model.time}.items() if field}
     rows = baskets.lines.step("inspected_lines", basket=model.basket, **roles)
     figures: dict[str, fn.Expression] = {"lines": sa.func.count(rows.c.basket)}
-    if model.customer:
+    if customer:
         figures["customers"] = fn.count_distinct(rows.c.customer)
     if model.time:
         figures["first_day"] = fn.date(sa.func.min(rows.c.time))

@@ -1,6 +1,7 @@
 """`recommend` ranks the offers for one basket, or measures how good such rankings are."""
 
 from relmine.baskets.conditions import Conditions
+from relmine.baskets.customers import guest_notes, guests_of
 from relmine.baskets.naming import condition_named, with_attributes_of
 from relmine.caller import setting, settings
 from relmine.commands.recommend import RecommendOptions
@@ -17,7 +18,7 @@ def recommend(run: Run, options: RecommendOptions) -> Recommendations | Result:
     baskets = run.baskets(with_attributes_of(run.lines, [*options.have, *options.segment]))
     if options.evaluate:
         table, notes = evaluate(baskets)
-        run.note(*notes)
+        run.note(*guest_notes(baskets.lines), *notes)
         return run.result(Result, table, baskets)
     conditions = Conditions(baskets)
     named = [
@@ -30,6 +31,12 @@ def recommend(run: Run, options: RecommendOptions) -> Recommendations | Result:
         raise InputError(
             f"{setting('for_customer')} needs a column of customers. Name it with {settings(customer='COLUMN')}."
         )
+    if customer is not None:
+        if customer in map(str, guests_of(baskets.lines).shares):
+            raise InputError(
+                f"{customer!r} stands for walk-ins or guests, and so is no customer. Leave {setting('for_customer')} out."
+            )
+        run.note(*guest_notes(baskets.lines))
     ranker = Ranker(baskets, with_history=customer is not None)
     if customer is not None and customer not in ranker.customers:
         raise InputError(
@@ -44,4 +51,5 @@ def recommend(run: Run, options: RecommendOptions) -> Recommendations | Result:
 def recommender(run: Run) -> Recommender:
     baskets = run.baskets()
     ranker = Ranker(baskets, with_history=True)
-    return Recommender(ranker, run.info(baskets, notes=baskets.notes + ranker.notes))
+    notes = dict.fromkeys([*baskets.notes, *guest_notes(baskets.lines), *ranker.notes])
+    return Recommender(ranker, run.info(baskets, notes=list(notes)))
