@@ -117,6 +117,9 @@ class Links:
         twin = _namesake(parent, column.name)
         if twin is None or not self.evidence.is_key(parent, [twin]):
             return None
+        # A column without values has no repeats, but identifies nothing.
+        if not self.evidence.values(parent, twin):
+            return None
         return Link(table, (column.name,), parent, (twin,))
 
     def _to_container(self, table: Table, column: Column, parent: Table) -> Link | None:

@@ -61,10 +61,7 @@ def test_mining_leaves_an_old_file_as_it_is(shop, unpack, engine, kind, baskets)
     "change",
     [
         "SELECT 1",
-        pytest.param(
-            "ALTER TABLE order_items ADD store_id BIGINT DEFAULT 4",
-            marks=pytest.mark.xfail(strict=True, reason="Inference takes a column without values for a key."),
-        ),
+        "ALTER TABLE order_items ADD store_id BIGINT DEFAULT 4",
     ],
 )
 def test_an_empty_store_column_changes_no_count(shop, unpack, sql, change):
