@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 
 Ints: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.float64]
+Singles: TypeAlias = NDArray[np.float32]
 Flags: TypeAlias = NDArray[np.bool_]
 
 # `take` and `cast` import Arrow's compute functions, which takes longer than a small job does.

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable
+from datetime import date
 from decimal import ROUND_DOWN, Context
 
 
@@ -32,6 +33,12 @@ def suggestion(word: str, known: Iterable[str]) -> str:
 def percent(share: float) -> str:
     """Spell a share with as few digits as still tell it from zero."""
     return f"{share:.0%}" if share >= 0.095 or share == 0 else f"{share * 100:.2g}%"
+
+
+def day_text(moment: str) -> str:
+    """Spell the day of an ISO date or time, as in `3 May 2025`."""
+    day = date.fromisoformat(moment[:10])
+    return f"{day.day} {day:%B %Y}"
 
 
 def byte_size(size: float) -> str:

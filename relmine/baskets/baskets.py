@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from relmine.arrays import Ints
 from relmine.baskets.coding import Coding
+from relmine.baskets.customers import attribute_guest_notes, customer_of
 from relmine.baskets.engines import make_counter
 from relmine.baskets.items import Items
 from relmine.baskets.lines import Aggregate, Lines, remembered
@@ -20,7 +21,6 @@ from relmine.mining.search import Search
 from relmine.sources import functions as fn
 from relmine.wording import listed
 
-DAYS_PER_MONTH = 32
 # The lattice keeps counts in 32 bits.
 _MOST_BASKETS = 2**31 - 1
 
@@ -39,10 +39,10 @@ class Baskets:
         self.coding = Coding(lines)
         self.model = replace(lines.model, attributes=self.coding.attributes)
         self._engine = engine
-        self._counter, self._remarks = make_counter(engine, self.coding, memory)
-        self.items = Items(self.coding, self._counter.census)
-        self.sizes = self._counter.census.sizes
-        self.total = self._counter.census.total
+        self.counter, self._remarks = make_counter(engine, self.coding, memory)
+        self.items = Items(self.coding, self.counter.census)
+        self.sizes = self.counter.census.sizes
+        self.total = self.counter.census.total
         if self.total > _MOST_BASKETS:
             raise InputError(
                 f"there are {self.total:,} baskets, and the limit is {_MOST_BASKETS:,}. Mine a shorter period."
@@ -54,12 +54,17 @@ class Baskets:
 
     @property
     def engine(self) -> str:
-        return self._counter.name
+        return self.counter.name
 
     @property
     def notes(self) -> list[str]:
         """These notes say what was left out or assumed in reading the baskets."""
-        notes = [*self.model.notes, *self.lines.account().notes, *self._remarks]
+        notes = [
+            *self.model.notes,
+            *self.lines.account().notes,
+            *self._remarks,
+            *attribute_guest_notes(self.lines),
+        ]
         if self.total >= 10 and len(self.sizes) == 2 and self.model.given.layout == "lines":
             notes.append(
                 f"No basket holds two items. If the key numbers the lines, give {setting('basket')} another, such as "
@@ -80,32 +85,43 @@ class Baskets:
 
     @cached_property
     def rows(self) -> sa.FromClause:
-        """This table has each basket's key, size, customer, buyer, time and day.
+        """This table has each basket's key, customer, time, day since 1970 and hour.
 
-        `buyer` numbers the customers from 1, and is 0 for none. `day` is
-        `(12 * year + month - 1) * DAYS_PER_MONTH + day`, which rises with time and needs no date arithmetic.
+        Its columns `buyer` and `store` number the customers and the locations from 1, and are 0 for none.
         """
-        model = self.model
-        figures: dict[str, tuple[Aggregate, Field]] = {"size": (fn.count_distinct, model.item)}
-        figures |= {
-            role: (sa.func.min, field) for role in ("customer", "time") if (field := model.roles[role])
+        roles = {
+            "customer": customer_of(self.lines),
+            "location": self.model.location,
+            "time": self.model.time,
+        }
+        figures: dict[str, tuple[Aggregate, Field]] = {
+            role: (sa.func.min, field) for role, field in roles.items() if field
         }
         rows = self.lines.per_basket("profiled_lines", **figures).subquery("profiled")
         nothing = fn.as_code(sa.null())
-        customer = rows.c.get("customer", nothing)
-        time = rows.c.get("time", nothing)
-        buyer: fn.Expression = sa.literal(0)
-        if model.customer:
-            rank = sa.func.dense_rank().over(order_by=(sa.case((customer.is_(None), 1), else_=0), customer))
-            buyer = sa.case((customer.is_not(None), rank), else_=0)
-        day = (
-            (12 * fn.year(time) + fn.month(time) - 1) * DAYS_PER_MONTH + fn.day(time)
-            if model.time
-            else nothing
-        )
-        columns = {"customer": customer, "buyer": fn.as_code(buyer), "time": time, "day": fn.as_code(day)}
-        query = sa.select(rows.c.basket, rows.c.size, *(value.label(name) for name, value in columns.items()))
+        columns = {
+            "customer": rows.c.get("customer", nothing),
+            "buyer": _numbers(rows.c.get("customer")),
+            "store": _numbers(rows.c.get("location")),
+            "time": rows.c.get("time", nothing),
+            "day": fn.as_code(fn.epoch_day(rows.c.time)) if "time" in figures else nothing,
+            "hour": fn.as_code(fn.hour(rows.c.time)) if "time" in figures else nothing,
+        }
+        query = sa.select(rows.c.basket, *(value.label(name) for name, value in columns.items()))
         return self.database.keep(query, "profile", "Profile the baskets", ["basket"])
+
+    @cached_property
+    def by_buyer(self) -> Groups:
+        """Each customer is a group, and group 0 has the baskets without one."""
+        [(buyers,)] = self.database.rows(sa.select(sa.func.max(self.rows.c.buyer)), "Count the customers")
+        return self.groups(self.rows.c.buyer, (buyers or 0) + 1)
+
+    @cached_property
+    def one_by_one(self) -> Groups:
+        """Each basket is a group, from 1 up."""
+        number = sa.func.row_number().over(order_by=self.rows.c.basket)
+        query = sa.select(self.rows.c.basket, fn.as_code(number).label("number"))
+        return Groups(self.database.step(query, "numbered_baskets"), self.total + 1)
 
     def groups(self, number: fn.Expression, size: int) -> Groups:
         """Put the baskets into `size` groups by an expression over `rows`. A basket whose number is NULL is in none."""
@@ -114,14 +130,14 @@ class Baskets:
 
     def count(self, itemsets: Ints, by: Groups | None = None, weight: bool = False) -> Tally:
         """Count the baskets that hold each padded row of items. With `weight`, also sum those items' amounts."""
-        return self._counter.count(itemsets, by, weight)
+        return self.counter.count(itemsets, by, weight)
 
     def search(self, memory: int | None = None) -> Search:
         """Start a search for frequent itemsets, within the baskets' own memory limit or a lower one."""
         items = self.items
         allowed = min(self.memory, memory or self.memory)
         return Search(
-            self._counter,
+            self.counter,
             allowed,
             self.observer,
             items.is_named,
@@ -132,6 +148,13 @@ class Baskets:
     def on(self, lines: Lines) -> "Baskets":
         """Return the baskets of other lines of the same snapshot, such as a subset or a coarser level."""
         return read_baskets(lines, self._engine, self.memory)
+
+
+def _numbers(key: fn.Expression | None) -> fn.Expression:
+    if key is None:
+        return fn.as_code(sa.literal(0))
+    rank = sa.func.dense_rank().over(order_by=(sa.case((key.is_(None), 1), else_=0), key))
+    return fn.as_code(sa.case((key.is_not(None), rank), else_=0))
 
 
 @remembered

@@ -87,7 +87,7 @@ def sensible_level(lines: Lines) -> str | None:
 
 @remembered
 def level_with(lines: Lines, name: str) -> str | None:
-    """Return the finest level that has an item of this name, or None for the model's own."""
+    """Return a level that has an item of this name: None for the model's own, or else the sensible one, or the finest."""
     model = lines.model
 
     def has_it(item: Field, label: Field | None) -> bool:
@@ -97,7 +97,10 @@ def level_with(lines: Lines, name: str) -> str | None:
 
     if has_it(model.item, model.label):
         return None
-    return next((level.text for level in coarser_levels(lines, model.item) if has_it(level, None)), None)
+    levels = [level.text for level in coarser_levels(lines, model.item) if has_it(level, None)]
+    if len(levels) > 1 and sensible_level(lines) in levels:
+        return sensible_level(lines)
+    return next(iter(levels), None)
 
 
 def _constant_and_varied(lines: Lines, attributes: list[Attribute]) -> list[str]:

@@ -43,13 +43,22 @@ def make_counter(engine: str, coding: Coding, memory: int) -> tuple[Counter, lis
     return _SqlWhileCheap(coding, memory, allowance), []
 
 
-def _bitmap(coding: Coding, memory: int) -> Counter:
-    coding.database.observer.stage("Load the counting kernels")
+def parts_needed(coding: Coding, memory: int) -> int:
+    """Return 1 if the baskets fit in memory, and else how many parts they must be split into."""
     needed = _BYTES_PER_ROW * coding.most_held
     if needed <= max(memory / 2, _SMALLEST_PART):
-        return in_memory.BitmapCounter(coding, memory)
-    parts = math.ceil(needed / max(memory / 5, _SMALLEST_PART))
-    return on_disk.SpilledCounter(coding, memory, min(parts, _MOST_PARTS))
+        return 1
+    return min(math.ceil(needed / max(memory / 5, _SMALLEST_PART)), _MOST_PARTS)
+
+
+def _bitmap(coding: Coding, memory: int) -> Counter:
+    coding.database.observer.stage("Load the counting kernels")
+    parts = parts_needed(coding, memory)
+    return (
+        in_memory.BitmapCounter(coding, memory)
+        if parts == 1
+        else on_disk.SpilledCounter(coding, memory, parts)
+    )
 
 
 class _SqlWhileCheap:

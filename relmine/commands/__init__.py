@@ -66,7 +66,7 @@ class Command(Generic[Keywords, Answer]):
     def answer(self, run: "Run", options: CommandOptions) -> Answer:
         """Do the work, and give the result the run's notes. No file is written."""
         result = self._computation()(run, options)
-        result.info["notes"] = [*result.info.notes, *run.notes]
+        result.info["notes"] = list(dict.fromkeys([*result.info.notes, *run.notes]))
         result.sources = run.snapshot.files()
         return result
 

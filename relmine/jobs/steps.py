@@ -21,7 +21,7 @@ from relmine.jobs.tracked import SCHEMA, has_rules, tracked
 from relmine.options.invocation import Invocation
 from relmine.options.source import SWITCHED_OFF, ConnectOptions
 from relmine.output.result import Result
-from relmine.significance.claims import LEAST_FLOOR
+from relmine.significance.claims import LEAST_BASKETS
 from relmine.snapshot import Snapshot
 from relmine.wording import counted
 
@@ -120,7 +120,7 @@ class StepRunner:
         if not self._has_window:
             # What is new in the added baskets may be too weak to show among all of them.
             if step.command == "rules":
-                options = options | {"min_count": max(LEAST_FLOOR, options.get("min_count", 0))}
+                options = options | {"min_count": max(LEAST_BASKETS, options.get("min_count", 0))}
             with suppress(BudgetError):
                 later = tracked(_answer(step.command.replace("report", "discover"), recent, options))
         said = "SELECT item_keys, rose FROM alerts WHERE baseline_id = ? AND run_id >= ?"

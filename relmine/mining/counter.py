@@ -84,25 +84,10 @@ class Groups:
     size: int
     are_sizes: bool = False
     """If a basket's number is its number of products, a counter may know it without asking."""
-    split: "Split | None" = None
-    """How they follow from coarser groups, for a counter that holds the baskets."""
 
     @property
     def query(self) -> "sa.Select[Any, Any]":
         return sa.select(self.rows.c.basket, self.rows.c.number)
-
-
-class Split(NamedTuple):
-    """Each run of `run` groups, once for the baskets without one of the items and once for each item."""
-
-    groups: Groups
-    run: int
-    items: Ints
-
-    def number(self, coarse: Any, place: Any) -> Any:
-        """In SQL or NumPy. `place` counts the items from 1, and is 0 for none."""
-        within = coarse % self.run
-        return (coarse - within) * (len(self.items) + 1) + place * self.run + within
 
 
 class Tally(NamedTuple):

@@ -18,14 +18,19 @@ _INTERPRETED_STEPS_ONCE_LOADED = 1000
 _LOADING = threading.Lock()
 
 
-def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
+def compiled(function: Callable[..., Any], **more: Any) -> Callable[..., Any]:
     """Make the function a Numba kernel, which is cached on disk wherever Numba finds a folder to write to."""
     _announce_compiling()
-    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+    options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **more}
     try:
         return numba.njit(cache=True, **options)(function)
     except RuntimeError:
         return numba.njit(**options)(function)
+
+
+def vectorized(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Make the function a kernel that may add up its floats in any order, so that it can add many at once."""
+    return compiled(function, fastmath={"reassoc", "contract", "arcp", "nsz"})
 
 
 @cache

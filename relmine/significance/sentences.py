@@ -1,47 +1,73 @@
-"""A rule as a sentence that a shopkeeper can read."""
+"""A rule is put into a sentence that a shopkeeper can read. It has one baseline: what the model expects."""
 
 import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from relmine.infer import names
-from relmine.wording import listed, percent
+from relmine.significance.claims import LEAST_BASKETS, LEAST_LIFT
+from relmine.wording import counted, listed, percent
 
 _CALENDAR = ("weekday", "daypart", "hour", "month")
+_MOST_NAMED = 5
+Rule = Mapping[str, Any]
 
 
-def sentence(rule: Mapping[str, Any]) -> str:
-    """From the fields of a finding."""
-    values = dict(each.split("=", 1) for each in rule["segment"])
-    when, who = _when(values), _who({name: value for name, value in values.items() if name not in _CALENDAR})
-    share, bought = percent(rule["confidence"]), listed(rule["consequent"])
+def sentence(rule: Rule) -> str:
+    """Say what share of the rule's baskets have its right side, and what share would be expected to."""
+    share = percent(rule["confidence"])
+    bought = listed(rule["consequent"])
     if rule["antecedent"]:
-        text = f"{who} who buy {listed(rule['antecedent'])} also buy {bought} {share} of the time"
+        text = f"{share} of baskets with {listed(rule['antecedent'])} also have {bought}"
     else:
-        text = f"{who} buy {bought} in {share} of their baskets"
-    others = rule.get("others_confidence")
-    if values and others is not None and math.isfinite(others):
-        elsewhere = (
-            "for other customers" if not when else "at other times" if who == "customers" else "otherwise"
-        )
-        text += f", against {percent(others)} {elsewhere}"
-    else:
-        text += f", {times(rule['adjusted_lift'])} times as often as expected in baskets of that size"
-    text = f"{when}, {text}." if when else f"{text}."
-    return text[0].upper() + text[1:]
+        text = f"{share} of baskets have {bought}"
+    if rule["adjusted_lift"]:
+        text += f", where {percent(min(rule['confidence'] / rule['adjusted_lift'], 1))} would be expected"
+    if opening := _segment(rule["segment"]):
+        text = f"{opening[0].upper()}{opening[1:]}, {text}"
+    if others := [_segment([label]) for label in rule.get("likewise", [])]:
+        text += f". The share is also high {listed(others, most=_MOST_NAMED)}"
+    return f"{text}."
 
 
-def family_sentence(rule: Mapping[str, Any], family: Sequence[str]) -> str:
-    closest = f"the closest meet {times(rule['adjusted_lift'])} times as often as expected"
-    return f"{listed(family, most=4)} sell as a set; {closest}."
+def family_sentence(rule: Rule, family: Sequence[str]) -> str:
+    return f"{listed(family, most=_MOST_NAMED)} sell as a set. For example, {sentence(rule)}"
+
+
+def same_customers_sentence(rule: Rule, family: Sequence[str]) -> str:
+    first = listed(rule["antecedent"])
+    second = listed(rule["consequent"])
+    example = f"who buy {first} buy {second} on their other trips {times(rule['other_trips_lift'])} times as often as expected."
+    if len(family) > 2:
+        return f"The same customers buy {listed(family, most=_MOST_NAMED)}. For example, those {example}"
+    return f"Customers {example}"
+
+
+def shortfall(rule: Rule) -> str:
+    """Say why a rule is no finding."""
+    lift = rule["adjusted_lift"]
+    if rule["count"] < LEAST_BASKETS or lift is None:
+        return f"{counted(rule['count'], 'basket')} cannot show whether it is real, and a finding needs {LEAST_BASKETS}"
+    if lift < LEAST_LIFT:
+        # Rounding down keeps a near miss from reading as the bar itself.
+        shown = f"{math.floor(100 * lift) / 100:.2f}" if lift > 1.1 else times(lift)
+        return f"its adjusted lift is {shown}, and a finding needs {LEAST_LIFT}"
+    return "among so many rules, chance alone could give one as strong"
 
 
 def times(ratio: float) -> str:
     return f"{ratio:.0f}" if ratio >= 9.95 else f"{ratio:.1f}"
 
 
+def _segment(labels: Sequence[str]) -> str:
+    values = dict(label.split("=", 1) for label in labels)
+    who = _who({name: value for name, value in values.items() if name not in _CALENDAR})
+    return " ".join(filter(None, [who, _when(values)]))
+
+
 def _when(values: Mapping[str, str]) -> str:
-    day, part = values.get("weekday"), values.get("daypart")
+    day = values.get("weekday")
+    part = values.get("daypart")
     phrases = []
     if day:
         phrases.append(f"on {day} {part}s" if part else f"on {day}s")
@@ -55,15 +81,20 @@ def _when(values: Mapping[str, str]) -> str:
 
 
 def _who(values: Mapping[str, str]) -> str:
-    phrases, traits = ["customers"], []
+    phrases = []
+    places = []
+    traits = []
     for name, value in values.items():
         words = " ".join(names.words(name.rpartition(".")[2])) or name
         if words == "age":
             phrases.append(f"aged {value.replace('<', 'under ')}")
         elif words in ("country", "city"):
             phrases.append(f"in {value}")
+        elif words.removesuffix(" id") in ("store", "branch", "shop"):
+            places.append(f"in {words.split()[0]} {value}")
         elif words == "region":
             phrases.append(f"in the {value} region")
         else:
-            traits.append(f"{name.rpartition('.')[2].replace('_', ' ')} “{value}”")
-    return " ".join([*phrases, *([f"with {listed(traits)}"] if traits else [])])
+            traits.append(f"{name.rpartition('.')[2].replace('_', ' ')} is “{value}”")
+    customers = [" ".join(["among customers", *phrases])] if phrases else []
+    return " ".join([*customers, *places, *([f"where {listed(traits)}"] if traits else [])])

@@ -1,139 +1,208 @@
-"""Which rules are real: the test, the correction for how many could have been tried, and the attributes."""
+"""One judge gives the verdict on a rule, whichever command asks, and allows for all the rules that could be formed."""
 
 import math
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
 
 from relmine.arrays import Flags, Floats, Ints
+from relmine.baskets.baskets import Baskets
+from relmine.baskets.choices import with_usable_attributes
+from relmine.baskets.conditions import Conditions
+from relmine.baskets.lines import remembered
 from relmine.mining.lattice import PAD
-from relmine.significance.cells import ALWAYS
-from relmine.significance.testing import Bar, Claims, Evidence, Tester
+from relmine.significance.candidates import candidates
+from relmine.significance.claims import LEAST_BASKETS, LEAST_LIFT, Claims
+from relmine.significance.evidence import Evidence, shrunk, weigh
+from relmine.significance.measuring import Measurer
 
 FALSE_DISCOVERY_RATE = 0.05
-LEAST_LIFT = 1.2
-STANDS = Bar(3.0, LEAST_LIFT)
-"""What a rule that has passed must still reach when another explanation is tried."""
-_WORTH_TESTING = Bar(2.0, 1.15)
-_COULD_PASS = Bar(1.6, LEAST_LIFT)
-_MOST_VALUES_TO_ALLOW_FOR = 100
+# The z that shows a link on the regulars' own trips, and the z across trips that casts doubt on it otherwise.
+SURE_Z = 3.0
+_DOUBT_Z = 2.0
+_Z_95 = 1.96
 
 
-class Findings(NamedTuple):
+class _Family(NamedTuple):
+    """A family is all rules of one shape. Rules that narrow a linked pair, and pairs across trips, have their own."""
+
+    attributes: int
+    products: int
+    kind: str = ""
+
+
+# The families share the false discovery rate. Any other has a small share.
+_SHARES = {
+    _Family(0, 2): 0.5,
+    _Family(1, 1): 0.12,
+    _Family(0, 2, "across"): 0.1,
+    _Family(1, 2, "linked"): 0.1,
+    _Family(1, 2): 0.06,
+}
+_SMALL_SHARE = 0.03
+
+
+class Verdicts(NamedTuple):
+    """A finding whose products share their customers rather than their trips `is_same_customers`."""
+
     claims: Claims
     evidence: Evidence
     q_value: Floats
+    is_same_customers: Flags
 
-    def where(self, chosen: Ints) -> "Findings":
-        return Findings(
+    @classmethod
+    def joined(cls, first: "Verdicts", second: "Verdicts") -> "Verdicts":
+        evidence = Evidence(*map(np.concatenate, zip(first.evidence, second.evidence, strict=True)))
+        q_value = np.concatenate([first.q_value, second.q_value])
+        is_same_customers = np.concatenate([first.is_same_customers, second.is_same_customers])
+        return cls(Claims.joined([first.claims, second.claims]), evidence, q_value, is_same_customers)
+
+    def where(self, chosen: Ints) -> "Verdicts":
+        return Verdicts(
             self.claims.where(chosen),
-            Evidence(*(each[chosen] for each in self.evidence)),
+            self.evidence.where(chosen),
             self.q_value[chosen],
+            self.is_same_customers[chosen],
         )
+
+    @property
+    def is_finding(self) -> Flags:
+        return self.q_value <= FALSE_DISCOVERY_RATE
+
+    @property
+    def interval(self) -> tuple[Floats, Floats]:
+        """These are the ends of the adjusted lift's 95% interval."""
+        reach = np.exp(np.minimum(_Z_95 * self.evidence.error, 20))
+        return self.evidence.lift / reach, self.evidence.lift * reach
+
+    @property
+    def expected_baskets(self) -> Floats:
+        return self.claims.baskets / np.where(self.evidence.lift > 0, self.evidence.lift, np.nan)
 
     @property
     def extra_baskets(self) -> Floats:
-        return self.claims.baskets * (1 - 1 / self.evidence.lift)
-
-    @property
-    def interest(self) -> Floats:
-        """Large for a strong effect in many baskets; leverage alone would put milk and bread first."""
-        return self.claims.baskets * np.log(self.evidence.lift) - self.extra_baskets
+        return self.claims.baskets - self.expected_baskets
 
 
-def judge(
-    tester: Tester, claims: Claims, floor: int, fates: Counter[str], about: int = 0
-) -> tuple[Findings, Ints]:
-    """The rules that pass, and their places among the claims. `fates` counts why the others fell."""
-    grid, stage = tester.grid, tester.baskets.observer.stage
-    places = np.arange(len(claims.left))
+class Judge:
+    """It tests the `usual` candidates once. Any other rule's q-value is what it would have got among them."""
 
-    def keep(passes: Flags, reason: str) -> None:
-        nonlocal places
-        fates[reason] += int((~passes).sum())
-        places = places[passes]
+    def __init__(self, baskets: Baskets) -> None:
+        self.baskets = baskets
+        self.conditions = Conditions(baskets)
+        self.measurer = Measurer(self.conditions)
+        items = baskets.items
+        common = [
+            (items.counts[items.values_of(n)] >= LEAST_BASKETS).sum() for n in range(len(items.attributes))
+        ]
+        self._values = np.maximum([*common, 1], 1).astype(float)
+        claims, self.floors = candidates(self.measurer)
+        evidence = weigh(self.measurer, claims)
+        self._p_values: dict[_Family, Floats] = {}
+        self._linked_pairs = 0
+        # Whether a pair is linked decides the family of the rules that narrow it, so the pairs come first.
+        for _ in range(2):
+            self._p_values = {family: np.sort(p[p < 1]) for family, _, p in self._families(claims, evidence)}
+            self.usual = self._verdicts(claims, evidence)
+            is_pair = ((claims.items != PAD).sum(axis=1) == 2) & ~self.conditions.is_attribute(
+                claims.left
+            ).any(axis=1)
+            self._linked_pairs = int((self.usual.is_finding & is_pair).sum())
 
-    stage("Allow for basket size")
-    keep(
-        tester.weakest(claims, grid.cells(by_customer=False), _WORTH_TESTING).reaches(_WORTH_TESTING), "weak"
-    )
-    stage("Test the rules")
-    evidence = evidence_of(tester, claims.where(places), _COULD_PASS)
-    p_value = np.where(evidence.lift >= LEAST_LIFT, p_values(evidence.z), 1.0)
-    q_value = _q_values(p_value, *families(tester, claims.where(places), floor, about))
-    findings = Findings(claims.where(places), evidence, q_value).where(
-        passes := q_value <= FALSE_DISCOVERY_RATE
-    )
-    keep(passes, "chance")
-    stage("Allow for the attributes")
-    keep(passes := explaining_attribute(tester, findings.claims) == PAD, "confounded")
-    return findings.where(passes), places
+    def verdicts(self, claims: Claims) -> Verdicts:
+        return self._verdicts(claims, weigh(self.measurer, claims))
+
+    def family_sizes(self, claims: Claims) -> Floats:
+        """Return how many rules of each one's shape could be formed."""
+        sizes = np.array([self._size(_Family(*shape)) for shape in self._shapes(claims).tolist()])
+        return sizes * self._weights(claims)
+
+    def _verdicts(self, claims: Claims, evidence: Evidence) -> Verdicts:
+        on_trips = np.ones(len(claims.baskets))
+        across = np.ones(len(claims.baskets))
+        is_pair = np.zeros(len(claims.baskets), bool)
+        for family, members, p in self._families(claims, evidence):
+            (across if family.kind == "across" else on_trips)[members] = self._q_values(family, p)
+            is_pair[members] = family[:2] == (0, 2)
+        passes = on_trips <= FALSE_DISCOVERY_RATE
+        # Only regulars can tell a trip from a taste.
+        is_doubted = is_pair & (evidence.regular_z <= SURE_Z) & (evidence.across_z > _DOUBT_Z)
+        is_shared = across <= FALSE_DISCOVERY_RATE
+        return Verdicts(
+            claims,
+            evidence,
+            np.where(is_shared & ~passes, across, on_trips),
+            np.where(passes, is_doubted, is_shared),
+        )
+
+    def _families(self, claims: Claims, evidence: Evidence) -> list[tuple[_Family, Ints, Floats]]:
+        """Return each family with its members and their p-values. A rule that is too weak or too rare has 1."""
+        is_eligible = (claims.baskets >= LEAST_BASKETS) & (evidence.lift >= LEAST_LIFT)
+        p = np.where(is_eligible, p_values(evidence.z) * self._weights(claims), 1)
+        is_strong = shrunk(evidence.pair_lift, evidence.pair_error) >= LEAST_LIFT
+        pair_q = self._q_values(_Family(0, 2), np.where(is_strong, p_values(evidence.pair_z), 1))
+        shapes = self._shapes(claims)
+        narrows = (shapes[:, 0] > 0) & (shapes[:, 1] == 2) & (pair_q <= FALSE_DISCOVERY_RATE)
+        keys = shapes[:, 0] << 32 | shapes[:, 1] << 1 | narrows
+        found = []
+        for key in np.unique(keys):
+            members = np.flatnonzero(keys == key)
+            attributes, products = shapes[members[0]].tolist()
+            family = _Family(attributes, products, "linked" if narrows[members[0]] else "")
+            found.append((family, members, p[members]))
+            if family == _Family(0, 2):
+                is_shared = is_eligible[members] & (evidence.across_lift[members] >= LEAST_LIFT)
+                found.append(
+                    (
+                        _Family(0, 2, "across"),
+                        members,
+                        np.where(is_shared, p_values(evidence.across_z[members]), 1),
+                    )
+                )
+        return found
+
+    def _shapes(self, claims: Claims) -> Ints:
+        attributes = self.conditions.is_attribute(claims.items).sum(axis=1)
+        return np.column_stack([attributes, (claims.items != PAD).sum(axis=1) - attributes])
+
+    def _weights(self, claims: Claims) -> Floats:
+        """Return the number of segments that each rule's attributes give. An attribute with many values pays for them alone."""
+        return self._values[self.conditions.attribute(claims.items)].prod(axis=1)
+
+    def _size(self, family: _Family) -> float:
+        """Count the family's rules, but only one for each choice of attributes."""
+        itemsets = (
+            self._linked_pairs
+            if family.kind == "linked"
+            else math.comb(len(self.measurer.context.products), family.products)
+        )
+        # A pair is the same link both ways, but each product of a longer rule is a consequent of its own.
+        rules = min(itemsets * (family.products if family.products > 2 else 1), 10**200)
+        return max(float(math.comb(len(self._values) - 1, family.attributes) * rules), 1)
+
+    def _q_values(self, family: _Family, p: Floats) -> Floats:
+        """These are Benjamini and Hochberg's, with every rule that was not tested counted as a failure."""
+        ranked = self._p_values.get(family, np.empty(0))
+        size = self._size(family) / _SHARES.get(family, _SMALL_SHARE)
+        scaled = np.append(ranked * size / np.arange(1, len(ranked) + 1), 1)
+        # A rule that is weighed again can differ from itself in the last digits.
+        below = np.searchsorted(ranked, p * (1 - 1e-6))
+        return np.where(
+            p < 1, np.minimum(np.minimum.accumulate(scaled[::-1])[::-1][below], p * size / (below + 1)), 1
+        )
 
 
-def evidence_of(tester: Tester, claims: Claims, bar: Bar | None = None) -> Evidence:
-    """Counting by period costs more, so it is done only where a product was not always on sale."""
-    cells = tester.grid.cells
-    evidence = tester.weakest(claims, cells(by_customer=True), bar)
-    again = np.flatnonzero(evidence.reaches(bar)) if bar else np.arange(len(evidence.z))
-    if len(again := again[tester.on_sale(claims.where(again)) != ALWAYS]):
-        found = tester.weakest(claims.where(again), cells(by_customer=True, by_period=True), bar)
-        evidence.z[again], evidence.lift[again] = found
-    return evidence
+def judge_of(baskets: Baskets) -> Judge:
+    """Return the judge of these baskets, whose own have every usable attribute unless the user has named some."""
+    return _judge(baskets.on(with_usable_attributes(baskets.lines)))
 
 
-def explaining_attribute(tester: Tester, claims: Claims) -> Ints:
-    """For each rule of products alone, an attribute within whose values it fails; else PAD."""
-    explained = np.full(len(claims.left), PAD)
-    is_plain = ~tester.conditions.is_attribute(claims.items).any(axis=1)
-    for attribute in range(len(tester.baskets.items.attributes)):
-        values = len(tester.baskets.items.values_of(attribute))
-        alive = np.flatnonzero(is_plain & (explained == PAD))
-        if len(alive) and 0 < values <= _MOST_VALUES_TO_ALLOW_FOR:
-            cells = tester.grid.cells_by(attribute)
-            # Finer groups cost a little power, so only a clear loss counts as failing.
-            bar = STANDS._replace(z=2.0)
-            explained[alive[~tester.weakest(claims.where(alive), cells, bar).reaches(bar)]] = attribute
-    return explained
+@remembered
+def _judge(baskets: Baskets) -> Judge:
+    return Judge(baskets)
 
 
 def p_values(z: Floats) -> Floats:
-    return np.fromiter((math.erfc(value / math.sqrt(2)) / 2 for value in z.tolist()), float, len(z))
-
-
-def families(tester: Tester, claims: Claims, floor: int, about: int = 0) -> tuple[Ints, Floats]:
-    """Each rule's shape, and how many rules of that shape the frequent single items could form.
-
-    `about` is how many of its products were named beforehand.
-    """
-    baskets = tester.baskets
-    is_frequent = baskets.items.counts >= floor
-    products = int((baskets.items.is_product & is_frequent).sum())
-    segments = np.ones(1)
-    for values in np.bincount(
-        baskets.items.attribute_of[is_frequent & baskets.items.is_named & ~baskets.items.is_product]
-    ):
-        segments = np.convolve(segments, [1, values])
-    attributes = tester.conditions.is_attribute(claims.items).sum(axis=1)
-    left, right = ((tester.conditions.products(side) != PAD).sum(axis=1) for side in claims[:2])
-    shapes, shape = np.unique(np.column_stack([attributes, left, right]), axis=0, return_inverse=True)
-    sizes = [
-        segments[min(a, len(segments) - 1)]
-        * math.comb(max(products - about, 0), max(p + q - about, 0))
-        * math.comb(p + q, q)
-        for a, p, q in shapes.tolist()
-    ]
-    return shape.ravel(), np.maximum(np.array(sizes, float), 1)[shape.ravel()]
-
-
-def _q_values(p_value: Floats, shape: Ints, family_size: Floats) -> Floats:
-    """Benjamini and Hochberg's, within each shape; the rules that were not tested count as failures."""
-    q_value = np.ones(len(p_value))
-    for own in np.unique(shape):
-        members = np.flatnonzero(shape == own)
-        members = members[np.argsort(p_value[members])]
-        scaled = (
-            p_value[members] * np.maximum(family_size[members], len(members)) / np.arange(1, len(members) + 1)
-        )
-        q_value[members] = np.minimum(np.minimum.accumulate(scaled[::-1])[::-1], 1)
-    return q_value
+    """Return the chance of a standard normal value above each z, or 1 where z is NaN."""
+    tails = (math.erfc(value / math.sqrt(2)) / 2 for value in z.tolist())
+    return np.nan_to_num(np.fromiter(tails, float, len(z)), nan=1)

@@ -160,7 +160,7 @@ def test_counting_in_parts_gives_the_same_answers(demo_shop, spell):
         for limit in (None, "12MB")
     )
     with parted._running(show_sql=False) as run:
-        assert isinstance(run.baskets()._counter, SpilledCounter)
+        assert isinstance(run.baskets().counter, SpilledCounter)
     asked = {"min_support": 0.002, "min_confidence": 0.3, "significant": True, "measures": "revenue"}
     expected = whole.rules(**asked)
     assert len(expected) > 3

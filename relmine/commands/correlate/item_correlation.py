@@ -1,60 +1,93 @@
-"""The products that most attract and most repel each other, once basket size is allowed for."""
+"""These are the products that most attract and most repel each other, beyond what their baskets lead one to expect."""
 
 import numpy as np
 import pyarrow as pa
 
-from relmine.arrays import distinct_rows, table_of
+from relmine.arrays import Floats, Ints, distinct_rows, table_of
 from relmine.baskets.baskets import Baskets
 from relmine.baskets.conditions import Conditions
 from relmine.commands.correlate.correlation import strength
 from relmine.mining.measures import evaluate
-from relmine.significance.claims import LEAST_FLOOR, promising_itemsets
+from relmine.significance.candidates import affordable_floor, expected_by_size, itemsets_of
+from relmine.significance.claims import LEAST_BASKETS, Claims
 from relmine.significance.describing import contingency
-from relmine.significance.testing import Claims, Tester
+from relmine.significance.evidence import FEWEST_TO_FIT, weigh
+from relmine.significance.measuring import Measurer
 from relmine.significance.verdict import p_values
 from relmine.wording import counted
 
 # Every pair of these is counted, so that those which never meet are found too.
 _POPULAR = 300
+_MOST_JOINS = 2_000_000
+# The pairs are picked by a rough measure, so more are weighed than are wanted.
+_SPARE = 500
 
 
 def correlate_items(baskets: Baskets, top: int) -> tuple[pa.Table, list[str]]:
-    """The `top` most positive pairs and the `top` most negative; 0 gives all."""
-    conditions, products = Conditions(baskets), np.flatnonzero(baskets.items.is_product)
-    popular = products[-_POPULAR:]
-    frequent = promising_itemsets(baskets, 2)[0][0]
-    every = popular[np.column_stack(np.triu_indices(len(popular), 1))]
-    pairs = distinct_rows(
-        np.vstack([every, frequent[baskets.items.is_product[frequent].all(axis=1)]]).astype(np.int32)
-    )[0]
-    claims, tester = Claims(pairs[:, 1:], pairs[:, :1], conditions.totals(pairs)), Tester(conditions)
-    by_size = tester.grid.cells(by_customer=False)
-    extra = tester.scores(claims, 0, by_size)[:, 2]
-    held = baskets.count(np.append(products, -1)[:, None], by_size.groups).dense(by_size.strata)
-    spread = np.zeros(len(baskets.items))
-    spread[products] = (held[:-1] * (1 - held[:-1] / np.maximum(held[-1], 1))).sum(axis=1)
-    with np.errstate(all="ignore"):
-        r = np.clip(extra / np.sqrt(spread[pairs].prod(axis=1)), -1, 1)
-    order = np.argsort(-r, kind="stable")
+    """Return the `top` most positive pairs and the `top` most negative; 0 gives all."""
+    conditions = Conditions(baskets)
+    measurer = Measurer(conditions)
+    pairs = _pairs(measurer)
+    compared = len(pairs)
+    claims = Claims(pairs[:, 1:], pairs[:, :1], conditions.totals(pairs))
+    rough = expected_by_size(measurer, pairs)
     # Two rare products that meet once, or never, show nothing.
-    order = order[((claims.baskets >= LEAST_FLOOR) | (claims.baskets - extra >= LEAST_FLOOR / 2))[order]]
-    if top:
-        order = np.concatenate([order[r[order] > 0][:top], order[r[order] < 0][-top:]])
+    shows = (claims.baskets >= LEAST_BASKETS) | (rough >= LEAST_BASKETS / 2)
+    claims = claims.where(shows)
+    spread = np.sqrt(_spreads(measurer)[claims.items].prod(axis=1)) + 1e-9
+    chosen = _ends((claims.baskets - rough[shows]) / spread, top and 2 * top + _SPARE)
+    claims = claims.where(chosen)
+    evidence = weigh(measurer, claims)
+    r = np.clip(evidence.excess / spread[chosen], -1, 1)
+    order = _ends(r, top)
     claims = claims.where(order)
-    evidence = tester.condition(claims, 0, tester.grid.cells(by_customer=True))
     columns = {
         "a": [baskets.items.labels[item] for item in claims.left[:, 0]],
         "b": [baskets.items.labels[item] for item in claims.right[:, 0]],
         "r": r[order],
         "n": np.full(len(order), baskets.total),
-        "p_value": 2 * p_values(np.abs(evidence.z)),
+        "p_value": 2 * p_values(np.abs(evidence.z[order])),
         "count": claims.baskets,
-        "adjusted_lift": evidence.lift,
+        "adjusted_lift": evidence.lift[order],
         "plain_r": evaluate("correlation", contingency(conditions, claims)),
         "strength": list(map(strength, r[order])),
     }
     note = (
-        f"r allows for basket size; plain_r does not. Compared {counted(len(pairs), 'pair')}, and kept those "
-        f"that meet {LEAST_FLOOR} times or were due to meet {LEAST_FLOOR // 2}."
+        f"r allows for basket size, the calendar and the store; plain_r does not. Compared {counted(compared, 'pair')}, "
+        f"and kept those that meet {LEAST_BASKETS} times or were due to meet {LEAST_BASKETS // 2}."
     )
     return table_of(columns), [note]
+
+
+def _pairs(measurer: Measurer) -> Ints:
+    """Return every pair of popular products, and every other that often meets."""
+    baskets = measurer.baskets
+    wanted = measurer.context.column_of >= 0
+    popular = np.flatnonzero(wanted)[-_POPULAR:]
+    search = baskets.search()
+    floor = affordable_floor(
+        baskets, search.lattice(LEAST_BASKETS, 1, wanted=wanted), 2, LEAST_BASKETS, _MOST_JOINS
+    )
+    frequent, _ = itemsets_of(search.lattice(floor, 2, wanted=wanted), 2)
+    every = popular[np.column_stack(np.triu_indices(len(popular), 1))]
+    return distinct_rows(np.vstack([every, frequent]).astype(np.int32))[0]
+
+
+def _spreads(measurer: Measurer) -> Floats:
+    """Return each product's sum of squares within baskets of like size."""
+    baskets = measurer.baskets
+    spreads = baskets.items.counts * (1 - baskets.items.counts / baskets.total)
+    if len(measurer.context.products) >= FEWEST_TO_FIT:
+        fitted = measurer.expectation
+        spreads[measurer.context.products] = (fitted.seen * (1 - fitted.seen / fitted.baskets[:, None])).sum(
+            axis=0
+        )
+    return spreads
+
+
+def _ends(values: Floats, most: int) -> Ints:
+    """Return the places of the highest positive values and the lowest negative ones, in falling order; 0 gives all."""
+    order = np.argsort(-values, kind="stable")
+    return (
+        np.concatenate([order[values[order] > 0][:most], order[values[order] < 0][-most:]]) if most else order
+    )

@@ -12,15 +12,8 @@ from relmine.wording import percent
 
 
 def comparison(finding: Mapping[str, Any], width: int = 300) -> Chart:
-    """Draw two bars that compare a segment with the others, or a rule with what basket sizes alone would give."""
-    others = finding.get("others_confidence") if finding["segment"] else None
-    if others is None:
-        shares = {
-            "Observed": finding["confidence"],
-            "Expected": finding["confidence"] / finding["adjusted_lift"],
-        }
-    else:
-        shares = {"This group": finding["confidence"], "Others": others}
+    """Draw two bars that compare a rule's share of baskets with the share that was expected."""
+    shares = {"Observed": finding["confidence"], "Expected": finding["confidence"] / finding["adjusted_lift"]}
     bars = [{"who": who, "share": share, "text": percent(share)} for who, share in shares.items()]
     base = alt.Chart(data(bars)).encode(
         alt.X("share:Q", axis=None).scale(domain=[0, 1.25 * max(shares.values())], nice=False),

@@ -5,8 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from relmine.arrays import to_arrow
-from relmine.commands.discover.sections import shortlist
+from relmine.arrays import to_arrow, to_numpy
 from relmine.commands.discover.text import finding_lines
 from relmine.deferred import deferred
 from relmine.output.result import Prose, Titled
@@ -23,15 +22,14 @@ class Findings(Prose):
     noun = "finding"
 
     def best(self, top: int) -> Self:
-
-        return self._with(
-            self._table.take(to_arrow(np.array(shortlist(self._table["section"].to_pylist(), top), int)))
-        )
+        if "rank" not in self._table.column_names:
+            return self._with(self._table[: top or None])
+        order = to_numpy(self._table["rank"]).argsort()[: top or None]
+        return self._with(self._table.take(to_arrow(np.sort(order))))
 
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
-        return finding_lines(self, width)
+        return finding_lines(self, self.info, width)
 
     def _chart(self) -> Titled:
-
-        legend = "How often the right side is bought when the left side holds. Expected is for baskets of the same size."
+        legend = "The share of baskets with the left side that also have the right side, and the share that was expected."
         return Titled(charts.comparisons(list(self.best(_MOST_PLOTTED))), "Findings", legend)

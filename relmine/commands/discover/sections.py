@@ -1,77 +1,136 @@
-"""Giving each kind of finding its share of a short list, so that matching sets do not fill it."""
+"""Findings are ranked by what they could gain, and those about one group of products share a line."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
 from functools import cache
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 
-from relmine.arrays import Ints
+from relmine.arrays import Flags, Floats, Ints
 from relmine.baskets.conditions import Conditions
 from relmine.mining.lattice import PAD
-from relmine.significance.verdict import Findings
+from relmine.significance.context import ATTRIBUTES
+from relmine.significance.describing import amount_per_basket
+from relmine.significance.verdict import Judge, Verdicts
 
-SECTIONS = SEGMENTS, PRODUCTS, SETS = ("segments", "products", "sets")
-_SHARES = {SEGMENTS: 0.4, PRODUCTS: 0.4, SETS: 0.2}
+SECTIONS = PRODUCTS, SEGMENTS, SAME_CUSTOMERS, SETS = ("products", "segments", "same_customers", "sets")
 _JACCARD = 0.3
 _FILLERS = frozenset({"and", "of", "in", "with", "the", "for", "set", "pack", "other"})
+Families = dict[int, list[int]]
 
 
 class Line(NamedTuple):
     finding: int
     section: str
     family: list[int]
-    """The products that the line stands for, if they are a set."""
+    """These are the products that the line stands for, if they are a set or share their customers."""
+    likewise: list[int]
+    """The same holds in these other stores, or at these other times."""
 
 
-def arrange(conditions: Conditions, findings: Findings, folds_families: bool) -> list[Line]:
-    """The most interesting first, with one line for a family and one for what links two families."""
+def arrange(judge: Judge, findings: Verdicts, folds_families: bool) -> list[Line]:
+    """Return the lines, best first. A family gets one, and so does whatever links two families."""
+    conditions = judge.conditions
     claims = findings.claims
+    gains = _gains(conditions, findings)
+    order = np.argsort(-gains, kind="stable")
     products = [sorted(set(row) - {PAD}) for row in conditions.products(claims.items).tolist()]
-    segments = np.sort(conditions.segment(claims.left), axis=1).tolist()
-    family_of = _families(conditions, findings) if folds_families else {}
+    segments = [sorted(set(row) - {PAD}) for row in conditions.segment(claims.left).tolist()]
+    is_pair = (
+        ((claims.items != PAD).sum(axis=1) == 2)
+        & ~conditions.is_attribute(claims.left).any(axis=1)
+        & folds_families
+    )
+    set_of = _sets(conditions, findings, is_pair & ~findings.is_same_customers)
+    shared = order[(is_pair & findings.is_same_customers)[order]]
+    audience_of = _audiences([products[place] for place in shared.tolist()])
     words = cache(lambda item: _words(conditions.label(item)))
     lines: dict[object, Line] = {}
-    for index in np.argsort(-findings.interest, kind="stable").tolist():
-        own, segment = products[index], tuple(n for n in segments[index] if n != PAD)
+    for place in order.tolist():
+        own = products[place]
+        segment = segments[place]
+        family_of = audience_of if findings.is_same_customers[place] else set_of
         families = frozenset(family_of.get(item, [item])[0] for item in own)
+        family = family_of[own[0]] if len(families) == 1 < len(own) and not segment else []
         if segment:
-            line = Line(index, SEGMENTS, [])
-        elif len(families) == 1:
-            line = Line(index, SETS, family_of[own[0]])
+            section = SEGMENTS
+        elif findings.is_same_customers[place]:
+            section = SAME_CUSTOMERS
         else:
-            has_variants = any(_are_variants(words(a), words(b)) for a, b in combinations(own, 2))
-            line = Line(index, SETS if has_variants and folds_families else PRODUCTS, [])
-        lines.setdefault((segment, families, len(own) == 1), line)
-    return list(lines.values())
+            has_variants = folds_families and any(
+                _are_variants(words(a), words(b)) for a, b in combinations(own, 2)
+            )
+            section = SETS if len(family) > 2 or has_variants else PRODUCTS
+        occasion = _occasion(judge, segment)
+        key = occasion or tuple(segment), families, len(own) == 1, section == SAME_CUSTOMERS
+        line = lines.setdefault(key, Line(place, section, family if section != PRODUCTS else [], []))
+        if occasion and own == products[line.finding] and segment != segments[line.finding]:
+            line.likewise.extend(segment)
+    return _ranked(list(lines.values()), gains, products)
 
 
-def shortlist(sections: Sequence[str], top: int) -> list[int]:
-    """The places of the lines to show, by section. Room that one does not need goes to the others, sets last."""
-    by_section = {name: [place for place, own in enumerate(sections) if own == name] for name in SECTIONS}
-    top = top or len(sections)
-    room = {name: min(len(by_section[name]), int(top * _SHARES[name])) for name in SECTIONS}
-    for name in (PRODUCTS, SEGMENTS, SETS):
-        room[name] = min(len(by_section[name]), room[name] + top - sum(room.values()))
-    return [place for name in SECTIONS for place in by_section[name][: room[name]]]
+def _occasion(judge: Judge, segment: list[int]) -> str | None:
+    """Return the attribute's name if the segment is just a store or a time."""
+    if len(segment) != 1:
+        return None
+    attribute = int(judge.conditions.attribute(np.array(segment))[0])
+    return (
+        judge.baskets.items.attributes[attribute]
+        if judge.measurer.expectation.kin[attribute] != ATTRIBUTES
+        else None
+    )
 
 
-def _families(conditions: Conditions, findings: Findings) -> dict[int, list[int]]:
-    """Products that are linked by pairs which seldom come apart; the commonest first."""
-    claims = findings.claims
-    is_pair = ((claims.left != PAD).sum(axis=1) == 1) & ~conditions.is_attribute(claims.left).any(axis=1)
-    pairs: Ints = np.column_stack([claims.left[is_pair].max(axis=1, initial=PAD), claims.right[is_pair, 0]])
-    both = claims.baskets[is_pair]
+def _gains(conditions: Conditions, findings: Verdicts) -> Floats:
+    """Return the extra sales, or else the extra baskets, that each finding has at the low end of its interval."""
+    extra = findings.expected_baskets * np.maximum(findings.interval[0] - 1, 1e-3)
+    if conditions.baskets.model.amount:
+        return extra * np.maximum(np.nan_to_num(amount_per_basket(conditions, findings.claims)), 1e-9)
+    return extra
+
+
+def _ranked(lines: list[Line], gains: Floats, products: list[list[int]]) -> list[Line]:
+    """Order lines that come by falling gain. Those about one product overlap, so the nth counts for one nth of its gain."""
+    seen: Counter[int] = Counter()
+    worth = {}
+    for line in lines:
+        own = products[line.finding]
+        seen.update(own)
+        worth[line.finding] = gains[line.finding] / max(seen[product] for product in own)
+    return sorted(lines, key=lambda line: -worth[line.finding])
+
+
+def _sets(conditions: Conditions, findings: Verdicts, is_pair: Flags) -> Families:
+    """Return the products that are linked by pairs which seldom come apart, the commonest first."""
+    claims = findings.claims.where(is_pair)
+    pairs: Ints = np.column_stack([claims.left.max(axis=1), claims.right.max(axis=1)])
+    either = conditions.items.counts[pairs].sum(axis=1) - claims.baskets
     family_of: dict[int, set[int]] = defaultdict(set)
-    for a, b in pairs[
-        both >= _JACCARD * (conditions.baskets.items.counts[pairs].sum(axis=1) - both)
-    ].tolist():
+    for a, b in pairs[claims.baskets >= _JACCARD * either].tolist():
         joined = family_of[a] | family_of[b] | {a, b}
         family_of.update(dict.fromkeys(joined, joined))
     return {item: sorted(family, reverse=True) for item, family in family_of.items()}
+
+
+def _audiences(pairs: list[list[int]]) -> Families:
+    """Grow a group from each of the best pairs, by every product that shares its customers with most of the group."""
+    partners = defaultdict(list)
+    for a, b in pairs:
+        partners[a].append(b)
+        partners[b].append(a)
+    family_of: Families = {}
+    for a, b in pairs:
+        if a in family_of or b in family_of:
+            continue
+        family = [a, b]
+        for product in dict.fromkeys(partners[a] + partners[b]):
+            is_free = product not in family_of and product not in family
+            if is_free and 2 * len(set(partners[product]).intersection(family)) > len(family):
+                family.append(product)
+        family_of |= dict.fromkeys(family, family)
+    return family_of
 
 
 def _words(name: str) -> list[str]:
@@ -79,6 +138,7 @@ def _words(name: str) -> list[str]:
 
 
 def _are_variants(first: list[str], second: list[str]) -> bool:
-    """`red lunch bag` and `pink lunch bag`, but not `cat food` and `cat litter`."""
-    shared, shortest = len(set(first) & set(second)), min(len(first), len(second))
+    """`red lunch bag` and `pink lunch bag` are variants, but `cat food` and `cat litter` are not."""
+    shared = len(set(first) & set(second))
+    shortest = min(len(first), len(second))
     return shared > (shortest < 3) or (shortest > 1 and first[-1] == second[-1])

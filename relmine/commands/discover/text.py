@@ -1,20 +1,23 @@
-"""Findings and explanations as text."""
+"""Findings are shown as numbered sentences, each with the figures behind it."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
 from typing import Any
 
 from relmine.output.text import wrapped
-from relmine.wording import counted
+from relmine.wording import counted, day_text, listed
 
 SECTION_TITLES = {
-    "segments": "Who buys what, and when",
     "products": "What sells together",
+    "segments": "Who buys what, and when",
+    "same_customers": "What the same customers buy, on any trip",
     "sets": "Matching sets and variants",
 }
+NEAR_MISSES_TITLE = "Nearest misses (not findings)"
+Row = Mapping[str, Any]
 
 
-def finding_lines(rows: Iterable[Mapping[str, Any]], width: int | None) -> Iterator[str]:
+def finding_lines(rows: Iterable[Row], info: Row, width: int | None) -> Iterator[str]:
     numbered = list(enumerate(rows, start=1))
     room = len(str(len(numbered))) + 2
     for index, (section, own) in enumerate(groupby(numbered, lambda pair: pair[1]["section"])):
@@ -22,17 +25,55 @@ def finding_lines(rows: Iterable[Mapping[str, Any]], width: int | None) -> Itera
         for number, row in own:
             yield from wrapped(row["sentence"], width, f"{number}. ".rjust(room))
             yield from wrapped(backing(row), width, " " * room)
-    if any(row.get("extra_revenue") for _, row in numbered):
+    if numbered and "period" in info:
         yield ""
-        yield from wrapped(
-            "The extra baskets and their worth in revenue describe an association. They are no forecast.",
-            width,
-        )
+        yield from wrapped(legend(info), width)
+    if misses := info.get("near_misses"):
+        yield NEAR_MISSES_TITLE
+        for miss in misses:
+            yield from wrapped(miss["sentence"], width, " - ")
+            yield from wrapped(miss_backing(miss), width, "   ")
 
 
-def backing(row: Mapping[str, Any]) -> str:
-    anonymous, baskets = row["anonymous_baskets"], counted(row["count"], "basket")
-    if known := row["customers"] - anonymous:
-        baskets += f" of {counted(known, 'customer')}" + (f" ({anonymous:,} have none)" if anonymous else "")
-    revenue = f", worth {row['extra_revenue']:,.0f}" if row.get("extra_revenue") else ""
-    return f"{baskets}; {counted(round(row['extra_baskets']), 'basket')} more than expected{revenue}"
+def legend(info: Row) -> str:
+    period = info["period"]
+    span = (
+        f"{day_text(period['first_day'])} to {day_text(period['last_day'])}" if period else "all the baskets"
+    )
+    return (
+        "“Expected” allows for each basket's size and, where they are known, its date, hour, store and kind of customer. "
+        f"Counts and sales are totals for {span}, and brackets hold the 95% interval. "
+        "They describe an association, and are no forecast."
+    )
+
+
+def backing(row: Row) -> str:
+    """Return the figures that lead from a finding's sentence to its extra baskets."""
+    family = row.get("family", [])
+    if row.get("section") == "same_customers":
+        return f"{counted(row['family_count'], 'customer')} bought {'two or more of them' if len(family) > 2 else 'both'}."
+    count = row["count"]
+    expected = round(count - row["extra_baskets"])
+    text = f"{count:,} of {counted(round(count / row['confidence']), 'basket')}{_customers(row)}"
+    text += f": {count - expected:,} more than the {expected:,} expected"
+    # Results that 0.1.0 stored have no interval, and their revenue is that of both sides.
+    if "adjusted_lift_low" in row:
+        low, high = (row["expected_count"] * (row[f"adjusted_lift_{end}"] - 1) for end in ("low", "high"))
+        text += f" ({max(low, 0):,.0f} to {high:,.0f})"
+        if row.get("extra_revenue"):
+            text += f", or {row['extra_revenue']:,.0f} in sales of {listed(row['consequent'])}"
+    if len(family) > 2 and row.get("family_count"):
+        return f"{counted(row['family_count'], 'basket')} have two or more of the set. The example is {text}."
+    return f"{text}."
+
+
+def miss_backing(miss: Row) -> str:
+    return f"{miss['count']:,} of {counted(miss['left_count'], 'basket')}{_customers(miss)}. Not a finding: {miss['reason']}."
+
+
+def _customers(row: Row) -> str:
+    """Name the customers, unless most of the baskets have none."""
+    anonymous = row["anonymous_baskets"]
+    if 2 * anonymous > row["count"]:
+        return ""
+    return f", from {'at least ' * bool(anonymous)}{counted(row['customers'] - anonymous, 'customer')}"

@@ -10,6 +10,16 @@ from relmine.output.terminal import rule_text
 from relmine.output.text import harmless, wrapped
 from relmine.wording import percent
 
+_STEPS = {
+    "plain": "plain lift",
+    "conditions": "allowing for the rule's other conditions",
+    "size": "allowing for basket size",
+    "calendar": "and for the calendar",
+    "store": "and for the store",
+    "customer": "and for the kind of customer",
+    "adjusted": "adjusted lift, shrunk for luck",
+    "habits": "(within each regular's own habits)",
+}
 _MOST_VALUES = 24
 # Under this many baskets, a breakdown is noise.
 _FEWEST_BROKEN_DOWN = 10
@@ -21,6 +31,9 @@ def explanation_lines(row: Mapping[str, Any], info: Mapping[str, Any], width: in
     yield from wrapped(info["verdict"], width)
     yield ""
     yield from _counts(row["count"], info["left_count"], info["right_count"], info["baskets"])
+    if steps := info.get("steps"):
+        yield "\nFrom the plain lift to the adjusted one"
+        yield from aligned(((_STEPS[each["step"]], f"{each['lift']:.2f}") for each in steps), "<>")
     yield "\nMeasures"
     yield from _measures(row)
     if row["count"] >= _FEWEST_BROKEN_DOWN:

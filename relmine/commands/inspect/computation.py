@@ -39,7 +39,8 @@ def inspect(run: Run, options: InspectOptions) -> Inspection:
     hours = _orders_by_hour(lines)
     found = [
         *broken.values(),
-        *baskets.notes,
+        *baskets.model.notes,
+        *lines.account().notes,
         *guest_notes(lines),
         *problems.problems(baskets),
         *outsized_notes(baskets),

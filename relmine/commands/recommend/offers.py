@@ -10,12 +10,13 @@ from relmine.baskets.baskets import Baskets
 from relmine.baskets.conditions import Conditions
 from relmine.mining.jit import Loop
 from relmine.mining.lattice import PAD
-from relmine.significance.claims import LONGEST, affordable_floor, claims_of, promising_itemsets
-from relmine.significance.testing import Claims
+from relmine.significance.candidates import affordable_floor, itemsets_of
+from relmine.significance.claims import LEAST_BASKETS, Claims
 
 # So many baskets are added to every left side, so that two out of two is no certainty.
 DOUBT = 20
 _MOST_PAIRS = 8_000_000
+_MOST_JOINS = 2_000_000
 
 
 class Offers(NamedTuple):
@@ -98,10 +99,22 @@ def _segment_rules(baskets: Baskets) -> Claims:
     """Return the rules of a segment and at most one product that clearly beat the same rule without the segment."""
     if not len(baskets.items.attributes):
         return Claims(np.empty((0, 1), np.int32), np.empty((0, 1), np.int32), np.empty(0, np.int64))
-    conditions = Conditions(baskets)
-    claims = claims_of(baskets, promising_itemsets(baskets, LONGEST))
-    products = (conditions.products(claims.left) != PAD).sum(axis=1)
-    claims = claims.where(conditions.is_attribute(claims.left).any(axis=1) & (products <= 1))
+    search = baskets.search()
+    floor = LEAST_BASKETS
+    lattice = search.lattice(floor, 1)
+    parts = []
+    for depth in (2, 3):
+        floor = affordable_floor(baskets, lattice, depth, floor, _MOST_JOINS)
+        lattice = search.lattice(floor, depth)
+        rows, counts = itemsets_of(lattice, depth)
+        is_product = baskets.items.is_product[rows]
+        for column in range(depth):
+            own = is_product[:, column] & ~is_product.all(axis=1)
+            parts.append(
+                Claims(np.delete(rows[own], column, axis=1), rows[own, column : column + 1], counts[own])
+            )
+    claims = Claims.joined(parts)
+    conditions = Conditions(baskets, lattice)
     general = conditions.products(claims.left)
     share = conditions.totals(np.hstack([general, claims.right])) / conditions.totals(general)
     expected = conditions.totals(claims.left) * share

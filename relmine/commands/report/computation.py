@@ -10,6 +10,6 @@ from relmine.commands.run import Run
 def report(run: Run, options: ReportOptions) -> Report:
     found = discovered(run, options)
     command = run.invocation.text("report", options)
-    result = run.result(Report, found.table, found.tester.baskets, **found.info, command=command)
+    result = run.result(Report, found.table, found.judge.baskets, **found.info, command=command)
     result.content = content(found)
     return result

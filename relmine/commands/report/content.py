@@ -15,8 +15,7 @@ from relmine.commands.cluster.points import points_of
 from relmine.commands.cluster.profiles import profiles
 from relmine.commands.correlate import correlation
 from relmine.commands.discover.computation import Discovery
-from relmine.commands.discover.sections import shortlist
-from relmine.commands.explain.computation import by_attribute
+from relmine.commands.explain.breakdown import by_attribute
 from relmine.commands.inspect.computation import sizes_of
 from relmine.errors import InputError
 from relmine.features.built import built_features
@@ -25,17 +24,17 @@ from relmine.mining.lattice import PAD
 from relmine.output.sql import pretty_sql
 from relmine.output.text import name_list
 from relmine.significance import describing
-from relmine.significance.claims import claims_of
-from relmine.significance.testing import Claims
-from relmine.significance.verdict import evidence_of
+from relmine.significance.claims import Claims
+from relmine.significance.verdict import Verdicts
 
 _MOST_FINDINGS, _COMMON_PAIRS = 2500, 250
 _HEAT_ATTRIBUTES, _HEAT_RULES, _HEAT_VALUES, _HEAT_BASKETS = 3, 7, 12, 30
+_HEAT_FINDINGS = 200
 _FEWEST_CUSTOMERS = 30
 
 
 def content(found: Discovery) -> dict[str, Any]:
-    baskets = found.tester.baskets
+    baskets = found.judge.baskets
     baskets.observer.stage("Gather the report")
     return {
         "sizes": sizes_of(baskets),
@@ -48,19 +47,20 @@ def content(found: Discovery) -> dict[str, Any]:
 
 def _rule_list(found: Discovery) -> dict[str, Any]:
     """The findings and, to show what the test sets aside, the commonest pairs that are not among them."""
-    tester, conditions = found.tester, found.tester.conditions
+    judge = found.judge
+    conditions = judge.conditions
+    baskets = judge.baskets
     places = np.array([line.finding for line in found.lines[:_MOST_FINDINGS]], int)
-    findings, common = found.findings.where(places), _common_pairs(found)
-    width = findings.claims.left.shape[1]
-    common = common._replace(left=np.pad(common.left, ((0, 0), (width - 1, 0)), constant_values=PAD))
-    claims = Claims(*map(np.concatenate, zip(findings.claims, common, strict=True)))
-    counts, baskets = describing.contingency(conditions, claims), tester.baskets
+    listed = Verdicts.joined(found.findings.where(places), _common_pairs(found))
+    claims = listed.claims
+    counts = describing.contingency(conditions, claims)
     columns = describing.rule_columns(conditions, claims) | {
         "left_count": counts.left.astype(int),
         "right_count": counts.right.astype(int),
-        **describing.customers(conditions, tester.grid, claims),
-        "adjusted_lift": np.concatenate([findings.evidence.lift, evidence_of(tester, common).lift]),
-        "is_finding": np.arange(len(claims.left)) < len(places),
+        **describing.customers(conditions, claims),
+        "adjusted_lift": listed.evidence.lift,
+        "is_finding": listed.is_finding,
+        "is_same_customers": listed.is_same_customers,
     }
     used = np.setdiff1d(claims.items, [PAD])
     proof = Proof(baskets, np.setdiff1d(conditions.attribute(used), [PAD]).tolist())
@@ -73,23 +73,21 @@ def _rule_list(found: Discovery) -> dict[str, Any]:
     }
 
 
-def _common_pairs(found: Discovery) -> Claims:
-    baskets = found.tester.baskets
-    popular = np.flatnonzero(baskets.items.is_product)[-60:].astype(np.int32)
+def _common_pairs(found: Discovery) -> Verdicts:
+    judge = found.judge
+    popular = np.flatnonzero(judge.baskets.items.is_product)[-60:].astype(np.int32)
     pairs = popular[np.column_stack(np.triu_indices(len(popular), 1))]
-    passed = found.passed.items[(found.passed.items != PAD).sum(axis=1) == 2].tolist()
-    known = {frozenset(row) - {PAD} for row in passed}
-    pairs = pairs[np.array([frozenset(pair) not in known for pair in pairs.tolist()], bool)]
-    counts = found.tester.conditions.totals(pairs)
-    chosen = np.argsort(-counts, kind="stable")[: min(_COMMON_PAIRS, np.count_nonzero(counts))]
-    return claims_of(baskets, [(pairs[chosen], counts[chosen], 1)])
+    counts = judge.conditions.totals(pairs)
+    chosen = np.argsort(-counts, kind="stable")[: min(2 * _COMMON_PAIRS, np.count_nonzero(counts))]
+    verdicts = judge.verdicts(Claims(pairs[chosen, :1], pairs[chosen, 1:], counts[chosen]))
+    return verdicts.where(np.flatnonzero(~verdicts.is_finding)[:_COMMON_PAIRS])
 
 
 def _heat_maps(found: Discovery) -> dict[str, list[dict[str, Any]]]:
     """For the attributes with most findings: those findings, and the best of the others, in each of its groups."""
-    conditions = found.tester.conditions
+    conditions = found.judge.conditions
     model = conditions.baskets.model
-    shown = [found.lines[place].finding for place in shortlist([line.section for line in found.lines], 40)]
+    shown = [line.finding for line in found.lines[:_HEAT_FINDINGS]]
     claims = found.findings.claims.where(np.array(shown, int))
     attributes = conditions.attribute(claims.left)
     ranked = Counter(attributes[attributes != PAD].tolist()).most_common(_HEAT_ATTRIBUTES)

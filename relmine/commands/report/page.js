@@ -63,7 +63,8 @@ function draw(count = PAGE) {
 
 function showEvidence(rule) {
   const { count, left_count: left, right_count: right } = rule;
-  const verdict = rule.is_finding ? "It has passed the test." : "The test does not confirm it: basket size, chance or a group of customers could explain it.";
+  const passed = rule.is_same_customers ? "The same customers buy both, though not especially on the same trip." : "It has passed the test.";
+  const verdict = rule.is_finding ? passed : "The test does not confirm it: chance, or the baskets' size, date, store or customers, could explain it.";
   const known = rule.customers - rule.anonymous_baskets;
   const people = known ? `Known customers behind it: ${whole(known)}. ` : "";
   const side = (names) => names.map((name) => marks[name]).join("\n    * ");

@@ -1,7 +1,6 @@
 """The report is one HTML file. Its charts are drawn as SVG, so the page needs no library and prints well."""
 
 from collections.abc import Callable, Mapping, Sequence
-from datetime import date
 from itertools import groupby
 from pathlib import PurePath
 from typing import Any
@@ -12,14 +11,14 @@ from markupsafe import Markup
 from relmine.commands.cluster.charts import cluster_scatter
 from relmine.commands.correlate.charts import matrix
 from relmine.commands.discover.charts import comparison
-from relmine.commands.discover.text import SECTION_TITLES, backing
+from relmine.commands.discover.text import NEAR_MISSES_TITLE, SECTION_TITLES, backing, legend, miss_backing
 from relmine.commands.report.charts import heat_map
 from relmine.commands.rules import charts as rules
 from relmine.output import style
 from relmine.output.changes import change_text, shown_changes
 from relmine.output.text import harmless
 from relmine.significance.sentences import sentence
-from relmine.wording import counted
+from relmine.wording import counted, day_text
 
 _WIDE = 800
 _NARROW = 340
@@ -35,6 +34,7 @@ _LISTED = (
     "anonymous_baskets",
     "adjusted_lift",
     "is_finding",
+    "is_same_customers",
 )
 
 
@@ -56,7 +56,8 @@ def page(
         "backing": backing,
         "change_text": change_text,
         "counted": counted,
-        "day": _day,
+        "day": day_text,
+        "miss_backing": miss_backing,
         "bars": _bars,
     }
     environment.finalize = lambda value: harmless(value, keep_lines=True) if type(value) is str else value
@@ -77,6 +78,8 @@ def page(
         sections=[
             (SECTION_TITLES[name], list(own)) for name, own in groupby(findings, lambda row: row["section"])
         ],
+        legend=legend(info),
+        near_misses_title=NEAR_MISSES_TITLE,
         payload=payload,
         confirmed=len(confirmed),
         scatter=listed and _sized(rules.scatter, listed),
@@ -96,8 +99,3 @@ def _sized(chart: Callable[..., style.Chart], *arguments: Any) -> Markup:
 
 def _bars(finding: Mapping[str, Any]) -> Markup:
     return Markup(style.svg(style.styled(comparison(finding, 260))))
-
-
-def _day(text: str) -> str:
-    day = date.fromisoformat(text[:10])
-    return f"{day.day} {day:%B %Y}"

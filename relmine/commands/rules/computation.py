@@ -1,7 +1,5 @@
 """`rules` derives the rules of the frequent itemsets, measures them and names them."""
 
-from collections import Counter
-
 import numpy as np
 import pyarrow as pa
 
@@ -10,7 +8,7 @@ from relmine.baskets.baskets import Baskets
 from relmine.baskets.conditions import Conditions
 from relmine.baskets.context_measures import CONTEXT_MEASURES, context_measures
 from relmine.baskets.labels import Labels
-from relmine.commands.itemsets.computation import min_count, mined
+from relmine.commands.itemsets.computation import mined
 from relmine.commands.itemsets.fields import check_fields, wanted_measures
 from relmine.commands.rules import RuleOptions
 from relmine.commands.rules.empty import why_no_rules
@@ -23,10 +21,8 @@ from relmine.mining.measures import MEASURES, STANDARD_MEASURES, evaluate
 from relmine.mining.rules import RuleNodes
 from relmine.mining.search import Search
 from relmine.mining.threads import in_parallel
-from relmine.wording import counted
 
-testing = deferred("relmine.significance.testing")
-verdict = deferred("relmine.significance.verdict")
+significant = deferred("relmine.commands.rules.significant")
 
 _BATCH_ROWS = 1 << 16
 _ADDED_FIELDS = ("baseline_confidence", "others_confidence", "segment_lift", "adjusted_lift", "q_value")
@@ -45,14 +41,8 @@ def _table(baskets: Baskets, search: Search, options: RuleOptions) -> tuple[pa.T
     lattice, found = find_rules(baskets, search, options)
     if not (options.significant and len(found.both)):
         return _named(baskets, lattice, found, options, {}), []
-    sides = lattice.itemsets(found.left), lattice.itemsets(found.right)
-    claims = testing.Claims(*sides, lattice.count[found.both].astype(np.int64))
-    passed, places = verdict.judge(
-        testing.Tester(Conditions(baskets)), claims, min_count(baskets, options), Counter()
-    )
-    added = {"adjusted_lift": passed.evidence.lift, "q_value": passed.q_value}
-    note = f"{len(places):,} of {counted(len(found.both), 'rule')} pass the test."
-    return _named(baskets, lattice, found.where(places), options, added), [note]
+    places, added, notes = significant.tested(baskets, lattice, found)
+    return _named(baskets, lattice, found.where(places), options, added), notes
 
 
 def _named(

@@ -24,31 +24,29 @@ class BitmapCounter:
         database.observer.stage("Index the baskets")
         fetched = gatherer.baskets()
         del gatherer
-        self._part = Part.of(fetched, lines.code_count, lines.products, memory // 4, database.observer)
-        self.census = self._part.census
+        self.part = Part.of(fetched, lines.code_count, lines.products, memory // 4, database.observer)
+        self.census = self.part.census
         self._grouped: WeakKeyDictionary[Groups, Ints] = WeakKeyDictionary()
 
     def extend(self, lattice: Lattice, min_count: int, room: int) -> Extension:
-        return self._part.extend(lattice, min_count, room)
+        return self.part.extend(lattice, min_count, room)
 
     def count(self, itemsets: Ints, by: Groups | None = None, weight: bool = False) -> Tally:
         group_of = self._group_of(by) if by else np.empty(0, np.int32)
-        return self._part.count(
+        return self.part.count(
             itemsets, Breakdown(group_of, by.size if by else 1, self._amounts if weight else np.empty(0))
         )
 
     def _group_of(self, groups: Groups) -> Ints:
         """A server would join every line again for each question, so it is asked only what the index lacks."""
         if groups.are_sizes:
-            return self._part.sizes
+            return self.part.sizes
         if groups not in self._grouped:
-            if split := groups.split:
-                found = split.number(self._group_of(split.groups), self._part.places(split.items))
-            else:
-                found = self._part.groups(self._lines.database.fetch(groups.query, "Fetch the groups"))
-            self._grouped[groups] = found
+            self._grouped[groups] = self.part.groups(
+                self._lines.database.fetch(groups.query, "Fetch the groups")
+            )
         return self._grouped[groups]
 
     @cached_property
     def _amounts(self) -> Floats:
-        return self._part.amounts(self._lines.database.fetch(self._lines.amounts(), "Fetch the amounts"))
+        return self.part.amounts(self._lines.database.fetch(self._lines.amounts(), "Fetch the amounts"))

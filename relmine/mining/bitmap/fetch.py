@@ -155,3 +155,32 @@ def _gather_runs(codes: Ints, bounds: Ints, owners: Ints, starts: Ints, ends: In
             for at in range(np.uint64(bounds[run]), np.uint64(bounds[run + 1])):
                 codes[np.uint64(ends[basket])] = codes[at]
                 ends[basket] += 1
+
+
+def hashes(keys: pa.Array) -> Ints:
+    """Return 32 well-mixed bits for each key. An integer gets the same as its digits do as text."""
+    values = np.zeros(len(keys), np.uint64)
+    if pa.types.is_integer(keys.type):
+        values = to_numpy(keys.cast(pa.int64(), safe=False)).view(np.uint64)
+    elif len(keys):
+        text = keys.cast(pa.large_string())
+        _, offsets, characters = text.buffers()
+        _hash_texts(
+            np.frombuffer(offsets, np.int64)[text.offset :], np.frombuffer(characters, np.uint8), values
+        )
+    # These are the rounds of SplitMix64.
+    for shift, multiplier in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        values = (values ^ values >> np.uint64(shift)) * np.uint64(multiplier)
+    return values >> np.uint64(32)
+
+
+@compiled
+def _hash_texts(offsets: Ints, characters: Ints, out: Ints) -> None:
+    for row in range(len(out)):
+        value = np.uint64(0)
+        for character in characters[offsets[row] : offsets[row + 1]]:
+            if 48 <= character <= 57:
+                value = value * np.uint64(10) + np.uint64(character - 48)
+            else:
+                value = value * np.uint64(131) + np.uint64(character)
+        out[row] = value

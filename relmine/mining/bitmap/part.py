@@ -1,6 +1,6 @@
 """A part holds baskets in memory and counts them with the kernels. It needs no database, so an executor can use it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from weakref import WeakKeyDictionary
 
@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from relmine.arrays import Floats, Ints, allocate, to_numpy
 from relmine.mining.bitmap import levels
-from relmine.mining.bitmap.fetch import Fetched, locate
+from relmine.mining.bitmap.fetch import Fetched, Gatherer, locate
 from relmine.mining.bitmap.index import Index, build_index
 from relmine.mining.bitmap.pair_table import frequent_pairs, table_pays
 from relmine.mining.bitmap.projection import Partners, Projections, project
@@ -111,14 +111,6 @@ class Part:
         group_of[baskets] = to_numpy(rows["number"])[found]
         return group_of
 
-    def places(self, items: Ints) -> Ints:
-        """Return which of these items each basket holds, counting from 1, or 0 if it holds none."""
-        places = np.zeros(len(self.keys), np.int32)
-        index = self.index
-        for place, item in enumerate(items.tolist(), start=1):
-            places[index.holders[index.offsets[item] : index.offsets[item + 1]]] = place
-        return places
-
     def amounts(self, rows: pa.Table) -> Floats:
         """Turn (basket, item, amount) rows into an amount for each entry of the index."""
         baskets, found = locate(self.keys, rows["basket"])
@@ -127,6 +119,16 @@ class Part:
         amounts = to_numpy(rows["amount"], np.float64)[found]
         add_amounts(self.index, np.array(baskets), items, amounts, by_entry)
         return by_entry
+
+
+def gathered(
+    rows: Iterable[pa.RecordBatch], expected: int, code_count: int, products: range, bitmap_bytes: int
+) -> Part:
+    """Make a part from about so many rows of (basket, code)."""
+    gatherer = Gatherer(expected)
+    for batch in rows:
+        gatherer.add(batch)
+    return Part.of(gatherer.baskets(), code_count, products, bitmap_bytes, Observer())
 
 
 class _Level:

@@ -12,8 +12,9 @@ import pyarrow as pa
 from relmine.arrays import Ints, distinct_rows, to_arrow, to_numpy
 from relmine.mining import threads
 from relmine.mining.bitmap.fetch import Gatherer
-from relmine.mining.bitmap.part import Part
+from relmine.mining.bitmap.part import Part, gathered
 from relmine.mining.bitmap.tallies import Breakdown
+from relmine.mining.bitmap.visits import visits_of
 from relmine.mining.counter import Census, TooMany
 from relmine.observer import Observer
 from relmine.version import __version__
@@ -36,6 +37,14 @@ def build(version: str, code_count: int, products: range, lines: Batches) -> Bat
     for number in list(gatherers) or [-1]:
         part = Part.of(gatherers[number].baskets(), code_count, products, _BITMAP_BYTES, Observer())
         yield _row(number, (part, Breakdown(np.empty(0, np.int32), 1, np.empty(0))))
+
+
+def build_visits(number_of_code: Ints, products: range, lines: Batches) -> Batches:
+    """Make each part's visits from its lines, which repeat their basket's circumstances."""
+    threads.keep_to_one()
+    for number, rows in _values(pack(lines)):
+        part = gathered(rows.to_batches(), len(rows), len(number_of_code), products, 0)
+        yield _row(number, visits_of(part, number_of_code, rows))
 
 
 def pack(rows: Batches) -> Batches:

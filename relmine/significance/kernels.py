@@ -1,0 +1,176 @@
+"""These kernels work out what baskets are expected to hold. `held` and `chances` have a row for each basket.
+
+A basket's odds are the `base` odds times the row of `terms` for each of its levels, where -1 stands for none.
+"""
+
+import numpy as np
+
+from relmine.arrays import Ints, Singles
+from relmine.mining.jit import compiled, vectorized
+
+_ONE = np.float32(1)
+_CUSTOMER_ROUNDS = 5
+_MOST_STEPS = 12
+
+
+@compiled
+def describe(
+    items: Ints,
+    starts: Ints,
+    ends: Ints,
+    column_of: Ints,
+    factor_of: Ints,
+    level_of: Ints,
+    sizes: Ints,
+    levels: Ints,
+) -> None:
+    """Count each basket's modelled products into `sizes`, and put the level of each of its attributes into `levels`."""
+    for basket in range(len(starts)):
+        for item in items[starts[basket] : ends[basket]]:
+            if column_of[item] >= 0:
+                sizes[basket] += 1
+            elif factor_of[item] >= 0:
+                levels[basket, factor_of[item]] = level_of[item]
+
+
+@compiled
+def count_by_level(items: Ints, starts: Ints, ends: Ints, column_of: Ints, levels: Ints, seen: Ints) -> None:
+    """Add each basket's products to the row of `seen` for each of its levels."""
+    for basket in range(len(starts)):
+        for item in items[starts[basket] : ends[basket]]:
+            if column_of[item] >= 0:
+                for level in levels[basket]:
+                    if level >= 0:
+                        seen[level, column_of[item]] += 1
+
+
+@compiled
+def mark(
+    items: Ints, starts: Ints, ends: Ints, slot_of: Ints, out: Ints, basket_step: int, slot_step: int
+) -> None:
+    """Set `out[basket * basket_step + slot * slot_step]` for each item of each basket that has a slot."""
+    for basket in range(len(starts)):
+        for item in items[starts[basket] : ends[basket]]:
+            if slot_of[item] >= 0:
+                out[basket * basket_step + slot_of[item] * slot_step] = 1
+
+
+@vectorized
+def _fill_odds(base: Singles, terms: Singles, levels: Ints, odds: Singles) -> None:
+    for column in range(len(odds)):
+        odds[column] = base[column]
+    for level in levels:
+        if level >= 0:
+            term = terms[level]
+            for column in range(len(odds)):
+                odds[column] *= term[column]
+
+
+@vectorized
+def _balanced(odds: Singles, size: int, scale: np.float32, steps: int) -> np.float32:
+    """Take Newton's steps towards the factor on the odds that makes the basket's chances add up to its size."""
+    for _ in range(steps):
+        total = np.float32(0)
+        spread = np.float32(1e-4)
+        for column in range(len(odds)):
+            miss = _ONE / (_ONE + scale * odds[column])
+            chance = scale * odds[column] * miss
+            total += chance
+            spread += chance * miss
+        change = np.float32(min(max(float((size - total) / spread), -0.8), 9.0))
+        scale *= _ONE + change
+        if abs(change) < 0.02:
+            break
+    return scale
+
+
+@vectorized
+def fill_chances(
+    base: Singles, terms: Singles, levels: Ints, sizes: Ints, scales: Singles, chances: Singles
+) -> None:
+    """Write each basket's own factor to `scales`, and its chances to `chances`, whose rows are reused if too few."""
+    for basket in range(len(sizes)):
+        odds = chances[basket % len(chances)]
+        _fill_odds(base, terms, levels[basket], odds)
+        total = np.float32(1e-20)
+        for column in range(len(odds)):
+            total += odds[column]
+        scale = _balanced(odds, sizes[basket], np.float32(sizes[basket] / total), _MOST_STEPS)
+        for column in range(len(odds)):
+            odds[column] = scale * odds[column] / (_ONE + scale * odds[column])
+        scales[basket] = scale
+
+
+@vectorized
+def expect_by_level(
+    base: Singles,
+    terms: Singles,
+    levels: Ints,
+    scales: Singles,
+    weights: Singles,
+    baskets: Ints,
+    factor: int,
+    out: Singles,
+) -> None:
+    """Add these baskets' weighted chances and variances to `out[level]`, for their level of one factor."""
+    odds = np.empty_like(base)
+    for basket in baskets:
+        _fill_odds(base, terms, levels[basket], odds)
+        due = out[levels[basket, factor], 0]
+        spread = out[levels[basket, factor], 1]
+        scale = scales[basket]
+        weight = weights[basket]
+        for column in range(len(odds)):
+            miss = _ONE / (_ONE + scale * odds[column])
+            chance = weight * scale * odds[column] * miss
+            due[column] += chance
+            spread[column] += chance * miss
+
+
+@vectorized
+def fit_customers(held: Ints, sizes: Ints, bounds: Ints, chances: Singles) -> None:
+    """Refit the chances in place with a term for each customer and product. Customer c has the rows `bounds[c:c + 2]`."""
+    seen = np.empty(held.shape[1], np.float32)
+    for customer in range(len(bounds) - 1):
+        first = bounds[customer]
+        count = bounds[customer + 1] - first
+        seen[:] = 0
+        for row in range(first, first + count):
+            for column in range(len(seen)):
+                seen[column] += held[row, column]
+        # A product that the customer never bought has no chance, so only the others are fitted.
+        bought = np.flatnonzero(seen)
+        odds = np.empty((count, len(bought)), np.float32)
+        for row in range(count):
+            for at in range(len(bought)):
+                chance = chances[first + row, bought[at]]
+                odds[row, at] = (chance + np.float32(1e-12)) / (np.float32(1.0001) - chance)
+            chances[first + row] = 0
+        _fit_customer(odds, seen[bought], sizes[first : first + count])
+        for row in range(count):
+            for at in range(len(bought)):
+                chances[first + row, bought[at]] = odds[row, at] / (_ONE + odds[row, at])
+
+
+@vectorized
+def _fit_customer(odds: Singles, seen: Singles, sizes: Ints) -> None:
+    """Scale the columns and the rows in turn, until the chances add up to the products' counts and the baskets' sizes."""
+    due = np.empty_like(seen)
+    spread = np.empty_like(seen)
+    for _ in range(_CUSTOMER_ROUNDS):
+        due[:] = 0
+        spread[:] = 1e-12
+        for row in range(len(odds)):
+            for at in range(len(seen)):
+                miss = _ONE / (_ONE + odds[row, at])
+                due[at] += odds[row, at] * miss
+                spread[at] += odds[row, at] * miss * miss
+        for at in range(len(seen)):
+            due[at] = _ONE + min(max((seen[at] - due[at]) / spread[at], np.float32(-0.8)), np.float32(1e4))
+        for row in range(len(odds)):
+            own = odds[row]
+            for at in range(len(own)):
+                own[at] = min(own[at] * due[at], np.float32(1e9))
+            scale = _balanced(own, sizes[row], _ONE, 2)
+            for at in range(len(own)):
+                own[at] *= scale

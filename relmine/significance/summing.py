@@ -1,0 +1,300 @@
+"""These kernels add up residuals, which are what a basket holds less its chance of holding it.
+
+Customer c has the baskets from `bounds[c]` up to `bounds[c + 1]`. A basket without a customer is its own.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from relmine.arrays import Floats, Ints, Singles
+from relmine.mining.bitmap.bits import lowest_bit
+from relmine.mining.jit import vectorized
+
+# The sums of a link between x and y, where r is a residual, p a chance, and w the variance p(1 - p).
+EXCESS, EXPECTED, VARIANCE, CHANCE = range(4)
+R_X, R_Y, W_X, W_Y, P_X, P_Y, W_X_R_Y, W_Y_R_X = range(4, 12)
+ACROSS_EXCESS, ACROSS_EXPECTED, ACROSS_VARIANCE, ACROSS_CHANCE = range(12, 16)
+LINK_SUMS = 16
+# The sums of a segment and a product, where u is a customer's residual and the customers are weighted.
+RESIDUAL, DUE, WEIGHTED_U, WEIGHTED_DUE, U_SQUARED, U_TIMES_WHOLE, WEIGHTED_W = range(7)
+SEGMENT_SUMS = 7
+_ONE = np.float32(1)
+
+
+class Links(NamedTuple):
+    """Link t is between the slots `x[t]` and `y[t]`, in the baskets that hold the slots `given[t]`, padded with -1.
+
+    `taken[t]` of those are products. Links with the same `given` follow one another.
+    A link `is_centred` if each product's own rise or fall among its baskets is summed too, as it always is with a `given`.
+    """
+
+    given: Ints
+    taken: Ints
+    is_centred: Ints
+    x: Ints
+    y: Ints
+
+
+class Columns(NamedTuple):
+    """`has`, its `bits` and `chances` have a row for each slot and a column for each basket.
+
+    `inverse` is one over the sum of a basket's variances. `weights` is the weight of its customer's other trips.
+    """
+
+    has: Ints
+    bits: Ints
+    chances: Singles
+    inverse: Singles
+    weights: Singles
+    sizes: Ints
+    bounds: Ints
+
+
+@vectorized
+def transpose(chances: Singles, baskets: Ints, columns: Ints, out: Singles, inverse: Singles) -> None:
+    """Copy these baskets' chances of these columns into `out`, a row for each column, and fill `inverse`."""
+    for start in range(0, len(baskets), 16):
+        stop = min(start + 16, len(baskets))
+        for at in range(start, stop):
+            row = chances[baskets[at]]
+            spread = np.float32(1e-6)
+            for column in range(len(row)):
+                spread += row[column] * (_ONE - row[column])
+            inverse[at] = _ONE / spread
+        for slot in range(len(columns)):
+            for at in range(start, stop):
+                out[slot, at] = chances[baskets[at], columns[slot]]
+
+
+@vectorized
+def add_links(links: Links, block: Columns, out: Floats) -> None:
+    """Add the block's sums to each link's row of `out`."""
+    count = len(block.sizes)
+    chosen = np.empty(count, np.int64)
+    bounds = np.empty(count + 1, np.int64)
+    has = np.empty((2, count), np.uint8)
+    values = np.empty((5, count), np.float32)
+    running = np.zeros(count + 1, np.float32)
+    customer = np.repeat(np.arange(len(block.bounds) - 1), block.bounds[1:] - block.bounds[:-1])
+    length = customers = 0
+    for link in range(len(out)):
+        x = links.x[link]
+        y = links.y[link]
+        if links.given[link, -1] < 0:
+            sides = block.has[x], block.chances[x], block.has[y], block.chances[y]
+            _add_link(*sides, block.inverse, block.weights, block.bounds, running, out[link])
+            if links.is_centred[link]:
+                _add_centring(*sides, out[link])
+            continue
+        if link == 0 or _differ(links.given[link], links.given[link - 1]):
+            length, customers = _choose(
+                links.given[link], links.taken[link], block, customer, chosen, bounds, values
+            )
+        for at in range(length):
+            basket = np.uint64(chosen[at])
+            has[0, at] = block.has[x, basket]
+            has[1, at] = block.has[y, basket]
+            values[0, at] = block.chances[x, basket] * values[4, at]
+            values[1, at] = block.chances[y, basket] * values[4, at]
+        sides = has[0, :length], values[0, :length], has[1, :length], values[1, :length]
+        _add_link(*sides, values[2, :length], values[3, :length], bounds[: customers + 1], running, out[link])
+        _add_centring(*sides, out[link])
+
+
+@vectorized
+def add_across(links: Links, block: Columns, out: Floats) -> None:
+    """Add the products of each customer's totals, which `add_links` rids of those within one trip."""
+    customers = len(block.bounds) - 1
+    residuals = np.empty((len(block.chances), customers), np.float32)
+    due = np.empty_like(residuals)
+    for slot in range(len(due)):
+        for customer in range(customers):
+            seen = total = np.float32(0)
+            for basket in range(block.bounds[customer], block.bounds[customer + 1]):
+                seen += block.has[slot, basket]
+                total += block.chances[slot, basket]
+            root = np.sqrt(block.weights[block.bounds[customer]])
+            residuals[slot, customer] = root * (seen - total)
+            due[slot, customer] = root * total
+    weights = block.weights[block.bounds[:-1]]
+    for link in np.flatnonzero(links.given[:, -1] < 0):
+        excess = expected = variance = chance = np.float32(0)
+        for customer in range(customers):
+            product = residuals[links.x[link], customer] * residuals[links.y[link], customer]
+            both_due = due[links.x[link], customer] * due[links.y[link], customer]
+            excess += product
+            expected += both_due
+            variance += product * product
+            chance += both_due * weights[customer]
+        out[link, ACROSS_EXCESS] += excess
+        out[link, ACROSS_EXPECTED] += expected
+        out[link, ACROSS_VARIANCE] += variance
+        out[link, ACROSS_CHANCE] += chance
+
+
+@vectorized
+def add_segments(is_in: Ints, whole: Ints, held: Ints, chances: Singles, bounds: Ints, out: Singles) -> None:
+    """Add to `out[segment, sum, product]`, for the baskets that `is_in[segment]` marks.
+
+    Each segment is compared with its `whole`, which is another segment. A last column beyond the products
+    gets the sums for a residual of 1 in every basket. A customer's weight is one over the root of their baskets.
+    """
+    segments = len(whole)
+    totals = np.empty((segments + 1, 3, out.shape[2]), np.float32)
+    source = np.empty(segments, np.int64)
+    for customer in range(len(bounds) - 1):
+        start = bounds[customer]
+        stop = bounds[customer + 1]
+        _total(is_in[0], True, held, chances, start, stop, totals[segments])
+        for segment in range(segments):
+            inside = 0
+            for basket in range(start, stop):
+                inside += is_in[segment, basket]
+            source[segment] = segments if inside else -1
+            if 0 < inside < stop - start:
+                source[segment] = segment
+                _total(is_in[segment], False, held, chances, start, stop, totals[segment])
+        weight = np.float32(1 / np.sqrt(stop - start))
+        for segment in range(segments):
+            if source[segment] >= 0:
+                _add_customer(
+                    totals[source[segment]], totals[source[whole[segment]], 0], weight, out[segment]
+                )
+
+
+@vectorized
+def _add_link(
+    x: Ints,
+    p_x: Singles,
+    y: Ints,
+    p_y: Singles,
+    inverse: Singles,
+    weights: Singles,
+    bounds: Ints,
+    running: Singles,
+    out: Floats,
+) -> None:
+    expected = chance = same_trip = same_trip_due = np.float32(0)
+    excesses = running[1:]
+    for at in range(len(x)):
+        product = (np.float32(x[at]) - p_x[at]) * (np.float32(y[at]) - p_y[at])
+        due = p_x[at] * p_y[at]
+        spread = due * (_ONE - p_x[at]) * (_ONE - p_y[at])
+        # Fitting a basket's size makes its products compete, and this gives back what that took.
+        rivalry = spread * inverse[at]
+        excesses[at] = product + rivalry
+        expected += due - rivalry
+        chance += spread
+        same_trip += weights[at] * product
+        same_trip_due += weights[at] * due
+    total = np.float32(0)
+    for at in range(len(x)):
+        total += excesses[at]
+        excesses[at] = total
+    variance = np.float32(0)
+    for customer in range(len(bounds) - 1):
+        own = running[np.uint64(bounds[customer + 1])] - running[np.uint64(bounds[customer])]
+        variance += own * own
+    out[EXCESS] += total
+    out[EXPECTED] += expected
+    out[VARIANCE] += variance
+    out[CHANCE] += chance
+    out[ACROSS_EXCESS] -= same_trip
+    out[ACROSS_EXPECTED] -= same_trip_due
+
+
+@vectorized
+def _add_centring(x: Ints, p_x: Singles, y: Ints, p_y: Singles, out: Floats) -> None:
+    for own, p_own, other, p_other, side in ((x, p_x, y, p_y, 0), (y, p_y, x, p_x, 1)):
+        residual = spread = due = crossed = np.float32(0)
+        for at in range(len(own)):
+            variance = p_own[at] * (_ONE - p_own[at])
+            residual += np.float32(own[at]) - p_own[at]
+            spread += variance
+            due += p_own[at]
+            crossed += variance * (np.float32(other[at]) - p_other[at])
+        out[R_X + side] += residual
+        out[W_X + side] += spread
+        out[P_X + side] += due
+        out[W_X_R_Y + side] += crossed
+
+
+@vectorized
+def _differ(first: Ints, second: Ints) -> bool:
+    for at in range(len(first)):  # noqa: SIM110 - Numba has no generators here
+        if first[at] != second[at]:
+            return True
+    return False
+
+
+@vectorized
+def _choose(
+    given: Ints, taken: int, block: Columns, customer: Ints, chosen: Ints, bounds: Ints, values: Singles
+) -> tuple[int, int]:
+    """List the baskets that hold the given slots and have room for two more. Return their number, and their customers'.
+
+    Rows 2 to 4 of `values` get each one's inverse, a weight of 0, and the share of its places that are free.
+    """
+    length = customers = 0
+    for place in range(block.bits.shape[1]):
+        word = ~np.uint64(0)
+        for slot in given:
+            if slot >= 0:
+                word &= block.bits[slot, place]
+        while word:
+            basket = 64 * place + lowest_bit(word)
+            word &= word - np.uint64(1)
+            if block.sizes[basket] < taken + 2:
+                continue
+            if length == 0 or customer[basket] != customer[chosen[length - 1]]:
+                bounds[customers] = length
+                customers += 1
+            free = _ONE - np.float32(taken) / np.float32(block.sizes[basket])
+            chosen[length] = basket
+            values[2, length] = block.inverse[basket] / free
+            values[3, length] = 0
+            values[4, length] = free
+            length += 1
+    bounds[customers] = length
+    return length, customers
+
+
+@vectorized
+def _total(
+    is_in: Ints, takes_all: bool, held: Ints, chances: Singles, start: int, stop: int, out: Singles
+) -> None:
+    """Sum the residuals, the chances and the variances of the marked baskets into the three rows of `out`."""
+    residual = out[0]
+    due = out[1]
+    spread = out[2]
+    out[:] = 0
+    for basket in range(start, stop):
+        if takes_all or is_in[basket]:
+            own = held[basket]
+            chance = chances[basket]
+            for column in range(len(chance)):
+                residual[column] += np.float32(own[column]) - chance[column]
+                due[column] += chance[column]
+                spread[column] += chance[column] * (_ONE - chance[column])
+            residual[-1] += 1
+
+
+@vectorized
+def _add_customer(totals: Singles, whole: Singles, weight: np.float32, out: Singles) -> None:
+    residual = totals[0]
+    for row, values, factor in (
+        (RESIDUAL, 0, _ONE),
+        (DUE, 1, _ONE),
+        (WEIGHTED_U, 0, weight),
+        (WEIGHTED_DUE, 1, weight),
+        (WEIGHTED_W, 2, weight * weight),
+    ):
+        source = totals[values]
+        target = out[row]
+        for column in range(len(source)):
+            target[column] += factor * source[column]
+    for row, other in ((U_SQUARED, residual), (U_TIMES_WHOLE, whole)):
+        target = out[row]
+        for column in range(len(other)):
+            target[column] += weight * weight * residual[column] * other[column]
