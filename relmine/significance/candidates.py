@@ -3,29 +3,32 @@
 Passing over a rule can only lose a finding, since the test allows for every rule that could be formed.
 """
 
-from bisect import bisect_left
 from itertools import combinations
 
 import numpy as np
 
 from relmine.arrays import Floats, Ints, distinct_rows
-from relmine.baskets.baskets import Baskets
 from relmine.mining.lattice import PAD, Lattice
 from relmine.significance.claims import LEAST_BASKETS, Claims
 from relmine.significance.evidence import FEWEST_TO_FIT
 from relmine.significance.measuring import Measurer
+from relmine.significance.screening import (
+    affordable_floor,
+    affordable_pairs,
+    common_values,
+    frequent_pairs,
+    itemsets_of,
+    most_promising,
+    rough_z,
+    testable_products,
+    with_values,
+)
 
-_MOST_JOINS = 2_000_000
-# Testing a pair takes a step for each basket.
-_PAIR_STEPS = 1_500_000_000
-_FEWEST_PAIRS = 3000
-_MOST_PAIRS = 50_000
 _MOST_LONGER = 1000
 _MOST_EXTENDED = 200
-_MOST_VALUES = 1000
 # These are the rough z that a pair and a longer rule must reach by plain counts.
 _PAIR_PROMISE = 1.0
-_LONGER_PROMISE = 2.5
+_LONGER_PROMISE = 2.0
 
 
 def candidates(
@@ -38,23 +41,23 @@ def candidates(
     """
     baskets = measurer.baskets
     items = baskets.items
-    wanted = measurer.context.column_of >= 0
-    wanted[np.flatnonzero(items.is_named & ~items.is_product)[-_MOST_VALUES:]] = True
+    is_usual = floor is None and about is None
+    wanted = with_values(items, measurer.context.products if is_usual else testable_products(items))
     search = baskets.search()
     floors = []
-    least = max(floor or 0, LEAST_BASKETS)
+    least = floor or LEAST_BASKETS
     lattice = search.lattice(least, 1, wanted=wanted, given=about)
     found = []
     for length in (2, 3):
         depth = length - (about is not None)
         if depth > 1:
-            least = least if floor else affordable_floor(baskets, lattice, depth, least, _MOST_JOINS)
+            least = least if floor else affordable_floor(baskets, lattice, depth, least)
             lattice = search.lattice(least, depth, wanted=wanted, given=about)
         floors.append(least)
         rows, counts = itemsets_of(lattice, depth)
         rows = rows if about is None else np.sort(np.column_stack([rows, np.full(len(rows), about)]), axis=1)
         found.append((rows, counts))
-    pairs = _pairs(measurer, *found[0], takes_all=floor is not None or about is not None)
+    pairs = _pairs(measurer, *found[0], takes_all=not is_usual)
     rows, counts = found[1]
     subsets = _subsets_by_counting(measurer, rows) if about is not None else _subsets_in(lattice)
     return Claims.joined(
@@ -64,42 +67,17 @@ def candidates(
 
 def rare_pairs(measurer: Measurer, least: int, about: int | None) -> Claims:
     """Return the most promising pairs of products that are too rare to be findings."""
-    baskets = measurer.baskets
-    wanted = measurer.context.column_of >= 0
-    search = baskets.search()
-    floor = affordable_floor(baskets, search.lattice(least, 1, wanted=wanted), 2, least, _MOST_JOINS)
-    lattice = search.lattice(floor, 2, wanted=wanted)
-    rows, counts = itemsets_of(lattice, 2)
+    rows, counts = frequent_pairs(measurer.baskets, measurer.context.column_of >= 0, least)
     chosen = np.flatnonzero(
         (counts < LEAST_BASKETS) & (True if about is None else (rows == about).any(axis=1))
     )
     if len(chosen):
         chosen = chosen[
-            _best(_rough_z(counts[chosen], expected_by_size(measurer, rows[chosen])), 0, _MOST_EXTENDED)
+            most_promising(
+                rough_z(counts[chosen], expected_by_size(measurer, rows[chosen])), 0, _MOST_EXTENDED
+            )
         ]
     return _claims(measurer, rows[chosen], counts[chosen])
-
-
-def itemsets_of(lattice: Lattice, depth: int) -> tuple[Ints, Ints]:
-    """Return the itemsets of one length as rows, and their counts."""
-    nodes = np.arange(lattice.level(depth).start, lattice.level(depth).stop)
-    return lattice.itemsets(nodes).reshape(len(nodes), depth), lattice.count[nodes]
-
-
-def affordable_floor(baskets: Baskets, below: Lattice, depth: int, least: int, budget: int) -> int:
-    """Return the lowest count from `least` up at which this level has no more candidates than the budget."""
-    level = below.level(depth - 1)
-    sizes = np.arange(len(baskets.sizes)) + len(baskets.items.attributes)
-    occurrences = float(baskets.sizes @ sizes.astype(float) ** 2) / 2
-
-    def fits(floor: int) -> bool:
-        siblings = np.bincount(below.parent[level][below.count[level] >= floor]).astype(float)
-        joins = float(siblings @ (siblings - 1)) / 2
-        # Only the pairs that occur are ever counted.
-        most = min(joins, occurrences / floor) if depth == 2 else joins
-        return most <= min(budget, baskets.memory // 400)
-
-    return least + bisect_left(range(least, baskets.total + 2), True, key=fits)
 
 
 def expected_by_size(measurer: Measurer, pairs: Ints) -> Floats:
@@ -122,9 +100,8 @@ def _pairs(measurer: Measurer, rows: Ints, counts: Ints, takes_all: bool) -> lis
     products = measurer.baskets.items.is_product[rows].sum(axis=1)
     chosen = np.flatnonzero(products == 2)
     if len(chosen) and not takes_all:
-        promise = _rough_z(counts[chosen], 1.1 * expected_by_size(measurer, rows[chosen]))
-        most = int(np.clip(_PAIR_STEPS // measurer.baskets.total, _FEWEST_PAIRS, _MOST_PAIRS))
-        chosen = chosen[_best(promise, _PAIR_PROMISE, most)]
+        promise = rough_z(counts[chosen], 1.1 * expected_by_size(measurer, rows[chosen]))
+        chosen = chosen[most_promising(promise, _PAIR_PROMISE, affordable_pairs(measurer.baskets))]
     return [_claims(measurer, rows[own], counts[own]) for own in (chosen, np.flatnonzero(products == 1))]
 
 
@@ -133,10 +110,10 @@ def _longer(measurer: Measurer, rows: Ints, counts: Ints, pair_counts: Ints, flo
     items = measurer.baskets.items
     # This is Kirkwood's estimate of a triple from its three pairs.
     expected = (pair_counts / items.counts[rows]).prod(axis=1) * measurer.baskets.total
-    promise = _rough_z(counts, expected)
+    promise = rough_z(counts, expected)
     products = items.is_product[rows].sum(axis=1)
     triples, in_segments = (
-        _best(np.where(products == n, promise, 0), _LONGER_PROMISE, _MOST_LONGER) for n in (3, 2)
+        most_promising(np.where(products == n, promise, 0), _LONGER_PROMISE, _MOST_LONGER) for n in (3, 2)
     )
     segmented = _claims(measurer, rows[in_segments], counts[in_segments])
     turned = (np.roll(rows[triples], turn, axis=1) for turn in range(3))
@@ -150,7 +127,7 @@ def _longer(measurer: Measurer, rows: Ints, counts: Ints, pair_counts: Ints, flo
 def _in_narrower_segments(measurer: Measurer, claims: Claims, floor: int) -> Claims:
     """Add a value of a second attribute to each rule, and keep those in which it raises the confidence."""
     conditions = measurer.conditions
-    values = np.flatnonzero(conditions.items.is_named & ~conditions.items.is_product)[-_MOST_VALUES:]
+    values = common_values(conditions.items)
     rule, value = np.nonzero(
         conditions.attribute(claims.left).max(axis=1)[:, None] != conditions.attribute(values)
     )
@@ -158,9 +135,9 @@ def _in_narrower_segments(measurer: Measurer, claims: Claims, floor: int) -> Cla
     narrower = Claims(left, claims.right[rule], conditions.totals(np.hstack([left, claims.right[rule]])))
     confidence = claims.baskets / conditions.totals(claims.left)
     promise = np.where(
-        narrower.baskets >= floor, _rough_z(narrower.baskets, confidence[rule] * conditions.totals(left)), 0
+        narrower.baskets >= floor, rough_z(narrower.baskets, confidence[rule] * conditions.totals(left)), 0
     )
-    narrower = narrower.where(_best(promise, _LONGER_PROMISE, _MOST_LONGER))
+    narrower = narrower.where(most_promising(promise, _LONGER_PROMISE, _MOST_LONGER))
     return narrower.where(np.unique(distinct_rows(np.sort(narrower.items, axis=1))[1], return_index=True)[1])
 
 
@@ -177,12 +154,3 @@ def _claims(measurer: Measurer, rows: Ints, counts: Ints) -> Claims:
     """Put each itemset's commonest product on the right, which gives its most confident rule."""
     y = measurer.conditions.products(rows).max(axis=1, keepdims=True, initial=PAD)
     return Claims(rows[rows != y].reshape(len(rows), rows.shape[1] - 1), y, counts)
-
-
-def _rough_z(counts: Ints, expected: Floats) -> Floats:
-    return 2 * (np.sqrt(counts) - np.sqrt(expected))
-
-
-def _best(promise: Floats, least: float, most: int) -> Ints:
-    chosen = np.flatnonzero(promise >= least)
-    return chosen[np.argsort(-promise[chosen], kind="stable")[:most]]

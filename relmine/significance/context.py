@@ -11,7 +11,6 @@ from relmine.baskets.baskets import Baskets
 from relmine.infer.attributes import DAYPART_STARTS
 from relmine.mining.bitmap.visits import NO_DAY, Visits
 from relmine.significance import kernels
-from relmine.significance.claims import LEAST_BASKETS
 
 SIZE, CALENDAR, STORE, ATTRIBUTES = GROUPS = ("size", "calendar", "store", "attributes")
 # Each factor has its group, and the fewest baskets that earn one of its levels a term.
@@ -27,7 +26,6 @@ FACTORS = {
 }
 STORE_FACTOR = list(FACTORS).index("store")
 SIZE_BANDS = 64
-_MOST_PRODUCTS = 20_000
 _BASKETS_PER_PERIOD = 50
 # Day 4 was a Monday.
 _FIRST_MONDAY = 4
@@ -51,9 +49,8 @@ class Context:
     level_of_item: Ints
 
     @classmethod
-    def of(cls, baskets: Baskets) -> Self:
+    def of(cls, baskets: Baskets, products: Ints) -> Self:
         items = baskets.items
-        products = np.flatnonzero(items.is_product & (items.counts >= LEAST_BASKETS))[::-1][:_MOST_PRODUCTS]
         column_of = np.full(len(items), -1, np.int32)
         column_of[products] = np.arange(len(products))
         rows = baskets.rows

@@ -75,6 +75,18 @@ def shrunk(lift: Floats, error: Floats) -> Floats:
     return np.where(lift == 0, 0, np.exp(logarithm**3 / (logarithm**2 + _SHRINKAGE * error**2 + 1e-12)))
 
 
+def plain_lift(conditions: Conditions, claims: Claims) -> Floats:
+    """Return the least factor by which a product on each rule's left side raises its confidence."""
+    confidence = claims.baskets / np.maximum(conditions.totals(claims.left), 1)
+    least = np.full(len(confidence), np.inf)
+    for column, products in enumerate(conditions.products(claims.left).T):
+        own = np.flatnonzero(products != PAD)
+        others = np.delete(claims.left[own], column, axis=1)
+        without = conditions.totals(np.hstack([others, claims.right[own]])) / conditions.totals(others)
+        least[own] = np.minimum(least[own], confidence[own] / without)
+    return least
+
+
 def weigh(measurer: Measurer, claims: Claims, groups: tuple[str, ...] = GROUPS) -> Evidence:
     """Weigh rules by these groups of factors. With several consequents, each is weighed and the weakest counts."""
     owner, left, y = _single_consequents(measurer.conditions, claims)

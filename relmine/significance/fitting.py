@@ -186,7 +186,7 @@ class _Fitter:
         self.terms[levels] *= np.exp(shared + _newton(surplus, spread, logarithms) * has_sample)
 
 
-def _newton(surplus: Singles, spread: Singles, logarithms: Singles) -> Singles:
+def _newton(surplus: Singles | Floats, spread: Singles | Floats, logarithms: Singles) -> Singles:
     return np.clip((surplus - _RIDGE * logarithms) / (spread + _RIDGE), -_LARGEST_STEP, _LARGEST_STEP)
 
 

@@ -16,6 +16,7 @@ from relmine.significance.claims import stacked
 from relmine.significance.context import GROUPS, Context
 from relmine.significance.excess import Excess
 from relmine.significance.fitting import Expectation, fit
+from relmine.significance.screening import products_to_model
 from relmine.significance.sums import Segments, Slots, plus, residual_sums
 
 
@@ -39,14 +40,16 @@ class SegmentRows(NamedTuple):
 class Measurer:
     """The model is fitted when it is first needed."""
 
-    def __init__(self, conditions: Conditions) -> None:
+    def __init__(self, conditions: Conditions, products: Ints | None = None) -> None:
         if conditions.items.hierarchy:
             raise InputError(
                 f"the test needs one level of items. Give {setting('item')} one column; only rules and itemsets take several."
             )
         self.conditions = conditions
         self.baskets = conditions.baskets
-        self.context = Context.of(self.baskets)
+        self.context = Context.of(
+            self.baskets, products_to_model(self.baskets) if products is None else products
+        )
 
     @cached_property
     def expectation(self) -> Expectation:
@@ -81,7 +84,7 @@ class Measurer:
             np.hstack([np.sort(slot_of[links.given], axis=1), is_centred[:, None], pairs])
         )
         is_product = np.zeros(slots.total + 1, bool)
-        is_product[slot_of[:-1][conditions.products(np.arange(len(slot_of) - 1)) != PAD]] = True
+        is_product[slots.of_item[conditions.items.is_product]] = True
         is_product[PAD] = False
         given = np.ascontiguousarray(rows[:, :-3])
         wanted = summing.Links(given, is_product[given].sum(axis=1), *rows.T[-3:].copy())

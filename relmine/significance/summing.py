@@ -20,6 +20,7 @@ LINK_SUMS = 16
 RESIDUAL, DUE, WEIGHTED_U, WEIGHTED_DUE, U_SQUARED, U_TIMES_WHOLE, WEIGHTED_W = range(7)
 SEGMENT_SUMS = 7
 _ONE = np.float32(1)
+_LONG_RUN = 32
 
 
 class Links(NamedTuple):
@@ -175,7 +176,7 @@ def _add_link(
     running: Singles,
     out: Floats,
 ) -> None:
-    expected = chance = same_trip = same_trip_due = np.float32(0)
+    total = expected = chance = same_trip = same_trip_due = np.float32(0)
     excesses = running[1:]
     for at in range(len(x)):
         product = (np.float32(x[at]) - p_x[at]) * (np.float32(y[at]) - p_y[at])
@@ -184,24 +185,44 @@ def _add_link(
         # Fitting a basket's size makes its products compete, and this gives back what that took.
         rivalry = spread * inverse[at]
         excesses[at] = product + rivalry
+        total += product + rivalry
         expected += due - rivalry
         chance += spread
         same_trip += weights[at] * product
         same_trip_due += weights[at] * due
-    total = np.float32(0)
-    for at in range(len(x)):
-        total += excesses[at]
-        excesses[at] = total
-    variance = np.float32(0)
-    for customer in range(len(bounds) - 1):
-        own = running[np.uint64(bounds[customer + 1])] - running[np.uint64(bounds[customer])]
-        variance += own * own
     out[EXCESS] += total
     out[EXPECTED] += expected
-    out[VARIANCE] += variance
+    out[VARIANCE] += _squares_by_customer(running[: len(x) + 1], bounds)
     out[CHANCE] += chance
     out[ACROSS_EXCESS] -= same_trip
     out[ACROSS_EXPECTED] -= same_trip_due
+
+
+@vectorized
+def _squares_by_customer(running: Singles, bounds: Ints) -> np.float32:
+    """Sum the squares of each customer's total of `running[1:]`, which may be overwritten."""
+    values = running[1:]
+    customers = len(bounds) - 1
+    squares = np.float32(0)
+    if customers == len(values):
+        for at in range(len(values)):
+            squares += values[at] * values[at]
+    elif customers * _LONG_RUN <= len(values):
+        for customer in range(customers):
+            total = np.float32(0)
+            for at in range(np.uint64(bounds[customer]), np.uint64(bounds[customer + 1])):
+                total += values[at]
+            squares += total * total
+    else:
+        # A loop for each of many short runs would mostly be mispredicted jumps.
+        total = np.float32(0)
+        for at in range(len(values)):
+            total += values[at]
+            values[at] = total
+        for customer in range(customers):
+            total = running[np.uint64(bounds[customer + 1])] - running[np.uint64(bounds[customer])]
+            squares += total * total
+    return squares
 
 
 @vectorized

@@ -21,7 +21,7 @@ REGULAR_BASKETS = 5
 # A customer with more baskets counts as several, which bounds the memory of a block.
 _MOST_BASKETS = 5000
 _BLOCK_CELLS = 1 << 19
-_FEWEST_IN_BLOCK = 256
+_FEWEST_IN_BLOCK = 1024
 _MOST_IN_BLOCK = 4096
 _PIECES = 8
 Sums = list[Floats]

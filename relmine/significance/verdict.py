@@ -13,14 +13,16 @@ from relmine.baskets.lines import remembered
 from relmine.mining.lattice import PAD
 from relmine.significance.candidates import candidates
 from relmine.significance.claims import LEAST_BASKETS, LEAST_LIFT, Claims
-from relmine.significance.evidence import Evidence, shrunk, weigh
+from relmine.significance.evidence import Evidence, plain_lift, shrunk, weigh
 from relmine.significance.measuring import Measurer
+from relmine.significance.screening import testable_products
 
 FALSE_DISCOVERY_RATE = 0.05
 # The z that shows a link on the regulars' own trips, and the z across trips that casts doubt on it otherwise.
 SURE_Z = 3.0
 _DOUBT_Z = 2.0
 _Z_95 = 1.96
+_LEAST_PLAIN_IN_LONG = 1.1
 
 
 class _Family(NamedTuple):
@@ -32,11 +34,12 @@ class _Family(NamedTuple):
 
 
 # The families share the false discovery rate. Any other has a small share.
+# That of the linked rules comes on top, since it is empty wherever no pair is a finding.
 _SHARES = {
     _Family(0, 2): 0.5,
     _Family(1, 1): 0.12,
     _Family(0, 2, "across"): 0.1,
-    _Family(1, 2, "linked"): 0.1,
+    _Family(1, 2, "linked"): 0.5,
     _Family(1, 2): 0.06,
 }
 _SMALL_SHARE = 0.03
@@ -91,13 +94,15 @@ class Judge:
         self.baskets = baskets
         self.conditions = Conditions(baskets)
         self.measurer = Measurer(self.conditions)
+        self._measurers: dict[bytes, Measurer] = {}
         items = baskets.items
+        self._testable = testable_products(items)
         common = [
             (items.counts[items.values_of(n)] >= LEAST_BASKETS).sum() for n in range(len(items.attributes))
         ]
         self._values = np.maximum([*common, 1], 1).astype(float)
         claims, self.floors = candidates(self.measurer)
-        evidence = weigh(self.measurer, claims)
+        evidence = self._weighed(claims)
         self._p_values: dict[_Family, Floats] = {}
         self._linked_pairs = 0
         # Whether a pair is linked decides the family of the rules that narrow it, so the pairs come first.
@@ -110,12 +115,39 @@ class Judge:
             self._linked_pairs = int((self.usual.is_finding & is_pair).sum())
 
     def verdicts(self, claims: Claims) -> Verdicts:
-        return self._verdicts(claims, weigh(self.measurer, claims))
+        return self._verdicts(claims, self._weighed(claims))
+
+    def measurer_for(self, claims: Claims) -> Measurer:
+        """Return the usual measurer or, if it has passed over some of these rules' products, one that models them too."""
+        products = np.union1d(self.measurer.context.products, np.intersect1d(claims.items, self._testable))[
+            ::-1
+        ]
+        if (key := products.tobytes()) not in self._measurers:
+            is_usual = len(products) == len(self.measurer.context.products)
+            self._measurers = {key: self.measurer if is_usual else Measurer(self.conditions, products)}
+        return self._measurers[key]
 
     def family_sizes(self, claims: Claims) -> Floats:
         """Return how many rules of each one's shape could be formed."""
         sizes = np.array([self._size(_Family(*shape)) for shape in self._shapes(claims).tolist()])
         return sizes * self._weights(claims)
+
+    def _weighed(self, claims: Claims) -> Evidence:
+        """A link between products must show in the plain counts too. Where it does not, the plain lift stands.
+
+        A bundle that fills the small baskets of a short menu would otherwise make all other products look linked.
+        """
+        evidence = weigh(self.measurer, claims)
+        passed_over = np.flatnonzero(np.isnan(evidence.z))
+        if (wider := self.measurer_for(claims.where(passed_over))) is not self.measurer:
+            for whole, part in zip(evidence, weigh(wider, claims.where(passed_over)), strict=True):
+                whole[passed_over] = part
+        products = self.conditions.products(claims.left)
+        strong = np.flatnonzero((evidence.raw_lift >= LEAST_LIFT) & (products != PAD).any(axis=1))
+        plain = plain_lift(self.conditions, claims.where(strong))
+        is_hidden = plain < np.where((products[strong] != PAD).sum(axis=1) > 1, _LEAST_PLAIN_IN_LONG, 1)
+        evidence.raw_lift[strong[is_hidden]] = plain[is_hidden]
+        return evidence
 
     def _verdicts(self, claims: Claims, evidence: Evidence) -> Verdicts:
         on_trips = np.ones(len(claims.baskets))
@@ -126,7 +158,11 @@ class Judge:
             is_pair[members] = family[:2] == (0, 2)
         passes = on_trips <= FALSE_DISCOVERY_RATE
         # Only regulars can tell a trip from a taste.
-        is_doubted = is_pair & (evidence.regular_z <= SURE_Z) & (evidence.across_z > _DOUBT_Z)
+        is_doubted = (
+            is_pair
+            & (evidence.regular_z <= SURE_Z)
+            & (evidence.across_z > np.maximum(evidence.regular_z, _DOUBT_Z))
+        )
         is_shared = across <= FALSE_DISCOVERY_RATE
         return Verdicts(
             claims,
@@ -172,9 +208,7 @@ class Judge:
     def _size(self, family: _Family) -> float:
         """Count the family's rules, but only one for each choice of attributes."""
         itemsets = (
-            self._linked_pairs
-            if family.kind == "linked"
-            else math.comb(len(self.measurer.context.products), family.products)
+            self._linked_pairs if family.kind == "linked" else math.comb(len(self._testable), family.products)
         )
         # A pair is the same link both ways, but each product of a longer rule is a consequent of its own.
         rules = min(itemsets * (family.products if family.products > 2 else 1), 10**200)

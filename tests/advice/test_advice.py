@@ -59,6 +59,7 @@ def test_inspect_describes_the_demo_shop(demo_shop):
         "region",
         "income",
         "channel",
+        "store_id",
         "weekday",
         "daypart",
     ]

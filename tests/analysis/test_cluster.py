@@ -76,4 +76,4 @@ def test_clusters_go_back_into_rules(demo_shop, tmp_path):
     path = tmp_path / "clusters.parquet"
     assert run("cluster", demo_shop, "--per", "customer", "-k", 12, "-o", path).returncode == 0
     found = singles(relmine.connect(demo_shop, with_files=[path], attributes=["cluster"]))
-    assert sum(found[f"cluster={n}"] for n in range(1, 13)) == 48_511
+    assert sum(found[f"cluster={n}"] for n in range(1, 13)) == 48_523

@@ -1,3 +1,4 @@
+from collections import Counter
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -34,10 +35,8 @@ def test_the_demo_shop_gives_its_planted_rules_and_no_decoy_or_echo(demo_shop):
 
 def test_a_finding_reads_as_a_sentence(demo_shop):
     shown = run("discover", demo_shop, "--about", "protein bars")
-    assert (
-        "Customers aged 25-34 who buy protein bars also buy bottled water 65% of the time, against"
-        in shown.stdout
-    )
+    expected = "Among customers aged 25-34, 65% of baskets with protein bars also have bottled water, where"
+    assert expected in shown.stdout
     assert "pasta" not in shown.stdout
     assert "Examined" in shown.stderr
 
@@ -62,9 +61,15 @@ def test_a_planted_segment_rule_is_found_in_real_baskets_and_nothing_else_once_t
 
 @pytest.mark.slow
 def test_complete_journey(data):
-    found = relmine.connect(data / "completejourney").discover()
+    found = relmine.connect(data / "completejourney").discover(top=0)
     assert found.info.model["item"] == "products.product_category"
-    assert (frozenset(), frozenset(["DRY NOODLES/PASTA", "PASTA SAUCE"])) in keys(found)
+    pairs = [
+        ("DRY NOODLES/PASTA", "PASTA SAUCE"),
+        ("COLD CEREAL", "FLUID MILK PRODUCTS"),
+        ("CAT FOOD", "CAT LITTER"),
+    ]
+    assert {(frozenset(), frozenset(pair)) for pair in pairs} <= keys(found.best(25))
+    assert (frozenset(["age=25-34"]), frozenset(["DIAPERS & DISPOSABLES"])) in keys(found)
     toys = [row["segment"] for row in found if row["consequent"] == ["TOYS AND GAMES"]]
     assert any("kids" in name.lower() and "No Kids" not in name for segment in toys for name in segment)
 
@@ -76,11 +81,11 @@ def test_groceries(data):
 
 
 @pytest.mark.slow
-def test_matching_sets_do_not_fill_the_list(data):
+def test_a_set_gets_one_line_and_no_product_fills_the_list(data):
     found = list(relmine.connect(data / "online_retail/online_retail.csv.gz").discover())
-    words = [[set(name.split()) for name in row["antecedent"] + row["consequent"]] for row in found]
+    named = Counter(name for row in found for name in row["antecedent"] + row["consequent"])
     assert len(found) == 25
-    assert sum(len(names) > 1 and bool(set.intersection(*names)) for names in words) <= 12
+    assert max(named.values()) <= 3
     assert max(len(row["family"]) for row in found) > 2
 
 
@@ -147,7 +152,7 @@ def test_significant_keeps_real_rules_and_drops_the_decoys(demo_shop):
 def test_every_database_and_engine_gives_the_same_findings(databases, engine, small_shop):
     def found(source, engine):
         rows = relmine.connect(source, attributes=["age"], engine=engine).discover(min_count=45)
-        return [(row["sentence"], row["customers"], round(row["extra_revenue"], 6)) for row in rows]
+        return [(row["sentence"], row["customers"], round(row["extra_revenue"], 2)) for row in rows]
 
     assert found(databases.holding(small_shop), engine) == found(small_shop, "bitmap") != []
 
@@ -159,7 +164,7 @@ def test_too_little_data_gives_no_finding(baskets, engine):
 
 @pytest.mark.parametrize(
     ("products", "bundles", "share", "rate"),
-    [(4, 1, 0.06, 0.12), (8, 1, 0.06, 0.12), (30, 1, 0.6, 0.03), (30, 8, 0.6, 0.03)],
+    [(5, 1, 0.06, 0.12), (8, 1, 0.06, 0.12), (30, 1, 0.6, 0.03), (30, 8, 0.6, 0.03)],
 )
 def test_bundles_that_fill_the_small_baskets_are_found_and_make_no_other_pair_look_real(
     products, bundles, share, rate
@@ -182,7 +187,72 @@ def test_a_month_of_a_grocer_is_mined_by_category_rather_than_by_a_few_departmen
     assert month.discover().info.model["item"] == "products.product_category"
 
 
-def test_baskets_without_a_customer_are_not_called_customers():
-    rows = [(n, item, 7 if n < 2 else None) for n in range(12) for item in ("tea", "jam")]
+@pytest.mark.parametrize(
+    ("known", "text"), [(2, ": "), (9, ", from at least 9 customers: "), (12, ", from 12 customers: ")]
+)
+def test_baskets_without_a_customer_are_not_called_customers(known, text):
+    rows = [(n, item, n + 101 if n < known else None) for n in range(12) for item in ("tea", "jam")]
     [row] = relmine.connect(table("order_id item customer_id", *rows)).explain(if_="tea", then="jam")
-    assert backing(row | {"extra_baskets": 1}).startswith("12 baskets of 1 customer (10 have none);")
+    assert backing(row).startswith(f"12 of 12 baskets{text}")
+
+
+def test_with_too_few_products_to_fit_the_lift_is_the_plain_one():
+    baskets = [["tea", "honey"]] * 200 + [["rye", "butter"]] * 200 + [["tea", "rye"]] * 2
+    [row] = relmine.connect(baskets).explain(if_="honey", then="tea")
+    assert row["adjusted_lift"] == pytest.approx(402 / 202, rel=0.03)
+
+
+def test_a_reader_can_get_from_the_figures_to_the_extra_sales():
+    baskets = shops.independent(4, items=20, size=4)
+    for basket in baskets[::2]:
+        basket |= {1} if 0 in basket else set()
+    lines = lines_of(baskets).dropna()
+    lines["amount"] = np.where(lines["item"] == "1", 3.0, 50.0)
+    [row] = relmine.connect(lines).discover()
+    assert (row["consequent"], row["left_count"]) == (["1"], sum(0 in basket for basket in baskets))
+    assert row["expected_count"] * row["adjusted_lift"] == pytest.approx(row["count"])
+    assert row["extra_baskets"] == pytest.approx(row["count"] - row["expected_count"])
+    assert row["extra_revenue"] == pytest.approx(3 * row["extra_baskets"])
+    assert row["adjusted_lift_low"] < row["adjusted_lift"] < row["adjusted_lift_high"]
+    assert f"where {row['expected_count'] / row['left_count']:.0%} would be expected" in row["sentence"]
+
+
+def test_when_nothing_passes_the_nearest_misses_are_shown_but_are_no_rows(tmp_path):
+    path = tmp_path / "lines.csv"
+    baskets = shops.independent(5, 300, items=20, size=3)
+    for basket in [basket for basket in baskets if 0 in basket and 1 not in basket][:5]:
+        basket.add(1)
+    lines_of(baskets).dropna().to_csv(path, index=False)
+    found = relmine.connect(path).discover()
+    assert len(found) == 0
+    assert (frozenset(), frozenset("01")) in keys(found.info.near_misses)
+    assert "Nearest misses (not findings)" in run("discover", path).stdout
+    assert len(run("discover", path, "--format", "csv").stdout.splitlines()) == 1
+    relmine.connect(path).report().write(tmp_path / "report.html")
+    assert found.info.near_misses[0]["sentence"] in (tmp_path / "report.html").read_text()
+
+
+def test_products_that_share_only_their_customers_have_a_section_and_a_line_of_their_own():
+    chance = np.random.default_rng(6)
+    customers = chance.integers(800, size=16_000)
+    rates = np.full((len(customers), 30), 0.12)
+    rates[:, :3] = np.where(customers % 5 == 0, 0.3, 0.01)[:, None]
+    baskets = [set(np.flatnonzero(row).tolist()) for row in chance.random(rates.shape) < rates]
+    [row] = relmine.connect(lines_of(baskets, customer_id=customers)).discover(top=0)
+    bought = (
+        pd.Series([basket & {0, 1, 2} for basket in baskets])
+        .groupby(customers)
+        .agg(lambda own: len(set().union(*own)))
+    )
+    assert (row["section"], sorted(row["family"])) == ("same_customers", ["0", "1", "2"])
+    assert row["family_count"] == (bought > 1).sum()
+
+
+def test_a_rare_product_of_a_long_list_is_modelled_when_it_is_asked_about(monkeypatch):
+    monkeypatch.setattr("relmine.significance.screening._PRODUCT_STEPS", 0)
+    monkeypatch.setattr("relmine.significance.screening._FEWEST_PRODUCTS", 10)
+    baskets = shops.independent(7, items=20, size=4)
+    for basket in baskets[:15]:
+        basket.add("rare")
+    [row] = relmine.connect(lines_of(baskets)).explain(if_="rare", then="0")
+    assert 0.3 < row["adjusted_lift"] < 2

@@ -27,15 +27,45 @@ def test_the_sql_gives_the_reported_counts_on_every_database(databases, small_sh
         (["toothpaste"], "bananas", "Not a finding"),
         (["energy drinks"], "instant noodles", "Explained by age"),
         (["anchovies"], "marshmallows", "Could be chance"),
+        (["tofu"], "dumplings", "Explained by the store"),
+        (["watermelon"], "ice pops", "Explained by the calendar"),
         (
             ["gender=male", "pasta"],
             "pasta sauce",
-            "Not a finding: among baskets of the same size, gender=male",
+            "Not a finding: among the baskets that meet the other conditions, gender=male",
         ),
     ],
 )
 def test_the_verdict(demo_shop, left, right, verdict):
     assert relmine.connect(demo_shop).explain(if_=left, then=right).info.verdict.startswith(verdict)
+
+
+def test_explain_and_rules_give_the_verdict_of_discover(data):
+    with relmine.connect(data / "groceries").snapshot() as shop:
+        findings = [row for row in shop.discover(top=0) if len(row["antecedent"]) == 1]
+        assert len(findings) > 10
+        for finding in findings[::4]:
+            explained = shop.explain(if_=finding["antecedent"], then=finding["consequent"])
+            assert explained.info.finding
+            assert explained[0]["q_value"] == pytest.approx(finding["q_value"], rel=1e-3)
+        rules = shop.rules(min_count=10, min_confidence=0, max_length=2, significant=True)
+        assert not shop.explain(if_="soda", then="whole milk").info.finding
+
+    def pairs(rows):
+        return {frozenset(row["antecedent"] + row["consequent"]) for row in rows}
+
+    assert pairs(rules) == pairs(findings)
+
+
+def test_the_steps_lead_from_the_plain_lift_to_the_adjusted_one(demo_shop):
+    explained = relmine.connect(demo_shop).explain(if_="tofu", then="dumplings")
+    lifts = {each["step"]: each["lift"] for each in explained.info.steps}
+    assert list(lifts) == ["plain", "size", "calendar", "store", "customer", "adjusted", "habits"]
+    assert (lifts["plain"], lifts["adjusted"]) == pytest.approx(
+        (explained[0]["lift"], explained[0]["adjusted_lift"])
+    )
+    # A third of the stores carry both, which by itself would nearly treble the lift.
+    assert 1.8 < lifts["calendar"] / lifts["store"] < 3
 
 
 def test_the_terminal_shows_the_two_by_two_table(fixtures):

@@ -8,17 +8,17 @@ from relmine.baskets.baskets import Baskets
 from relmine.baskets.conditions import Conditions
 from relmine.commands.correlate.correlation import strength
 from relmine.mining.measures import evaluate
-from relmine.significance.candidates import affordable_floor, expected_by_size, itemsets_of
+from relmine.significance.candidates import expected_by_size
 from relmine.significance.claims import LEAST_BASKETS, Claims
 from relmine.significance.describing import contingency
 from relmine.significance.evidence import FEWEST_TO_FIT, weigh
 from relmine.significance.measuring import Measurer
+from relmine.significance.screening import frequent_pairs
 from relmine.significance.verdict import p_values
 from relmine.wording import counted
 
 # Every pair of these is counted, so that those which never meet are found too.
 _POPULAR = 300
-_MOST_JOINS = 2_000_000
 # The pairs are picked by a rough measure, so more are weighed than are wanted.
 _SPARE = 500
 
@@ -64,11 +64,7 @@ def _pairs(measurer: Measurer) -> Ints:
     baskets = measurer.baskets
     wanted = measurer.context.column_of >= 0
     popular = np.flatnonzero(wanted)[-_POPULAR:]
-    search = baskets.search()
-    floor = affordable_floor(
-        baskets, search.lattice(LEAST_BASKETS, 1, wanted=wanted), 2, LEAST_BASKETS, _MOST_JOINS
-    )
-    frequent, _ = itemsets_of(search.lattice(floor, 2, wanted=wanted), 2)
+    frequent, _ = frequent_pairs(baskets, wanted, LEAST_BASKETS)
     every = popular[np.column_stack(np.triu_indices(len(popular), 1))]
     return distinct_rows(np.vstack([every, frequent]).astype(np.int32))[0]
 

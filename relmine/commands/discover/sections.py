@@ -84,8 +84,12 @@ def _occasion(judge: Judge, segment: list[int]) -> str | None:
 
 
 def _gains(conditions: Conditions, findings: Verdicts) -> Floats:
-    """Return the extra sales, or else the extra baskets, that each finding has at the low end of its interval."""
-    extra = findings.expected_baskets * np.maximum(findings.interval[0] - 1, 1e-3)
+    """Return the extra sales, or else the extra baskets, at the low end of each finding's interval.
+
+    They are weighted by the share of the rule's baskets that are extra, since acting on a weak link moves little.
+    """
+    lift = np.maximum(findings.interval[0], 1.001)
+    extra = findings.expected_baskets * (lift - 1) * (1 - 1 / lift)
     if conditions.baskets.model.amount:
         return extra * np.maximum(np.nan_to_num(amount_per_basket(conditions, findings.claims)), 1e-9)
     return extra

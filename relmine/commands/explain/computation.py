@@ -12,7 +12,7 @@ from relmine.baskets.proof import Proof, around_sides
 from relmine.commands.discover.computation import at_chosen_level
 from relmine.commands.explain import ExplainOptions
 from relmine.commands.explain.breakdown import by_attribute, by_month
-from relmine.commands.explain.reasoning import steps, verdict_text
+from relmine.commands.explain.reasoning import steps_of, verdict_text
 from relmine.commands.explain.result import Explanation
 from relmine.commands.itemsets.fields import measures_named
 from relmine.commands.run import Run
@@ -45,13 +45,14 @@ def explain(run: Run, options: ExplainOptions) -> Explanation:
         each.name: by_attribute(conditions, claim, n) for n, each in enumerate(baskets.model.attributes)
     }
     breakdown["month"] = by_month(conditions, claim)
+    steps = steps_of(judge, verdict)
     info = {
         "left_count": row["left_count"],
         "right_count": int(conditions.totals(claim.right)[0]),
         "finding": bool(verdict.is_finding[0]),
         "same_customers": bool(verdict.is_same_customers[0]),
-        "verdict": verdict_text(judge, verdict, row),
-        "steps": steps(judge, verdict),
+        "verdict": verdict_text(judge, verdict, row, steps),
+        "steps": steps,
         "period": describing.period_of(judge),
         "breakdown": {name: parts for name, parts in breakdown.items() if parts},
         **_proof(conditions, claim),

@@ -1,5 +1,6 @@
 """The verdict on one rule is put into words, with the way from its plain lift to its adjusted one."""
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from relmine.wording import counted, listed
 _STEP_OF_GROUP = {SIZE: "size", CALENDAR: "calendar", STORE: "store", ATTRIBUTES: "customer"}
 
 
-def verdict_text(judge: Judge, verdict: Verdicts, row: dict[str, Any]) -> str:
+def verdict_text(judge: Judge, verdict: Verdicts, row: dict[str, Any], steps: list[dict[str, Any]]) -> str:
     evidence = verdict.evidence
     lift = row["adjusted_lift"]
     if row["count"] < LEAST_BASKETS or lift is None:
@@ -32,6 +33,8 @@ def verdict_text(judge: Judge, verdict: Verdicts, row: dict[str, Any]) -> str:
     rules = f"{judge.family_sizes(verdict.claims)[0]:,.0f} rules like it that could be formed"
     if verdict.is_finding[0]:
         return f"Real: {effect}. That is beyond chance even among the {rules}."
+    if lift < LEAST_LIFT and (cause := _main_cause(judge, verdict, steps)):
+        return f"Explained by {cause}: once that is allowed for, {shortfall(row)}."
     if lift < LEAST_LIFT:
         return (
             f"Not a finding: {among}{weakest} adds little to what is expected of {right}; {shortfall(row)}."
@@ -45,13 +48,36 @@ def verdict_text(judge: Judge, verdict: Verdicts, row: dict[str, Any]) -> str:
     )
 
 
-def steps(judge: Judge, verdict: Verdicts) -> list[dict[str, Any]]:
+def _main_cause(judge: Judge, verdict: Verdicts, steps: list[dict[str, Any]]) -> str | None:
+    """Name what takes most from a lift that basket size alone would have left high enough."""
+    lifts = [(each["step"], each["lift"]) for each in steps if each["step"] in _STEP_OF_GROUP.values()]
+    if len(lifts) < 2 or lifts[0][1] < LEAST_LIFT or lifts[-1][1] >= LEAST_LIFT:
+        return None
+    _, step = max((before - after, step) for (_, before), (step, after) in pairwise(lifts))
+    if step != "customer":
+        return f"the {step}"
+    conditions = judge.conditions
+    items = conditions.items
+    sides = np.array([verdict.evidence.weakest[0], verdict.claims.right[0, 0]])
+    meetings = {"the kind of customer": 1.1}
+    for attribute, name in enumerate(items.attributes):
+        values = items.values_of(attribute)
+        first, second = (
+            conditions.totals(np.column_stack([values, np.full(len(values), side)])) for side in sides
+        )
+        # This is the lift that the two would have if they were unrelated within each value.
+        sizes = items.counts[values]
+        meetings[name] = (first * second / sizes).sum() * sizes.sum() / max(first.sum() * second.sum(), 1)
+    return max(meetings, key=meetings.__getitem__)
+
+
+def steps_of(judge: Judge, verdict: Verdicts) -> list[dict[str, Any]]:
     """Return the rule's lift after each further thing that is allowed for. A step that the data lacks is left out."""
     evidence = verdict.evidence
     if not (verdict.claims.baskets[0] and np.isfinite(evidence.lift[0])):
         return []
     lifts = _plain_lifts(judge, verdict)
-    measurer = judge.measurer
+    measurer = judge.measurer_for(verdict.claims)
     if len(measurer.context.products) >= FEWEST_TO_FIT:
         groups = measurer.expectation.groups
         for count, group in enumerate(groups[:-1], start=1):

@@ -10,13 +10,12 @@ from relmine.baskets.baskets import Baskets
 from relmine.baskets.conditions import Conditions
 from relmine.mining.jit import Loop
 from relmine.mining.lattice import PAD
-from relmine.significance.candidates import affordable_floor, itemsets_of
 from relmine.significance.claims import LEAST_BASKETS, Claims
+from relmine.significance.screening import affordable_floor, itemsets_of
 
 # So many baskets are added to every left side, so that two out of two is no certainty.
 DOUBT = 20
 _MOST_PAIRS = 8_000_000
-_MOST_JOINS = 2_000_000
 
 
 class Offers(NamedTuple):
@@ -104,7 +103,7 @@ def _segment_rules(baskets: Baskets) -> Claims:
     lattice = search.lattice(floor, 1)
     parts = []
     for depth in (2, 3):
-        floor = affordable_floor(baskets, lattice, depth, floor, _MOST_JOINS)
+        floor = affordable_floor(baskets, lattice, depth, floor)
         lattice = search.lattice(floor, depth)
         rows, counts = itemsets_of(lattice, depth)
         is_product = baskets.items.is_product[rows]
