@@ -119,9 +119,14 @@ class Database(ABC):
 
     def standalone(self, query: "sa.Select[*tuple[Any, ...]]") -> str:
         """Compile the query with a named step in place of each temporary table that it reads."""
-        tables = {part for part in visitors.iterate(query) if isinstance(part, sa.TableClause)}
-        steps = [self._kept[table].cte(table.name) for table in tables & self._kept.keys()]
-        return self.compile(query.add_cte(*sorted(steps, key=lambda step: step.name)))
+        read = set(visitors.iterate(query))
+        steps = []
+        # A table can read those that were kept before it.
+        for table, rows in reversed(self._kept.items()):
+            if isinstance(table, sa.TableClause) and table in read:
+                read.update(visitors.iterate(rows))
+                steps.append(rows.cte(table.name))
+        return self.compile(query.add_cte(*reversed(steps)))
 
     @abstractmethod
     def relation(self, name: str, columns: Mapping[str, Ints]) -> sa.FromClause:
