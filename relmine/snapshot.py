@@ -16,6 +16,7 @@ from relmine.errors import InputError
 from relmine.infer.build import infer_model
 from relmine.infer.fields import Field
 from relmine.infer.model import Model
+from relmine.infer.sales.settling import of_sales
 from relmine.mining.budget import default_memory
 from relmine.observer import Observer
 from relmine.options.source import ConnectOptions
@@ -53,7 +54,7 @@ class Snapshot:
     @cached_property
     def model(self) -> Model:
         self._raise_failure("lines")
-        return infer_model(self.database, self.options)
+        return of_sales(infer_model(self.database, self.options))
 
     @cached_property
     def lines(self) -> Lines:

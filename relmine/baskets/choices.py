@@ -3,10 +3,11 @@
 import sqlalchemy as sa
 
 from relmine.baskets import products
+from relmine.baskets.calendar import calendar_of
 from relmine.baskets.customers import customer_of, without_guests
 from relmine.baskets.lines import Aggregate, Lines, remembered
 from relmine.infer import names
-from relmine.infer.attributes import CALENDAR, Attribute
+from relmine.infer.attributes import Attribute
 from relmine.infer.candidates import MOST_VALUES
 from relmine.infer.extras import can_join
 from relmine.infer.fields import Field
@@ -32,12 +33,7 @@ def usable_attributes(lines: Lines) -> list[str]:
         found = _constant_and_varied(lines, extras.possible_attributes)
         if extras.age_from_birth and not any(names.has(text, "age") for text in found):
             found.insert(0, "age")
-        # A basket that is a customer's whole history has no day of its own.
-        is_lifelong = model.customer is not None and model.customer.text == model.basket.text
-        has_calendar = model.time and extras.has_time and not is_lifelong
-        return found[:_MOST_ATTRIBUTES] + (
-            _calendar(lines, model.time) if model.time and has_calendar else []
-        )
+        return found[:_MOST_ATTRIBUTES] + calendar_of(lines).attributes
 
 
 def with_usable_attributes(lines: Lines) -> Lines:
@@ -138,17 +134,6 @@ def _constant_and_varied(lines: Lines, attributes: list[Attribute]) -> list[str]
         if not varying and values > 1 and known >= _LEAST_COVERAGE * total
         if attribute.is_number or values <= most_values
     ]
-
-
-def _calendar(lines: Lines, time: Field) -> list[str]:
-    moment = lines.step("timed_lines", time=time).c.time
-    parts = fn.weekday(moment), CALENDAR["daypart"](moment), fn.year(moment) * 12 + fn.month(moment)
-    [(weekdays, dayparts, months)] = lines.database.rows(
-        sa.select(*map(fn.count_distinct, parts)), "Look at the calendar"
-    )
-    # With less than two years, a month cannot be told from a trend.
-    varies = {"weekday": weekdays > 1, "daypart": dayparts > 1, "month": months >= 24}
-    return [name for name in varies if varies[name]]
 
 
 def _common_share(lines: Lines, item: Field) -> tuple[float, int]:

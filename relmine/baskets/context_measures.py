@@ -27,6 +27,8 @@ def improvement(conditions: Conditions, left: Ints, right: Ints, t: Contingency)
 
 def revenue(conditions: Conditions, left: Ints, right: Ints, t: Contingency | None = None) -> Floats:
     """The revenue of the rule's products, in the baskets that hold the rule."""
+    if reason := conditions.baskets.model.sales.why_no_amount:
+        raise InputError(f"there is no revenue: {reason}")
     if conditions.baskets.model.amount is None:
         raise InputError(
             f"revenue needs each line's amount, and no column looks like one. Name it with {settings(amount='COLUMN')}."

@@ -8,7 +8,7 @@ from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, Self, Type
 import sqlalchemy as sa
 
 from relmine.baskets.copy import Copy
-from relmine.caller import setting
+from relmine.caller import setting, settings
 from relmine.infer.fields import Field
 from relmine.infer.links import Link
 from relmine.infer.model import Model
@@ -55,6 +55,15 @@ class Filter:
     reason: str
     unwanted: sa.FromClause | None = None
     """A filter of whole baskets lists them here, so that they can be counted."""
+    is_default: bool = False
+    """The user did not ask for such a filter, so its note says how to switch it off."""
+
+
+class Charges(NamedTuple):
+    """These items are not merchandise, as the keys that each field can have."""
+
+    keys: dict[Field, list[Any]]
+    names: list[str]
 
 
 class Account(NamedTuple):
@@ -81,6 +90,8 @@ class Lines:
     memo: dict[Any, Any] = field(default_factory=dict)
     origin: "Lines | None" = None
     """Lines whose SQL can be built but not run put their questions about the data to these."""
+    charges: Charges | None = None
+    """Once it is settled which charges these lines leave out, they are listed here."""
 
     def value(self, wanted: Field) -> Field:
         """Return the field as these lines hold it. Its SQL can be used to build others."""
@@ -177,7 +188,8 @@ class Lines:
 
     def _left_out_note(self, cause: Filter, lines: int) -> str:
         if cause.unwanted is None:
-            return f"Left out {counted(lines, 'line')} {cause.reason}."
+            way_back = f" {settings(keep_all_lines=True)} keeps them." if cause.is_default else ""
+            return f"Left out {counted(lines, 'line')} {cause.reason}.{way_back}"
         [(baskets,)] = self.database.rows(
             sa.select(sa.func.count()).select_from(cause.unwanted), "Count the baskets"
         )
@@ -204,9 +216,15 @@ def row_filters(model: Model) -> tuple[Filter, ...]:
     if model.time and given.until:
         keeps = model.time.sql < boundary(str(given.until), given)
         filters.append(Filter(keeps, (model.time,), f"from {given.until} on"))
+    for marks, reason in model.sales.unsold:
+        filters.append(Filter(sa.case((marks.sql, 1), else_=0) == 0, (marks,), reason, is_default=True))
     if model.quantity:
         keeps = sa.func.coalesce(model.quantity.sql, 1) > 0
-        filters.append(Filter(keeps, (model.quantity,), "with a quantity of zero or less (returns)"))
+        fields: tuple[Field, ...] = (model.quantity,)
+        if corrections := model.sales.corrections:
+            keeps = sa.or_(keeps, corrections.sql)
+            fields += (corrections,)
+        filters.append(Filter(keeps, fields, "with a quantity of zero or less (returns)"))
     return tuple(filters)
 
 

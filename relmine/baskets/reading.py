@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from relmine.baskets import products
 from relmine.baskets.copy import Copy
-from relmine.baskets.lines import Filter, Lines, remembered, row_filters
+from relmine.baskets.lines import Charges, Filter, Lines, remembered, row_filters
 from relmine.caller import setting
 from relmine.errors import InputError
 from relmine.infer.fields import Field
@@ -54,7 +54,8 @@ def standalone(lines: Lines) -> Lines:
     model = lines.model
     unfiltered = replace(lines, filters=() if lines.copy else row_filters(model))
     offline = Lines(model, model.scope.database.offline(), filters=row_filters(model), origin=lines)
-    return _without_exclusions(offline, *_exclusions(unfiltered))
+    offline = _without_exclusions(offline, *_exclusions(unfiltered))
+    return without_charges(offline, lines.charges) if lines.charges else offline
 
 
 def copy_lines(model: Model, memory_limit: int | None) -> Copy:
@@ -114,6 +115,15 @@ def without_large_baskets(lines: Lines, size: int) -> Lines:
     return lines.without_baskets(
         sa.select(sizes.c.basket).where(sizes.c.size > size), f"of more than {counted(size, 'item')}"
     )
+
+
+def without_charges(lines: Lines, charges: Charges) -> Lines:
+    lines = replace(lines, charges=charges)
+    if not charges.keys:
+        return lines
+    marks = Selection(charges.keys, []).marks(lines)
+    reason = f"of what is not merchandise: {listed(charges.names)}"
+    return lines.where(Filter(marks.sql == 0, (marks,), reason, is_default=True))
 
 
 def _exclusions(lines: Lines) -> tuple[Selection, Selection]:

@@ -68,7 +68,7 @@ def infer_model(database: Database, asked: ModelOptions) -> Model:
     location = _role(scope, options, "location", infers, lambda: _location(scope, basket, item, has_lines))
     quantity = _role(scope, options, "quantity", has_lines, lambda: roles.quantity(scope))
     quantity = quantity and as_number(quantity, mixes_types)
-    played = {
+    played: dict[str, Any] = {
         "label": label and as_text(spelled(label)),
         "customer": customer and without_blanks(as_key(customer, mixes_types)),
         "location": location and without_blanks(as_key(location, mixes_types)),

@@ -10,6 +10,7 @@ from relmine.infer.bins import CATEGORY, Bins, spelled
 from relmine.infer.extras import Extras
 from relmine.infer.fields import Field
 from relmine.infer.names import LABELS
+from relmine.infer.sales.outcome import Sales
 from relmine.infer.scope import Scope
 from relmine.options.source import SWITCHED_OFF, ModelOptions
 
@@ -43,6 +44,7 @@ class Model:
     """The `table` layout puts each number of a record into one of these bins."""
     remarks: tuple[str, ...]
     """These notes say what was skipped or assumed in reading the source."""
+    sales: Sales = Sales()
 
     @property
     def roles(self) -> dict[str, Field | None]:

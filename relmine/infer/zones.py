@@ -1,5 +1,6 @@
 """Timestamps move between time zones by plain arithmetic, since not every database knows the zones."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -10,6 +11,19 @@ from relmine.sources.functions import Expression
 
 _STEP = timedelta(minutes=15)
 _DAY = timedelta(days=1)
+_QUIET_HOURS = 6
+
+
+def sleeps_by_day(by_hour: Sequence[int]) -> int | None:
+    """Return the hour at which six quiet hours of the day begin, if the night is busier, as on a clock in UTC."""
+    total = sum(by_hour)
+    # Plain dates all fall on midnight, and a nightly import on a few hours.
+    if total < 100 or sum(map(bool, by_hour)) < _QUIET_HOURS:
+        return None
+    night = sum(by_hour[:_QUIET_HOURS])
+    spans = {hour: sum(by_hour[hour : hour + _QUIET_HOURS]) for hour in range(5, 17)}
+    quiet = min(spans, key=spans.__getitem__)
+    return quiet if 20 * spans[quiet] <= total <= 20 * night and night > 2 * spans[quiet] else None
 
 
 def timestamp(moment: datetime) -> Expression:

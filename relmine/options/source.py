@@ -48,6 +48,10 @@ class ModelOptions(FileOptions):
         None, "COL", "How many were bought, or none. Lines with zero or less are returns."
     )
     amount: Text | None = option(None, "COL", "A line's total: a column, an expression or none.")
+    discount: Text | None = option(None, "COL", "What to take off a line's amount, or none.")
+    currency: Text | None = option(
+        None, "COL", "The currency of the amounts, or none. Different ones are never added."
+    )
     attributes: Sequence[Text] = option(
         (),
         "COL",
@@ -74,7 +78,10 @@ class ModelOptions(FileOptions):
     )
     with_files: Sequence[File] = option((), "FILE", "An extra table, such as your own categories.")
     keep_case: bool = option(
-        False, "", "In text files, keep apart names that differ only in case or spacing."
+        False, "", "In text files, keep apart names and keys that differ only in case or spacing."
+    )
+    keep_all_lines: bool = option(
+        False, "", "Also count cancelled and test orders, voided and repeated lines, placeholders and fees."
     )
 
     @property

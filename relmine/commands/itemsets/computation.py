@@ -13,6 +13,7 @@ from relmine.baskets.baskets import Baskets
 from relmine.baskets.conditions import Conditions
 from relmine.baskets.context_measures import revenue
 from relmine.baskets.labels import Labels, lists_of
+from relmine.baskets.merchandise import kept_charges_notes
 from relmine.baskets.naming import with_attributes_of
 from relmine.baskets.outsized import outsized_notes
 from relmine.caller import setting
@@ -95,6 +96,8 @@ def mined(
         run.note(*outsized_notes(baskets))
     elif not (len(result) or options.top_k or run.notes):
         run.note(*why_empty(run, baskets, options))
+    if len(result) and not getattr(options, "significant", False):
+        run.note(*kept_charges_notes(baskets, result.info["thresholds"]["min_count"]))
     return result.sort(options.sort, options.top) if options.sort or options.top else result
 
 

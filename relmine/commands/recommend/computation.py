@@ -2,6 +2,7 @@
 
 from relmine.baskets.conditions import Conditions
 from relmine.baskets.customers import guest_notes, guests_of
+from relmine.baskets.merchandise import merchandise
 from relmine.baskets.naming import condition_named, with_attributes_of
 from relmine.caller import setting, settings
 from relmine.commands.recommend import RecommendOptions
@@ -15,7 +16,9 @@ from relmine.output.result import Result
 
 
 def recommend(run: Run, options: RecommendOptions) -> Recommendations | Result:
-    baskets = run.baskets(with_attributes_of(run.lines, [*options.have, *options.segment]))
+    baskets = run.baskets(
+        with_attributes_of(merchandise(run.lines, *options.have), [*options.have, *options.segment])
+    )
     if options.evaluate:
         table, notes = evaluate(baskets)
         run.note(*guest_notes(baskets.lines), *notes)
@@ -49,7 +52,7 @@ def recommend(run: Run, options: RecommendOptions) -> Recommendations | Result:
 
 
 def recommender(run: Run) -> Recommender:
-    baskets = run.baskets()
+    baskets = run.baskets(merchandise(run.lines))
     ranker = Ranker(baskets, with_history=True)
     notes = dict.fromkeys([*baskets.notes, *guest_notes(baskets.lines), *ranker.notes])
     return Recommender(ranker, run.info(baskets, notes=list(notes)))

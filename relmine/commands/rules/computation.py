@@ -41,7 +41,8 @@ def _table(baskets: Baskets, search: Search, options: RuleOptions) -> tuple[pa.T
     lattice, found = find_rules(baskets, search, options)
     if not (options.significant and len(found.both)):
         return _named(baskets, lattice, found, options, {}), []
-    places, added, notes = significant.tested(baskets, lattice, found)
+    named = [*options.antecedent, *options.consequent, *options.include]
+    places, added, notes = significant.tested(baskets, lattice, found, named)
     return _named(baskets, lattice, found.where(places), options, added), notes
 
 

@@ -1,0 +1,71 @@
+"""Findings and recommendations are about merchandise, so they leave out postage, fees and the like."""
+
+from typing import Any
+
+import numpy as np
+
+from relmine.baskets import products
+from relmine.baskets.baskets import Baskets
+from relmine.baskets.lines import Charges, Lines, remembered
+from relmine.baskets.reading import without_charges
+from relmine.caller import setting
+from relmine.infer.fields import Field
+from relmine.infer.sales.charges import is_charge
+from relmine.infer.sales.looking import product_of
+from relmine.sources.catalog import Kind
+from relmine.wording import listed
+
+# A charge that shapes a result is among the commonest items.
+_MOST_NAMES = 2_000
+
+
+@remembered
+def merchandise(lines: Lines, *named: str) -> Lines:
+    """Return the lines without charges, except for those that the user has named."""
+    if lines.charges is not None or not _may_have_charges(lines):
+        return lines
+    model = lines.model
+    catalogues = {
+        item: _catalogue(lines, item, label)
+        for item, label in dict([(model.item, model.label), product_of(model)]).items()
+        if (label or item.kind is Kind.TEXT) and not (model.levels and item is model.item)
+    }
+    keys: dict[Field, list[Any]] = {}
+    names: set[str] = set()
+    has_charges = False
+    for item, catalogue in catalogues.items():
+        charges = {key: name for key, name in catalogue if is_charge(name)}
+        has_charges |= bool(charges)
+        spared = products.matching(catalogue, named)[0] if charges and named else []
+        if spared and item is model.item and item is not product_of(model)[0] and charges.keys() & spared:
+            # A group of charges that the user asks about needs its products.
+            return without_charges(lines, Charges({}, []))
+        if unwanted := sorted(charges.keys() - spared):
+            keys[item] = unwanted
+            names |= {charges[key] for key in unwanted}
+    return without_charges(lines, Charges(keys, sorted(names))) if has_charges else lines
+
+
+def kept_charges_notes(baskets: Baskets, min_count: int) -> list[str]:
+    """Return a note that names the frequent items that are not merchandise, if there are any."""
+    if not _may_have_charges(baskets.lines):
+        return []
+    items = baskets.items
+    frequent = np.flatnonzero(items.is_product & (items.counts >= min_count))[::-1][:_MOST_NAMES]
+    charges = [name for name in items.label_array(frequent).to_pylist() if is_charge(name)]
+    if not charges:
+        return []
+    return [
+        f"Kept what is not merchandise: {listed(charges, most=5)}. discover and recommend leave that out; "
+        f"here {setting('exclude')} does."
+    ]
+
+
+def _may_have_charges(lines: Lines) -> bool:
+    given = lines.model.given
+    return not given.keep_all_lines and given.layout != "table"
+
+
+def _catalogue(lines: Lines, item: Field, label: Field | None) -> list[tuple[Any, ...]]:
+    with lines.database.observer.aside():
+        return lines.database.rows(products.with_names(lines, item, label), "List the items")

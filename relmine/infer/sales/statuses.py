@@ -1,0 +1,112 @@
+"""A status or a flag, on the lines or on their order, marks what was cancelled, failed, a draft, a test or deleted."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import sqlalchemy as sa
+
+from relmine.infer.fields import Field, as_text
+from relmine.infer.model import Model
+from relmine.infer.sales import words
+from relmine.infer.sales.heads import is_said_of_the_order
+from relmine.infer.sales.looking import among, columns_of, condition, look, readable, sale_tables, selected
+from relmine.infer.sales.outcome import Unsold
+from relmine.sources.catalog import Kind, Table
+from relmine.wording import listed
+
+_MOST_VALUES = 200
+
+
+def marked_lines(model: Model, notes: list[str]) -> Iterator[Unsold]:
+    for table, is_lookup in sale_tables(model, _is_status):
+        for column in columns_of(model, table):
+            # A date whose order of day and month is in doubt still shows that there is one.
+            column = replace(column, doubt=None)
+            if _is_flag(column.name):
+                found = _flagged(model, table, column)
+            elif column.kind in (Kind.TEXT, Kind.OTHER) and (is_lookup or _is_status(column.name)):
+                found = _with_status(model, table, column)
+            else:
+                continue
+            if found is None:
+                continue
+            if not readable(model, found.marks):
+                notes.append(f"Lines {found.reason} still count, since {table.full_name} cannot be joined.")
+            elif not is_lookup and _marks_every_row(model, table, found.marks):
+                notes.append(f"There are only lines {found.reason}, so they count.")
+            elif table is model.scope.lines and is_said_of_the_order(model, column, found.marks.sql):
+                yield found._replace(marks=_whole_baskets(model, found.marks))
+            else:
+                yield found
+
+
+def _is_status(name: str) -> bool:
+    own = words.of_column(name)
+    is_kind_of_sale = words.KIND.among(own) and (words.SALE.among(own) or len(own) == 1)
+    return (words.STATUS.among(own) or is_kind_of_sale) and not words.OTHER_SUBJECTS.among(own)
+
+
+def _is_flag(name: str) -> bool:
+    """Tell `is_test` and `cancelled_at` from `test_group` and `cancellation_policy`."""
+    own = words.of_column(name)
+    allowed = words.UNSOLD, words.FLAG, words.WHEN_OR_WHY, words.SALE, words.LINE
+    if not words.UNSOLD.among(own) or not all(any(word in each for each in allowed) for word in own):
+        return False
+    # An order that began as a quote or a draft keeps the date of that.
+    return not (words.WHEN_OR_WHY.among(own) and words.STAGES.among(own))
+
+
+def _with_status(model: Model, table: Table, column: Field) -> Unsold | None:
+    text = as_text(column)
+    unsold = sorted(value for value in _values(model, table, text) if _means_unsold(value))
+    if not unsold:
+        return None
+    reason = f"whose {column.text} is {listed(map(repr, unsold), 'or')}"
+    return Unsold(condition(text.sql.in_(unsold), column), reason)
+
+
+def _means_unsold(status: str) -> bool:
+    own = words.of_value(status)
+    return words.UNSOLD.among(own) and not words.HEDGES.among(own)
+
+
+def _flagged(model: Model, table: Table, column: Field) -> Unsold | None:
+    text = as_text(column)
+    values = _values(model, table, text)
+    unset = [value for value in values if _is_unset(value)]
+    if len(unset) == len(values):
+        return None
+    is_dated = all(value[:4].isdigit() for value in values if value not in unset)
+    if is_dated or words.WHEN_OR_WHY.among(words.of_column(column.name)):
+        is_set = text.sql.not_in(unset) if unset else text.sql.is_not(None)
+    elif said := [value for value in values if words.plain(value) in words.YES or _means_unsold(value)]:
+        is_set = text.sql.in_(said)
+    else:
+        return None
+    return Unsold(condition(is_set, column), f"that {column.text} marks")
+
+
+def _is_unset(value: str) -> bool:
+    text = words.plain(value)
+    return not text or text in words.NO or (text[:4] in words.NEVER and not text[4:5].isdigit())
+
+
+def _values(model: Model, table: Table, text: Field) -> list[str]:
+    """List the column's commonest values, reading only its own table."""
+    value = sa.select(text.sql.label("value")).select_from(table.sql).subquery("cells").c.value
+    query = sa.select(value).where(value.is_not(None)).group_by(value)
+    return [
+        found for (found,) in look(model, query.order_by(sa.func.count().desc(), value).limit(_MOST_VALUES))
+    ]
+
+
+def _marks_every_row(model: Model, table: Table, marks: Field) -> bool:
+    """A column such as `cancel_date` that every order fills is a deadline, and not an event."""
+    others = sa.select(sa.literal(1).label("found")).select_from(table.sql)
+    return not look(model, others.where(sa.case((marks.sql, 1), else_=0) == 0).limit(1))
+
+
+def _whole_baskets(model: Model, marks: Field) -> Field:
+    query = selected(model, basket=model.basket).where(marks.sql).distinct()
+    baskets = model.scope.database.keep(query, "unsold_orders", "Find the orders that are no sales")
+    return among(sa.select(baskets.c.basket), model.basket)
