@@ -10,6 +10,7 @@ from relmine.baskets.baskets import Baskets
 from relmine.baskets.choices import with_usable_attributes
 from relmine.baskets.conditions import Conditions
 from relmine.baskets.lines import remembered
+from relmine.baskets.merchandise import merchandise
 from relmine.mining.lattice import PAD
 from relmine.significance.candidates import candidates
 from relmine.significance.claims import LEAST_BASKETS, LEAST_LIFT, Claims
@@ -193,8 +194,11 @@ class Judge:
 
 
 def judge_of(baskets: Baskets) -> Judge:
-    """Return the judge of these baskets, whose own have every usable attribute unless the user has named some."""
-    return _judge(baskets.on(with_usable_attributes(baskets.lines)))
+    """Return the judge of these baskets' merchandise, with every usable attribute unless the user has named some."""
+    attributes = [each.text for each in with_usable_attributes(baskets.lines).model.attributes]
+    lines = merchandise(baskets.lines)
+    is_described = len(attributes) == len(lines.model.attributes)
+    return _judge(baskets.on(lines if is_described else lines.with_attributes(*attributes)))
 
 
 @remembered

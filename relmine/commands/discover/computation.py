@@ -1,6 +1,7 @@
 """`discover` goes from a model to a short list of findings."""
 
 import math
+from collections.abc import Sequence
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
@@ -8,9 +9,11 @@ import numpy as np
 import pyarrow as pa
 
 from relmine.baskets.baskets import Baskets
+from relmine.baskets.calendar import zone_notes
 from relmine.baskets.choices import level_with, sensible_level, with_usable_attributes
 from relmine.baskets.customers import guest_notes
 from relmine.baskets.lines import Lines
+from relmine.baskets.merchandise import merchandise
 from relmine.baskets.naming import condition_named
 from relmine.baskets.outsized import outsized_notes
 from relmine.baskets.reading import with_item
@@ -48,9 +51,13 @@ def discover(run: Run, options: DiscoverOptions) -> result.Findings:
     return run.result(result.Findings, found.table, found.judge.baskets, **found.info)
 
 
-def at_chosen_level(run: Run, about: str | None = None) -> Lines:
-    """Return the lines, with every usable attribute, at the level of items that suits them or that has this item."""
+def at_chosen_level(run: Run, about: str | None = None, named: Sequence[str] = ()) -> Lines:
+    """Return the lines, with every usable attribute, at the level of items that suits them or that has this item.
+
+    They are of merchandise, of this item, and of the others that are `named`.
+    """
     lines = run.lines
+    run.note(*zone_notes(lines))
     attributes = [each.text for each in with_usable_attributes(lines).model.attributes]
     if lines.model.asked.item is None and (
         level := level_with(lines, about) if about else sensible_level(lines)
@@ -58,6 +65,7 @@ def at_chosen_level(run: Run, about: str | None = None) -> Lines:
         cause = f"{about} is a value of {level}" if about else "Single products are too rare"
         run.note(f"{cause}, so the items are {level}. {settings(item=lines.model.item.text)} overrules that.")
         lines = with_item(lines, level)
+    lines = merchandise(lines, *filter(None, [about, *named]))
     return lines.with_attributes(*attributes) if attributes else lines
 
 

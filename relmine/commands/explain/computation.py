@@ -29,7 +29,7 @@ from relmine.wording import listed
 def explain(run: Run, options: ExplainOptions) -> Explanation:
     texts = [*options.if_, *options.then]
     product = next((text for text in reversed(texts) if "=" not in text), texts[-1])
-    baskets = run.baskets(with_attributes_of(at_chosen_level(run, product), texts))
+    baskets = run.baskets(with_attributes_of(at_chosen_level(run, product, texts), texts))
     run.note(*guest_notes(baskets.lines))
     judge = judge_of(baskets)
     conditions = judge.conditions
