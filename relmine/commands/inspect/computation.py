@@ -7,6 +7,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from relmine.baskets.baskets import Baskets
+from relmine.baskets.calendar import zone_notes
 from relmine.baskets.choices import coarser_levels, with_usable_attributes
 from relmine.baskets.customers import customer_of, guest_notes
 from relmine.baskets.lines import Lines
@@ -44,7 +45,7 @@ def inspect(run: Run, options: InspectOptions) -> Inspection:
         *guest_notes(lines),
         *problems.problems(baskets),
         *outsized_notes(baskets),
-        *problems.odd_hours(hours),
+        *zone_notes(lines),
     ]
     info = run.info(
         baskets,

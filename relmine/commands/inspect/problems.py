@@ -1,24 +1,20 @@
 """These are the faults in the data that a user should know of before trusting a result."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import sqlalchemy as sa
 
 from relmine.baskets.baskets import Baskets
 from relmine.baskets.items import Items
 from relmine.baskets.lines import Lines, gap_note
-from relmine.caller import setting, settings
+from relmine.caller import settings
 from relmine.errors import InputError
-from relmine.infer import names
 from relmine.infer.fields import Field, as_text
 from relmine.infer.model import Model
 from relmine.infer.spelling import fold
 from relmine.sources import functions as fn
-from relmine.sources.catalog import NUMBERS
 from relmine.wording import counted, quoted_name
-
-_QUIET_HOURS = 6
 
 
 def unusable_roles(model: Model, known_faults: Mapping[Field, str]) -> dict[str, str]:
@@ -40,19 +36,7 @@ def problems(baskets: Baskets) -> Iterator[str]:
     yield from _broken_links(baskets.lines)
     yield from _several_names(baskets.lines)
     yield from _twin_keys(baskets.model, baskets.items)
-    yield from _unused_discount(baskets.model)
     yield from _like_names(baskets.items)
-
-
-def odd_hours(by_hour: Sequence[int]) -> Iterator[str]:
-    """A shop that sleeps by day probably keeps its clock in UTC."""
-    orders = [sum([*by_hour, *by_hour][hour : hour + _QUIET_HOURS]) for hour in range(len(by_hour))]
-    quiet = orders.index(min(orders)) if orders else 0
-    if 5 <= quiet <= 12 and sum(by_hour) >= max(100, 20 * orders[quiet]):
-        yield (
-            f"Hardly any order is placed from {quiet}:00 to {quiet + _QUIET_HOURS}:00. If times are stored in UTC, "
-            f"dayparts need {settings(stored_timezone='UTC')} and the shop's {setting('timezone')}."
-        )
 
 
 def _broken_links(lines: Lines) -> Iterator[str]:
@@ -95,19 +79,6 @@ def _twin_keys(model: Model, items: Items) -> Iterator[str]:
         yield (
             f"{counted(len(twins), 'key')} differ from another only in case, such as {twins[0]!r} and {twins[1]!r}. "
             f"They count as different items; {merging} merges them."
-        )
-
-
-def _unused_discount(model: Model) -> Iterator[str]:
-    discounts = [
-        each.name
-        for each in model.scope.lines.columns
-        if each.kind in NUMBERS and names.has(each.name, "discount")
-    ]
-    if discounts and model.amount and model.asked.amount is None and " * " in model.amount.text:
-        yield (
-            f"The amount, {model.amount.text}, leaves out {discounts[0]}, which may be a share or a sum. "
-            f"{setting('amount')} takes any SQL expression."
         )
 
 
