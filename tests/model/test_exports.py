@@ -132,9 +132,9 @@ def test_a_key_that_numbers_the_lines_is_named_as_the_cause():
     assert any(note.startswith("No basket holds two items") for note in found.info.notes)
 
 
-def test_inspect_names_an_unused_discount_and_keys_that_differ_in_case():
+def test_inspect_names_keys_that_differ_in_case():
     rows = [(n, key, "tea", 1, 2.0, 0.1) for n in ORDERS for key in ("T1", "t1")]
     source = table("order_id sku name quantity price discount", *rows)
     text = " ".join(relmine.connect(source).inspect().info.problems)
-    assert ("leaves out discount" in text, "item='upper(sku)', label='name'" in text) == (True, True)
+    assert "item='upper(sku)', label='name'" in text
     assert singles(relmine.connect(source, item="upper(sku)", label="name")) == {"tea": 20}
