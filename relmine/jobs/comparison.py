@@ -11,6 +11,7 @@ from relmine.baskets.baskets import Baskets
 from relmine.jobs.tracked import SIDES
 from relmine.mining.measures import evaluate
 from relmine.significance import changes
+from relmine.significance.verdict import judge_of
 
 MOST_RULES = 50_000
 # An alert is a change's items, and whether their association rose.
@@ -23,6 +24,9 @@ def comparison(
     """Return a row for each rule of either run, and the alerts that are new."""
     earlier, later = (rules.sort_by([("count", "descending")])[:MOST_RULES] for rules in (earlier, later))
     rules = list({row["rule_id"]: row for row in earlier.to_pylist() + later.to_pylist()}.values())
+    # A rule with a charge has no verdict, and so cannot be said to change.
+    charges = {key for baskets in periods for key in _charges(baskets)}
+    rules = [rule for rule in rules if charges.isdisjoint(rule["left_keys"] + rule["right_keys"])]
     if not rules:
         return pa.table({}), []
     sides = [rule["left_keys"] for rule in rules], [rule["right_keys"] for rule in rules]
@@ -64,6 +68,10 @@ def comparison(
             f"{name}_{when}": evaluate(name, period.counts) for name in ("support", "confidence", "lift")
         }
     return table_of(columns), alerts
+
+
+def _charges(baskets: Baskets) -> set[str]:
+    return baskets.items.by_identity.keys() - judge_of(baskets).baskets.items.by_identity.keys()
 
 
 def _restates(items: frozenset[str], others: list[Alert]) -> bool:
