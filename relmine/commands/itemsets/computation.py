@@ -92,12 +92,12 @@ def mined(
     else:
         result = at(options)
     run.note(*latest_notes)
+    if len(result) and not getattr(options, "significant", False):
+        run.note(*kept_charges_notes(baskets, result.info["thresholds"]["min_count"]))
     if len(result) and options.max_length != 1:
         run.note(*outsized_notes(baskets))
     elif not (len(result) or options.top_k or run.notes):
         run.note(*why_empty(run, baskets, options))
-    if len(result) and not getattr(options, "significant", False):
-        run.note(*kept_charges_notes(baskets, result.info["thresholds"]["min_count"]))
     return result.sort(options.sort, options.top) if options.sort or options.top else result
 
 
