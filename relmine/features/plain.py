@@ -16,8 +16,8 @@ from relmine.infer import names
 from relmine.infer.build import choose_table
 from relmine.infer.expressions import condition, resolve
 from relmine.infer.fields import Field, as_number, as_text
-from relmine.infer.line_table import ask
 from relmine.infer.scope import Scope
+from relmine.infer.scoring import ask
 from relmine.infer.spelling import one_spelling
 from relmine.options.source import ModelOptions
 from relmine.sources import functions as fn

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from relmine.caller import setting, settings
 from relmine.errors import InputError
-from relmine.infer import layouts, line_table, locations, roles, taxonomy
+from relmine.infer import layouts, line_table, locations, measures, moments, names, restarts, roles, taxonomy
+from relmine.infer.basket_keys import is_visit
 from relmine.infer.bins import Bins
 from relmine.infer.evidence import Evidence
 from relmine.infer.expressions import condition, query_table, resolve
@@ -15,37 +17,52 @@ from relmine.infer.extras import Extras
 from relmine.infer.fields import Field, as_composite_key, as_key, as_number, as_text, without_blanks
 from relmine.infer.links import Links, find_qualified, find_table
 from relmine.infer.model import Model
-from relmine.infer.names import Role
+from relmine.infer.order_cells import with_order_cells
+from relmine.infer.profile import Key
 from relmine.infer.scope import Scope
+from relmine.infer.scoring import TIE, Candidate, Ranking
 from relmine.infer.spelling import one_spelling
 from relmine.infer.times import as_moment, shop_time
 from relmine.options.source import SWITCHED_OFF, ModelOptions
 from relmine.sources import functions as fn
 from relmine.sources.catalog import Kind, Table
 from relmine.sources.database import Database
+from relmine.wording import listed
+
+Rankings = dict[str, Ranking[Any]]
 
 
 def infer_model(database: Database, asked: ModelOptions) -> Model:
     """Build the model that the options ask for, and infer whatever they leave open."""
     remarks = list(database.notes)
-    links, table = choose_table(database, asked)
+    rankings: Rankings = {}
+    links, table = choose_table(database, asked, rankings)
     layout: Any = asked.layout or _layout(links, table, asked)
     options = replace(asked, table=None if asked.query else table.full_name, layout=layout)
     has_lines = layout == "lines"
     if has_lines:
         scope = Scope(table, links)
         record_bins: dict[str, Bins | None] = {}
-        basket_columns = options.basket or line_table.infer_key(scope, Role.BASKET)
-        item_columns = options.levels[:1] or line_table.infer_key(scope, Role.ITEM)
+        basket_columns = tuple(options.basket) or _basket(scope, rankings, remarks)
+        item_columns = tuple(options.levels[:1]) or _item(scope, basket_columns, rankings, remarks)
+        whole = _basket_key(scope, basket_columns, options)
+        scope = with_order_cells(scope, basket_columns, whole, item_columns, list(options.joins))
     else:
         scope, record_bins = _reshaped(links, table, options, remarks)
-        basket_columns = options.basket or [layouts.ROW]
-        item_columns = [layouts.ITEM]
+        basket_columns = tuple(options.basket) or (layouts.ROW,)
+        item_columns = (layouts.ITEM,)
+
+    def role(name: str, infers: bool, rank: Callable[[], Ranking[Field]]) -> Field | None:
+        """Return the field that the user named for a role. Where they named none, infer it if `infers` allows."""
+        if getattr(options, name) is not None or not infers:
+            return _given(scope, options, name)
+        rankings[name] = rank()
+        return _winner(scope, name, rankings[name])
 
     def spelled(field: Field) -> Field:
         return field if options.keep_case else one_spelling(scope, field)
 
-    basket = _key(scope, list(basket_columns), "basket", lambda text: _shop_day(scope, text, options))
+    basket = _basket_key(scope, basket_columns, options)
     item = _key(scope, list(item_columns), "item")
     levels = []
     if len(options.levels) > 1:
@@ -56,7 +73,9 @@ def infer_model(database: Database, asked: ModelOptions) -> Model:
         levels = taxonomy.coarsest_first(
             scope, [spelled(_key(scope, [text], "item")) for text in options.levels]
         )
-    label = _role(scope, options, "label", has_lines and not options.item, lambda: roles.label(scope, item))
+    label = role(
+        "label", has_lines and not options.item, lambda: roles.rank_labels(scope, item, basket_columns)
+    )
     if label and not options.label and roles.lacks_keys(scope, item, label):
         remarks.append(f"Many lines have no {item.text}, so the items are {label.text}.")
         item = as_key(label, False)
@@ -64,17 +83,21 @@ def infer_model(database: Database, asked: ModelOptions) -> Model:
     # Records have no roles but those that are given, since every other column is an item.
     infers = layout != "table"
     mixes_types = scope.database.mixes_types
-    customer = _role(scope, options, "customer", infers, lambda: roles.customer(scope, item))
-    location = _role(scope, options, "location", infers, lambda: _location(scope, basket, item, has_lines))
-    quantity = _role(scope, options, "quantity", has_lines, lambda: roles.quantity(scope))
+    customer = role("customer", infers, lambda: roles.rank_customers(scope, item, basket_columns))
+    location = role("location", infers, lambda: _locations(scope, basket, item, has_lines))
+    quantity = role("quantity", has_lines, lambda: measures.rank_quantities(scope, basket_columns))
     quantity = quantity and as_number(quantity, mixes_types)
+    if options.time is None and infers:
+        rankings["time"] = roles.rank_times(scope, item)
+    if options.amount is None and has_lines:
+        rankings["amount"] = measures.rank_amounts(scope, basket_columns, item, quantity)
     played = {
         "label": label and as_text(spelled(label)),
         "customer": customer and without_blanks(as_key(customer, mixes_types)),
         "location": location and without_blanks(as_key(location, mixes_types)),
-        "time": _time(scope, options, item, infers),
+        "time": _time(scope, options, rankings.get("time")),
         "quantity": quantity,
-        "amount": _amount(scope, options, basket, item, quantity, has_lines),
+        "amount": _amount(scope, options, quantity, rankings.get("amount")),
     }
     if not (label or levels):
         item = spelled(item)
@@ -95,11 +118,15 @@ def infer_model(database: Database, asked: ModelOptions) -> Model:
         attributes=attributes,
         record_bins=record_bins,
         remarks=tuple(remarks),
+        rankings=rankings,
         **played,
     )
 
 
-def choose_table(database: Database, options: ModelOptions) -> tuple[Links, Table]:
+def choose_table(
+    database: Database, options: ModelOptions, rankings: Rankings | None = None
+) -> tuple[Links, Table]:
+    """Return the table to read. If it had to be inferred, its ranking is added to `rankings`."""
     if options.table and options.query:
         raise InputError(f"give {setting('table')} or {setting('query')}, not both.")
     queried = [query_table(database, options.query)] if options.query else []
@@ -110,14 +137,41 @@ def choose_table(database: Database, options: ModelOptions) -> tuple[Links, Tabl
     found = [qualified[0] for text in named if (qualified := find_qualified(text, links.tables))]
     if len(found) == len(named) > 1 and len(set(found)) == 1:
         return links, found[0]
-    return links, line_table.line_table(links, named)
+    ranking = line_table.line_table(links, named)
+    if rankings is not None:
+        rankings["table"] = ranking
+    return links, ranking.candidates[0].value
+
+
+def _basket(scope: Scope, rankings: Rankings, remarks: list[str]) -> Key:
+    rankings["basket"] = line_table.choose_basket(scope)
+    key: Key = rankings["basket"].candidates[0].value
+    if not is_visit(scope.lines, key):
+        return restarts.widened(scope, key, remarks)
+    remarks.append(
+        f"No order key groups the lines, so a basket is the lines with one {listed(key)}. "
+        f"{setting('basket')} chooses another."
+    )
+    return key
+
+
+def _item(scope: Scope, basket: Key, rankings: Rankings, remarks: list[str]) -> Key:
+    ranking = rankings["item"] = line_table.choose_item(scope, basket)
+    best = ranking.candidates[0]
+    if line_table.is_only_a_category(best):
+        remarks.append(f"No column names a product, so the items are the values of {best.text}.")
+    return best.value
+
+
+def _basket_key(scope: Scope, columns: Key, options: ModelOptions) -> Field:
+    return _key(scope, list(columns), "basket", lambda text: _shop_day(scope, text, options))
 
 
 def _layout(links: Links, table: Table, options: ModelOptions) -> str:
     if options.item:
         column = table.column(options.levels[0])
         return "baskets" if column and column.kind is Kind.LIST else "lines"
-    if line_table.basket_keys(links, table) and line_table.item_keys(links, table):
+    if line_table.has_lines(links, table):
         return "lines"
     return layouts.detect(links.evidence, table, options)
 
@@ -152,17 +206,32 @@ def _key(
     return as_key(parts[0], scope.database.mixes_types) if len(parts) == 1 else as_composite_key(parts)
 
 
-def _role(
-    scope: Scope, options: ModelOptions, role: str, infers: bool, infer: Callable[[], Field | None]
-) -> Field | None:
-    """Return the field that the user named for a role. Where they named none, infer it if `infers` allows."""
+def _given(scope: Scope, options: ModelOptions, role: str) -> Field | None:
     given = getattr(options, role)
-    if given is None:
-        return infer() if infers else None
-    if given.casefold() == SWITCHED_OFF:
+    if given is None or given.casefold() == SWITCHED_OFF:
         return None
     parts = _columns(scope, given, ", ")
     return as_composite_key(parts) if parts else resolve(scope, given, role)
+
+
+def _winner(scope: Scope, role: str, ranking: Ranking[Field]) -> Field | None:
+    """Return the candidate that ranks first. A tie stops only the commands that use the role."""
+    if ranking.best is None:
+        return None
+    rivals = [] if role in ("label", "location") else ranking.rivals(TIE, partial(_hold_the_same, scope))
+    if not rivals:
+        return ranking.best.value
+    choices = listed((settings(**{role: each.text}) for each in (ranking.best, *rivals)), "or")
+    return replace(ranking.best.value, doubt=f"several columns could be the {role}. Choose {choices}.")
+
+
+def _hold_the_same(scope: Scope, first: Field, second: Field) -> bool:
+    if first.table is None or first.table is not second.table:
+        return False
+    profile = scope.evidence.profile(first.table)
+    if names.is_key(first.name):
+        return profile.are_alike((first.name,), (second.name,))
+    return profile.texts(first.name) == profile.texts(second.name)
 
 
 def _columns(scope: Scope, text: str | None, separator: str) -> list[Field]:
@@ -173,44 +242,46 @@ def _columns(scope: Scope, text: str | None, separator: str) -> list[Field]:
     return [field for field in found if field] if all(found) else []
 
 
-def _location(scope: Scope, basket: Field, item: Field, has_lines: bool) -> Field | None:
-    found = locations.location(scope, basket, item)
+def _locations(scope: Scope, basket: Field, item: Field, has_lines: bool) -> Ranking[Field]:
+    ranking = locations.rank_locations(scope, basket, item)
+    found = ranking.best.value if ranking.best else None
     is_reshaped = found is not None and not has_lines and found.table is scope.lines
-    return (
-        None
-        if found and is_reshaped and layouts.gives_items(scope.evidence, scope.lines, found.name)
-        else found
-    )
+    if found and is_reshaped and layouts.gives_items(scope.evidence, scope.lines, found.name):
+        return Ranking(())
+    return ranking
 
 
-def _time(scope: Scope, options: ModelOptions, item: Field, infers: bool) -> Field | None:
+def _time(scope: Scope, options: ModelOptions, ranking: Ranking[Field] | None) -> Field | None:
     parts = _columns(scope, options.time, " + ")
-    found: tuple[Field, Field | None] | None
+    found: Field | None
+    clock = None
     if len(parts) == 2:
-        found = parts[0], parts[1]
-    elif options.time is None and infers:
-        found = roles.time(scope, item)
+        found, clock = parts
+    elif ranking is None:
+        found = _given(scope, options, "time")
     else:
-        given = _role(scope, options, "time", False, lambda: None)
-        found = (given, None) if given else None
+        found = _winner(scope, "time", ranking)
+        if found and found.table and (name := moments.clock_of(scope.evidence, found.table)):
+            clock = scope.field(found.table, name)
     if found is None:
         if options.since or options.until:
             raise InputError(f"a period needs the time of each line. Name it with {settings(time='COLUMN')}.")
         return None
-    moment = as_moment(scope, found[0])
-    if clock := found[1]:
+    moment = as_moment(scope, found)
+    if clock:
         moment = moment.joined_with(clock, "+", fn.at_clock(moment.sql, clock.sql), Kind.TIMESTAMP)
     return shop_time(scope, moment, options)
 
 
 def _amount(
-    scope: Scope, options: ModelOptions, basket: Field, item: Field, quantity: Field | None, infers: bool
+    scope: Scope, options: ModelOptions, quantity: Field | None, ranking: Ranking[measures.Factors] | None
 ) -> Field | None:
     factors = _columns(scope, options.amount, " * ")
-    if not factors:
-        total = _role(scope, options, "amount", infers, lambda: roles.line_total(scope, basket))
-        price = roles.price(scope, item) if total is None and options.amount is None and infers else None
-        factors = [field for field in ([price, quantity] if price else [total]) if field]
+    if ranking and ranking.best:
+        sums = Ranking.of(Candidate(each.value[0], each.text, each.clues) for each in ranking.candidates)
+        factors = [*filter(None, [_winner(scope, "amount", sums)]), *ranking.best.value[1:]]
+    elif not factors:
+        factors = [*filter(None, [_given(scope, options, "amount")])]
     amount = None
     for factor in factors:
         number = factor if factor is quantity else as_number(factor, scope.database.mixes_types)

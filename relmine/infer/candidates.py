@@ -9,15 +9,14 @@ from relmine.infer.bins import FEW_VALUES
 from relmine.infer.fields import Field
 from relmine.infer.names import Role
 from relmine.infer.scope import Scope
+from relmine.infer.vocabulary import CUSTOMERS, GROUPINGS, KEYS, LABELS, PERSONAL, PROPERTIES
 from relmine.options.source import ModelOptions
 from relmine.sources.catalog import NUMBERS, Column, Kind, Table
 
 MOST_VALUES = 60
-_PERSONAL = (
-    "first last middle surname firstname lastname fullname nickname forename initial email mail phone telephone "
-    "tel mobile fax address addr street zip zipcode postal postalcode postcode password username login ssn iban "
-    "url website homepage photo picture note comment contact ip lat lon lng latitude longitude birth dob"
-)
+_OF_AN_ADDRESS = "address street postcode apartment apt suite"
+_OF_ANY_DETAIL = KEYS | LABELS | CUSTOMERS | {"billing", "shipping", "home", "work", "line"}
+_FLAGS = {"true", "false", "yes", "no", "y", "n", "t", "f", "0", "1"}
 _GROUPS = "region country city state province district channel segment tier type group method level plan"
 _FROM_THE_BASKET = (
     "price discount disc amount total quantity qty cost tax vat freight fee weight spend spent revenue sale "
@@ -26,14 +25,7 @@ _FROM_THE_BASKET = (
 _ABOUT_PEOPLE = "age income salary kid child children household family"
 _PERIODS = "year quarter month week day date season period time"
 _CONTACT = re.compile(r"@|\d[\d ()./-]{8,}\d")
-_GROUPINGS = (
-    "category subcategory cat department dept type group subgroup class subclass family aisle section genre "
-    "level line commodity division kind range collection taxonomy warengruppe kategorie categorie categoria rayon"
-)
-_PROPERTIES = (
-    "brand size color colour unit package pack status currency country weight material url image rating "
-    "language feature tax payment price shipping"
-)
+_GROUPINGS = GROUPINGS | {"line"}
 
 
 def attribute_fields(
@@ -80,12 +72,8 @@ def level_fields(scope: Scope, item: Field, taken: set[str]) -> tuple[list[Field
             continue
         for column in table.columns:
             field = scope.field(table, column)
-            is_label = names.has(column.name, names.LABELS)
-            if (
-                field.text in taken
-                or names.has(column.name, _PROPERTIES)
-                or names.has(table.name, _PROPERTIES)
-            ):
+            is_label = names.has(column.name, LABELS)
+            if field.text in taken or names.has(column.name, PROPERTIES) or names.has(table.name, PROPERTIES):
                 continue
             is_text = column.kind is Kind.TEXT
             is_own = table is scope.lines
@@ -115,11 +103,11 @@ def _could_describe(scope: Scope, table: Table, column: Column, holds_flags: boo
     names_a_group = is_lookup or names.has(name, _GROUPS) or names.mentions(name, Role.PLACE)
     if (
         names.is_key(name)
-        or names.has(name, _PERSONAL)
+        or _is_personal(scope, table, column)
         or names.mentions(name, Role.STAFF)
         or names.mentions(name, Role.ITEM)
         or names.role_of_column(name) in (Role.BASKET, Role.CUSTOMER)
-        or (names.has(name, names.LABELS) and not names_a_group)
+        or (names.has(name, LABELS) and not names_a_group)
         or (names.has(name, _PERIODS) and not is_customers)
         or column.kind not in NUMBERS | {Kind.TEXT, Kind.BOOLEAN}
     ):
@@ -131,3 +119,17 @@ def _could_describe(scope: Scope, table: Table, column: Column, holds_flags: boo
     if values > MOST_VALUES or (column.kind is Kind.BOOLEAN and holds_flags):
         return False
     return not any(_CONTACT.search(str(value)) for value in scope.evidence.values(table, name))
+
+
+def _is_personal(scope: Scope, table: Table, column: Column) -> bool:
+    """Tell whether the column holds a detail of one person. `mobile` does, whereas `mobile_app` describes many."""
+    is_address = names.has(column.name, _OF_AN_ADDRESS)
+    if not is_address and not names.has(column.name, PERSONAL):
+        return False
+    profile = scope.evidence.profile(table)
+    values = {text.casefold() for text in profile.texts(column.name)} - {""}
+    if values and values <= _FLAGS and profile.filled(column.name) > 0.5:
+        return False
+    rest = {word for word in names.meanings(column.name) if not word.isdigit()} - PERSONAL - _OF_ANY_DETAIL
+    is_shared = len(values) <= FEW_VALUES and profile.repeats(column.name) >= 2 * len(values)
+    return is_address or not (rest and is_shared)

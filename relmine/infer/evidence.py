@@ -6,20 +6,32 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from relmine.infer import names
+from relmine.infer.fields import Field, as_text
+from relmine.infer.profile import Profile
 from relmine.sources import functions as fn
-from relmine.sources.catalog import Kind, Table
+from relmine.sources.catalog import Column, Kind, Table
 from relmine.sources.database import Database, Query
 
 SAMPLE_ROWS = 10_000
 # A key with a few duplicates is still a key; the join then names them.
 NEARLY_UNIQUE = 0.9
+_MOST_PROFILED = 200
 
 
 class Evidence:
     def __init__(self, database: Database) -> None:
         self.database = database
         self.values = cache(self._values)
+        self.profile = cache(self._profile)
         self._distinct: dict[tuple[Table, tuple[str, ...], int | None], tuple[int, int]] = {}
+
+    def has_values(self, table: Table, column: str) -> bool:
+        """Tell whether the column is filled anywhere, which may be only after the rows of the profile."""
+        profile = self.profile(table)
+        if profile.knows([column]) and (profile.is_whole or profile.distinct(column)):
+            return profile.distinct(column) > 0
+        return any(value != "" for value in self.values(table, column))
 
     def distinct(
         self, table: Table, columns: Sequence[str], limit: int | None = SAMPLE_ROWS
@@ -34,12 +46,6 @@ class Evidence:
             [(values, rows)] = self.look(query, table)
             self._distinct[question] = values, rows
         return self._distinct[question]
-
-    def distinct_days(self, table: Table, columns: Sequence[str], time: str) -> int:
-        """Count the distinct combinations of these columns and the calendar day."""
-        days = self._known(table, columns).add_columns(fn.date(table.sql.c[time]).label("on_day")).distinct()
-        query = sa.select(sa.func.count()).select_from(days.subquery("days"))
-        return int(self.look(query, table)[0][0])
 
     def is_key(self, table: Table, columns: Sequence[str], share: float = NEARLY_UNIQUE) -> bool:
         """Tell whether the columns have at least `share` times as many distinct values as there are rows."""
@@ -70,6 +76,18 @@ class Evidence:
         [(found, tried)] = self.look(query, table)
         return float(found / tried) if tried else 0.0
 
+    def _profile(self, table: Table) -> Profile:
+        """Read the table's first rows. Of a very wide one, the columns with telling names come first."""
+        readable = [column for column in table.columns if _is_readable(column)]
+        readable.sort(key=lambda column: names.KNOWN.isdisjoint(names.meanings(column.name)))
+        columns = readable[:_MOST_PROFILED]
+        texts = (as_text(Field.of(table, c, c.name)).sql.label(f"cell_{n}") for n, c in enumerate(columns))
+        query = sa.select(*texts, sa.literal(1).label("one")).select_from(table.sql).limit(SAMPLE_ROWS)
+        with self.database.observer.aside():
+            sample = self.database.fetch(query, f"Look at {table.name}")
+        cells = {column.name: sample.column(n) for n, column in enumerate(columns)}
+        return Profile(cells, sample.num_rows, is_whole=sample.num_rows < SAMPLE_ROWS)
+
     def _values(self, table: Table, column: str, limit: int = 200) -> list[Any]:
         """Return the column's first values that are not NULL."""
         query = self._known(table, [column]).limit(limit)
@@ -86,6 +104,11 @@ class Evidence:
             fn.as_text(value).label(name) if name in collated else value for name, value in values.items()
         )
         return sa.select(*selected).where(*(value.is_not(None) for value in values.values()))
+
+
+def _is_readable(column: Column) -> bool:
+    """Tell whether the column can be read as text. Of unknown types only keys can, since others may be pictures."""
+    return column.kind is not Kind.LIST and (column.kind is not Kind.OTHER or names.is_key(column.name))
 
 
 def declares_key(table: Table, columns: Sequence[str]) -> bool:

@@ -8,11 +8,12 @@ import sqlalchemy as sa
 
 from relmine.caller import setting, settings
 from relmine.errors import InputError, NotReadError
-from relmine.infer import candidates, line_table, locations, roles
+from relmine.infer import candidates, locations, roles
 from relmine.infer.attributes import Attribute, attribute
 from relmine.infer.bins import CATEGORY, specs_by_name
 from relmine.infer.expressions import resolve
 from relmine.infer.fields import Field, as_composite_key, as_key, as_text
+from relmine.infer.item_keys import rank_items
 from relmine.infer.links import Link
 from relmine.infer.scope import Scope
 from relmine.infer.spelling import one_spelling
@@ -66,12 +67,15 @@ class Extras:
     @cached_property
     def product(self) -> tuple[Field, Field | None] | None:
         """This is the key and the name of what is bought, even where the items are coarser."""
-        keys = line_table.item_keys(self._scope.links, self._scope.lines)
-        if not self._options.item or (len(keys) == 1 and list(keys[0]) == [self._item.text]):
+        if not self._options.item:
             return self._item, self._roles["label"]
-        if len(keys) != 1:
+        basket = self._roles["basket"]
+        best = rank_items(self._scope.links, self._scope.lines, (basket.text,) if basket else ()).best
+        if best is None:
             return None
-        parts = [resolve(self._scope, text, "item") for text in keys[0]]
+        if best.text == self._item.text:
+            return self._item, self._roles["label"]
+        parts = [resolve(self._scope, text, "item") for text in best.value]
         key = as_composite_key(parts) if parts[1:] else as_key(parts[0], self._scope.database.mixes_types)
         label = roles.label(self._scope, key)
         return key, label and as_text(label)

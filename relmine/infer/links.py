@@ -7,10 +7,12 @@ from relmine.caller import setting
 from relmine.errors import InputError
 from relmine.infer import names
 from relmine.infer.evidence import Evidence, declares_key
+from relmine.infer.vocabulary import ADDRESSES
 from relmine.sources.catalog import Column, Kind, Table
 from relmine.wording import listed, suggestion
 
 KEY_KINDS = frozenset({Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT, Kind.TEXT, Kind.OTHER})
+_PLACES = ADDRESSES - {"address"}
 _CONTAINED = 0.8
 _MOST_TABLES_TO_PROBE = 30
 
@@ -87,6 +89,8 @@ class Links:
         others = [
             other for other in self.tables if other is not table and (is_reference or not other.is_view)
         ]
+        if names.has(column.name, _PLACES) and not names.role_of_column(column.name):
+            others = [other for other in others if _lists_places(other, column.name)]
         # A copy of the schema under another name must not capture the links.
         groups = [other for other in others if other.schema == table.schema], others
         rules = [self._to_owner]
@@ -107,9 +111,9 @@ class Links:
                 return self._widened(Link(table, (column.name,), parent, (twin,)), named_after)
         if not named_after or not names.is_key(column.name):
             return None
-        ending = names.words(column.name)[-1]
+        ending = names.meanings(column.name)[-1]
         own = [c.name for c in parent.columns if names.is_key(c.name) and not names.subject(c.name)]
-        key = next((name for name in own if names.words(name)[-1] == ending), None)
+        key = next((name for name in own if names.meanings(name)[-1] == ending), None)
         return self._widened(Link(table, (column.name,), parent, (key,)), True) if key else None
 
     def _to_namesake(self, table: Table, column: Column, parent: Table) -> Link | None:
@@ -161,6 +165,13 @@ class Links:
         if shared and not self.evidence.is_key(parent, link.keys) and self.evidence.is_key(parent, wide.keys):
             return wide
         return link
+
+
+def _lists_places(table: Table, column: str) -> bool:
+    """Tell whether the table has a row for each postcode or city, unlike one of things that merely lie in them."""
+    is_about_them = names.has(table.name, _PLACES | {"geography", "geo", "geolocation", "territory"})
+    leads_with_them = names.subject(table.columns[0].name) == names.subject(column)
+    return is_about_them or (leads_with_them and names.role_of_table(table.name) is None)
 
 
 def find_table(name: str, tables: Sequence[Table]) -> Table:
@@ -221,7 +232,7 @@ def _spelled(table: Table, wanted: Sequence[str]) -> tuple[str, ...]:
 
 
 def _namesake(table: Table, name: str) -> str | None:
-    return next((c.name for c in table.columns if names.words(c.name) == names.words(name)), None)
+    return next((c.name for c in table.columns if names.meanings(c.name) == names.meanings(name)), None)
 
 
 def _named_after(column: str, table: Table) -> bool:

@@ -1,7 +1,7 @@
 """The location is the store where a basket was bought. It is inferred from names and links."""
 
-from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 import sqlalchemy as sa
 
@@ -12,6 +12,8 @@ from relmine.infer.fields import Field, as_composite_key
 from relmine.infer.links import KEY_KINDS, Link
 from relmine.infer.names import Role
 from relmine.infer.scope import Scope
+from relmine.infer.scoring import TIE, Candidate, Clue, Ranking
+from relmine.infer.vocabulary import LABELS, STORES, WEAK_STORES
 from relmine.sources import functions as fn
 from relmine.sources.catalog import Column, Kind, Table
 
@@ -19,29 +21,28 @@ _OF_THE_SALE = frozenset({"selling", "sold", "retail", "pos", "physical"})
 _ELSEWHERE = (
     "home preferred favorite favourite usual default primary signup registration address addr ship shipping "
     "shipment shipto billing delivery destination return returned warehouse depot stock inventory storage bin "
-    "shelf fulfillment fulfilment lager adresse lieferadresse entrepot livraison almacen direccion magazzino"
+    "shelf fulfillment fulfilment"
 )
-_POINT_OF_SALE = ({"point", "sale"}, {"point", "vente"}, {"punto", "venta"}, {"punto", "vendita"})
-_FILLERS = frozenset({"of", "de", "du", "del", "di", "da", "la"})
+_POINT_OF_SALE = ({"point", "sale"}, {"punto", "sale"})
 # A few baskets that span stores are slips in the data. More mean that the column is about the goods.
 _MOST_SPLIT = 0.05
 
 
-def location(scope: Scope, basket: Field, item: Field) -> Field | None:
-    """Find the store of the sale. Every command can do without it, so a doubtful one is left out."""
-    by_rank: dict[tuple[int, ...], list[Field]] = defaultdict(list)
-    for rank, field in _candidates(scope, item):
-        if field.text not in (basket.text, item.text):
-            by_rank[rank].append(field)
-    for rank in sorted(by_rank):
+def rank_locations(scope: Scope, basket: Field, item: Field) -> Ranking[Field]:
+    """Score the columns as the store of the sale. Every command can do without it, so a doubt leaves no candidate."""
+    found = []
+    for field, clues in _candidates(scope, item):
+        if field.text in (basket.text, item.text):
+            continue
         try:
             with scope.database.observer.aside():
-                found = [field for field in by_rank[rank] if _is_one_per_basket(scope, basket, field)]
+                is_shared = _is_one_per_basket(scope, basket, field)
         except InputError:
-            return None
-        if found:
-            return found[0] if all(_agree(scope, found[0], rival) for rival in found[1:]) else None
-    return None
+            return Ranking(())
+        shared = Clue(1, "a basket's lines share it") if is_shared else Clue(-20, "it varies within baskets")
+        found.append(Candidate.of(field, field.text, [*clues, shared]))
+    ranking = Ranking.of(found)
+    return Ranking(()) if ranking.best and ranking.rivals(TIE, partial(_agree, scope)) else ranking
 
 
 def spellings(scope: Scope, store: Field) -> list[Field]:
@@ -59,8 +60,8 @@ def spellings(scope: Scope, store: Field) -> list[Field]:
     return [*found, store]
 
 
-def _candidates(scope: Scope, item: Field) -> Iterator[tuple[tuple[int, ...], Field]]:
-    """Yield each column that could be the store, with its rank. The lowest is the best."""
+def _candidates(scope: Scope, item: Field) -> Iterator[tuple[Field, list[Clue]]]:
+    """Yield each column that could be the store, with what its name and its link say."""
     for table in roles.basket_tables(scope, item):
         route = scope.routes[table]
         if route.backward or any(
@@ -77,25 +78,29 @@ def _candidates(scope: Scope, item: Field) -> Iterator[tuple[tuple[int, ...], Fi
                 continue
             is_vague = not _is_surely_store(column.name) and not (link and _is_surely_store(link.parent.name))
             is_key = link is not None or names.is_key(column.name)
-            rank = is_vague, not is_named, not is_key, len(route.path), len(names.subject(column.name))
-            yield rank, _key_of(scope, link) if link else scope.field(table, column)
+            clues = [
+                Clue(9, "its name fits") if is_named else Clue(7, "it leads to a table of stores"),
+                Clue(-4 * is_vague, "it may be another kind of place"),
+                Clue(1 * is_key, "it is a key"),
+                Clue(-0.3 * len(route.path), "it needs a join"),
+                Clue(-0.1 * (len(names.subject(column.name)) > 1), "its name has other words too"),
+            ]
+            yield _key_of(scope, link) if link else scope.field(table, column), clues
 
 
 def _is_store(name: str) -> bool:
     """Tell whether a name means the store itself: `sale_store_id` does, `home_store` and `store_size` do not."""
-    about = set(names.subject(name)) - names.LABELS - _FILLERS
-    others = about - names.STORES - _OF_THE_SALE
+    about = set(names.subject(name)) - LABELS
+    others = about - STORES - _OF_THE_SALE
     is_plain = all(names.mentions(word, Role.BASKET) for word in others)
     is_measure = names.has(name, "sale visit order transaction") and not (
-        names.is_key(name) or names.words(name)[-1] in names.STORES | names.LABELS
+        names.is_key(name) or names.meanings(name)[-1] in STORES | LABELS
     )
-    return about in _POINT_OF_SALE or (is_plain and not is_measure and not about.isdisjoint(names.STORES))
+    return about in _POINT_OF_SALE or (is_plain and not is_measure and not about.isdisjoint(STORES))
 
 
 def _is_surely_store(name: str) -> bool:
-    return _is_store(name) and (
-        names.has(name, names.STORES - names.WEAK_STORES) or not names.has(name, names.WEAK_STORES)
-    )
+    return _is_store(name) and (names.has(name, STORES - WEAK_STORES) or not names.has(name, WEAK_STORES))
 
 
 def _leads_elsewhere(link: Link) -> bool:
@@ -121,15 +126,15 @@ def _names_in(scope: Scope, table: Table, lists_stores: bool) -> list[Field]:
     def is_name(column: Column) -> bool:
         if column.kind is not Kind.TEXT or names.is_key(column.name):
             return False
-        is_bare = set(names.words(column.name)) <= names.LABELS
+        is_bare = set(names.meanings(column.name)) <= LABELS
         return (
             (lists_stores and is_bare)
             or _is_surely_store(column.name)
-            or (_is_store(column.name) and names.has(column.name, names.LABELS))
+            or (_is_store(column.name) and names.has(column.name, LABELS))
         )
 
     def preference(column: Column) -> tuple[bool, bool]:
-        return not names.has(column.name, names.LABELS), names.has(column.name, "description desc descr")
+        return not names.has(column.name, LABELS), names.has(column.name, "description desc descr")
 
     return [scope.field(table, column) for column in sorted(filter(is_name, table.columns), key=preference)]
 

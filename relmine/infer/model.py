@@ -9,8 +9,9 @@ from relmine.infer.attributes import Attribute
 from relmine.infer.bins import CATEGORY, Bins, spelled
 from relmine.infer.extras import Extras
 from relmine.infer.fields import Field
-from relmine.infer.names import LABELS
 from relmine.infer.scope import Scope
+from relmine.infer.scoring import Ranking
+from relmine.infer.vocabulary import LABELS
 from relmine.options.source import SWITCHED_OFF, ModelOptions
 
 ROLES = ("label", "customer", "location", "time", "quantity", "amount")
@@ -43,6 +44,8 @@ class Model:
     """The `table` layout puts each number of a record into one of these bins."""
     remarks: tuple[str, ...]
     """These notes say what was skipped or assumed in reading the source."""
+    rankings: dict[str, Ranking[Any]]
+    """These are the candidates for each part that was inferred, with their clues."""
 
     @property
     def roles(self) -> dict[str, Field | None]:

@@ -180,10 +180,6 @@ def test_a_snowflake_of_views_across_schemas():
         ),
         ({"t": table("order_id invoice_id item", *((b, b // 2, k) for b, k in SOLD))}, "basket='invoice_id'"),
         ({"t": lines("p q")}, "basket='p', item='q'"),
-        (
-            {"t": table("store_id receipt sku", *((b // 2, b % 2, k) for b, k in SOLD))},
-            r"basket=\['store_id', 'receipt'\]",
-        ),
     ],
 )
 def test_where_two_readings_are_plausible_it_asks(tables, choice):

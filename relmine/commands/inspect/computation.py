@@ -16,7 +16,7 @@ from relmine.commands.inspect.result import Inspection
 from relmine.commands.rules import RuleOptions
 from relmine.commands.rules.thresholds import suggest
 from relmine.commands.run import Run
-from relmine.infer.model import Model
+from relmine.infer.model import ROLES, Model
 from relmine.infer.ranges import in_order
 from relmine.options.invocation import Invocation
 from relmine.options.source import SWITCHED_OFF
@@ -51,6 +51,7 @@ def inspect(run: Run, options: InspectOptions) -> Inspection:
         notes=[],
         tables=_tables(described.model),
         roles=_roles(baskets.model),
+        reasons=_reasons(baskets.model),
         sizes=sizes_of(baskets),
         basket_sizes=_basket_sizes(baskets),
         item_counts=_item_counts(baskets),
@@ -87,6 +88,20 @@ def sizes_of(baskets: Baskets) -> dict[str, Any]:
 def _roles(model: Model) -> dict[str, str]:
     keys = {"basket": model.basket, "item": model.item} if model.given.layout == "lines" else {}
     return {name: field.text for name, field in (keys | model.roles).items() if field}
+
+
+def _reasons(model: Model) -> list[dict[str, Any]]:
+    """Say for each inferred part why its column was chosen, and which came second."""
+    found = []
+    for part in ("table", "basket", "item", *ROLES):
+        ranking = model.rankings.get(part)
+        if ranking and ranking.best:
+            first, *second = (
+                {"candidate": each.text, "points": each.score, "why": each.reasons}
+                for each in ranking.candidates[:2]
+            )
+            found.append({"part": part, **first, "second": second[0] if second else None})
+    return found
 
 
 def _tables(model: Model) -> list[dict[str, Any]]:

@@ -23,6 +23,10 @@ def inspection_rows(info: Mapping[str, Any]) -> Iterator[tuple[str, str, str]]:
     yield "Model", "layout", info["model"]["layout"]
     if info["item_levels"]:
         yield "Model", "coarser items", ", ".join(info["item_levels"])
+    for reason in info.get("reasons", ()):
+        yield "Why", reason["part"], _reason(reason)
+        if reason["second"]:
+            yield "Why", "", f"Second: {_reason(reason['second'])}"
     for name, value in info["sizes"].items():
         yield "Sizes", name.replace("_", " "), f"{value:,}" if isinstance(value, int) else value
     if total := info["baskets"]:
@@ -60,6 +64,10 @@ def inspection_lines(info: Mapping[str, Any], width: int | None) -> Iterator[str
         else:
             is_chart = section == "Orders by hour"
             yield from aligned((row[1:] for row in rows), "<<", width=None if is_chart else width)
+
+
+def _reason(scored: Mapping[str, Any]) -> str:
+    return f"{scored['candidate']} ({scored['points']:g} points): {scored['why'] or 'nothing speaks for it'}."
 
 
 def _shares(counts: Mapping[str, int], total: int) -> str:
