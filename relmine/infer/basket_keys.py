@@ -138,7 +138,8 @@ def _is_measure_or_kind(links: Links, table: Table, key: Key) -> bool:
     is_scattered = profile.runs(*key) > 0.9 * profile.rows and profile.repeats(*key) >= LEAST_CASES
     customer = witnesses(links, table).customer
     mixes_people = customer is not None and not profile.determines(key, (customer,))
-    return (is_scattered and mixes_people) or (profile.rows >= 100 and profile.distinct(*key) <= 3)
+    is_kind = profile.rows >= 100 and profile.distinct(*key) <= 3 and not (numbers > 1).any()
+    return (is_scattered and mixes_people) or is_kind
 
 
 def _unnamed(links: Links, table: Table) -> Iterator[Candidate[Key]]:
