@@ -7,6 +7,7 @@ from contextlib import ExitStack, suppress
 from contextvars import copy_context
 from copy import copy
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Self, TypeAlias, TypeVar
 
 import pyarrow as pa
@@ -142,6 +143,10 @@ class Database(ABC):
             free = f"{name}_{attempt}"
         self._names.add(free.casefold())
         return free
+
+    def files_of(self, tables: Sequence[str]) -> list[Path]:
+        """Return the data files from which these tables were read."""
+        return []
 
     def on_close(self, tidy: Callable[[], object]) -> None:
         self._cleanups.callback(tidy)

@@ -57,12 +57,17 @@ class DuckDBDatabase(Database):
         self._cleanups.callback(release)
         self._cleanups.callback(self._roll_back)
 
-    def add_files(self, path: Path, options: FileOptions) -> None:
-        """Read a file, folder or workbook as temporary tables."""
+    def add_files(self, path: Path, options: FileOptions, keeps_apart: Callable[[str], bool]) -> None:
+        """Read a file, folder, glob or workbook as temporary tables."""
         self.observer.stage(f"Read {path.name}")
-        for table in self._cancellable(lambda: files.read_tables(self._connection, path, options)):
+        for table in self._cancellable(
+            lambda: files.read_tables(self._connection, path, options, keeps_apart)
+        ):
             self._files[table.name] = table
             self.notes.extend(table.notes)
+
+    def files_of(self, tables: Sequence[str]) -> list[Path]:
+        return [path.absolute() for name in tables if name in self._files for path in self._files[name].paths]
 
     def limit_memory(self, size: int) -> None:
         """Make DuckDB spill to disk beyond this many bytes, or beyond the least that it can work in."""

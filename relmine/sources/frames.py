@@ -1,4 +1,4 @@
-"""Data frames and Python lists of baskets are converted to Arrow tables."""
+"""Data frames, matrices and Python lists of baskets are converted to Arrow tables."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -9,6 +9,7 @@ from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.sources.database import first_line
 
+matrices = deferred("relmine.sources.matrices")
 pd = deferred("pandas")
 
 
@@ -28,6 +29,10 @@ def _table(frame: Any, what: str) -> pa.Table:
     try:
         if library == "pandas" and hasattr(frame, "columns"):
             return _from_pandas(frame)
+        if library == "scipy" and hasattr(frame, "tocsr"):
+            return matrices.from_sparse(frame)
+        if library == "numpy" and (table := matrices.from_array(frame)) is not None:
+            return table
         if library == "polars" and hasattr(frame, "collect"):
             frame = frame.collect()
         if library != "pandas" and hasattr(frame, "__arrow_c_stream__"):
@@ -38,7 +43,7 @@ def _table(frame: Any, what: str) -> pa.Table:
         return _from_baskets(frame)
     raise InputError(
         f"cannot read {what}, a {type(frame).__name__}. Give a path, a database URL or connection, "
-        "a pandas, Polars or Arrow table, a dict of tables, or a list of baskets."
+        "a pandas, Polars or Arrow table, a matrix, a dict of tables, or a list of baskets."
     )
 
 

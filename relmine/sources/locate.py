@@ -3,7 +3,7 @@
 import os
 import re
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -22,6 +22,7 @@ from relmine.sources import files
 from relmine.sources.database import Database
 from relmine.sources.duckdb_database import DuckDBDatabase, in_memory, owning
 from relmine.sources.duckdb_file import open_duckdb
+from relmine.sources.files import paths
 from relmine.sources.frames import frames_of
 from relmine.sources.passwords import masked, parse_url, shown
 from relmine.wording import suggestion
@@ -59,16 +60,17 @@ class Source:
                     raise InputError(
                         f"{setting('with_files')} needs a DuckDB or file source. Add the table to your database."
                     )
-                database.add_files(_existing(extra), spelling)
+                database.add_files(_existing(extra), spelling, partial(_is_named, options))
             yield database
 
-    def files(self, tables: Sequence[str], options: ModelOptions) -> list[Path]:
-        """Return the files behind these tables, which no output may replace."""
-        paths = [Path(path).expanduser().absolute() for path in (self.location, *options.with_files) if path]
-        inside = (entry for path in paths if path.is_dir() for entry in path.iterdir())
-        return paths + [
-            entry for entry in inside if entry.name.startswith(tuple(f"{name}." for name in tables))
+    def files(self, options: ModelOptions) -> list[Path]:
+        """Return the paths that the user gave, with the files that match any glob among them."""
+        given = [
+            Path(path).expanduser().absolute()
+            for path in map(str, filter(None, (self.location, *options.with_files)))
+            if not is_url(path)
         ]
+        return [file for path in given for file in (paths.matches(path) if paths.is_glob(path) else [path])]
 
 
 def is_url(text: str) -> bool:
@@ -112,7 +114,7 @@ def _spark(source: Any, options: ModelOptions, observer: Observer) -> Database:
 
 
 def _at_path(path: Path) -> Source:
-    if files.is_data_path(path):
+    if files.is_data_path(path) or paths.is_glob(path):
         return Source(str(path), lambda options, observer: _read_files(path, options, observer))
     if _header(path).startswith(b"SQLite format 3"):
         return Source(str(path), lambda _, observer: sqlite.SQLiteDatabase(path, observer))
@@ -120,7 +122,7 @@ def _at_path(path: Path) -> Source:
         return Source(str(path), lambda _, observer: owning(open_duckdb(path, read_only=True), observer))
     raise InputError(
         f"{path} is neither a DuckDB or SQLite database nor a data file that ends in "
-        ".csv, .tsv, .txt, .dat, .parquet, .jsonl, .xlsx or .xls."
+        ".csv, .tsv, .txt, .dat, .parquet, .jsonl, .arff, .xlsx or .xls."
     )
 
 
@@ -135,11 +137,23 @@ def _header(path: Path) -> bytes:
 def _read_files(path: Path, options: ModelOptions, observer: Observer) -> Database:
     database = in_memory({}, observer)
     try:
-        database.add_files(path, options)
+        database.add_files(path, options, partial(_is_named, options))
     except BaseException:
         database.close()
         raise
     return database
+
+
+def _is_named(options: ModelOptions, table: str) -> bool:
+    """Tell whether the options speak of this table, which must then not vanish into a series."""
+    name = re.escape(table)
+    in_query = rf'(?i)(?:from|join|,)\s*"?{name}(?!\w)'
+    columns = [*options.basket, *options.levels]
+    return (
+        table.casefold() == (options.table or "").casefold()
+        or bool(re.search(in_query, options.query or ""))
+        or any(column.casefold().startswith(f"{table.casefold()}.") for column in columns)
+    )
 
 
 def _borrow(connection: duckdb.DuckDBPyConnection, observer: Observer) -> Database:
@@ -160,6 +174,8 @@ def _borrow(connection: duckdb.DuckDBPyConnection, observer: Observer) -> Databa
 
 def _existing(location: str | os.PathLike[str]) -> Path:
     path = Path(location).expanduser()
+    if paths.is_glob(path) and paths.matches(path):
+        return path
     if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long
         neighbours = [entry.name for entry in path.parent.iterdir()] if path.parent.is_dir() else []
         raise InputError(

@@ -1,7 +1,7 @@
 """Data files are read into temporary DuckDB tables."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,37 +10,54 @@ import duckdb
 from relmine.errors import InputError
 from relmine.options.source import FileOptions
 from relmine.sources.duckdb_file import quoted
-from relmine.sources.files import paths
+from relmine.sources.files import paths, series
+from relmine.sources.files.arff import read_arff
+from relmine.sources.files.columns import create_typed
 from relmine.sources.files.delimited import read_delimited
+from relmine.sources.files.joining import joined
 from relmine.sources.files.json_lines import read_json_lines
 from relmine.sources.files.parquet import read_parquet
 from relmine.sources.files.paths import is_data_path
-from relmine.sources.files.table import FileTable, NotATable, Target, first_line
+from relmine.sources.files.table import Cells, FileTable, NotATable, Target, first_line
 from relmine.sources.files.workbook import read_workbook
 from relmine.wording import listed
 
 __all__ = ["FileTable", "is_data_path", "read_tables"]
 
 
-def read_tables(connection: duckdb.DuckDBPyConnection, path: Path, options: FileOptions) -> list[FileTable]:
-    """Make a temporary table of each file or sheet at `path`. After an error, none of them is left."""
+def read_tables(
+    connection: duckdb.DuckDBPyConnection,
+    path: Path,
+    options: FileOptions,
+    keeps_apart: Callable[[str], bool] = lambda name: True,
+) -> list[FileTable]:
+    """Make temporary tables of the files or sheets at `path`. After an error, none of them is left.
+
+    The files of a series become one table, unless `keeps_apart` is true of the name of one of them.
+    """
     tables: list[FileTable] = []
+    parts: list[Cells] = []
     skipped: list[str] = []
     source = path
     try:
-        sources = paths.sources_at(path)
-        for source in sources:
-            target = Target(connection, source, paths.stem(source), options)
-            maybe_prose = len(sources) > 1 and paths.suffix(source) == ".txt"
-            try:
-                for table in _read(target, len(sources) > 1, maybe_prose):
-                    tables.append(table)
-            except NotATable:
-                if not maybe_prose:
-                    raise
-                skipped.append(source.name)
-        if not tables:
-            raise InputError(f"{path} holds no table. Name one of its files to read it as baskets.")
+        with ExitStack() as cleanups:
+            sources = paths.sources_at(path)
+            for source in sources:
+                target = Target(connection, source, paths.stem(source), options, cleanups)
+                maybe_prose = len(sources) > 1 and paths.suffix(source) == ".txt"
+                try:
+                    parts += _read(target, len(sources) > 1, maybe_prose)
+                except NotATable:
+                    if not maybe_prose:
+                        raise
+                    skipped.append(source.name)
+            if not parts:
+                raise InputError(f"{path} holds no table. Name one of its files to read it as baskets.")
+            source = path
+            groups = series.grouped(parts, path, keeps_apart)
+            for name, group in groups:
+                table = create_typed(joined(name, group))
+                tables.append(replace(table, paths=tuple(part.target.path for part in group)))
     except BaseException as error:
         _drop(connection, tables)
         if isinstance(error, OSError):
@@ -48,16 +65,19 @@ def read_tables(connection: duckdb.DuckDBPyConnection, path: Path, options: File
         if isinstance(error, duckdb.InvalidInputException | duckdb.IOException):
             raise InputError(f"cannot read {source}: {first_line(error)}") from None
         raise
+    notes = series.left_apart(groups, keeps_apart)
     if skipped:
-        note = f"Skipped {listed(skipped)}: no table there."
-        tables[0] = replace(tables[0], notes=(*tables[0].notes, note))
+        notes.append(f"Skipped {listed(skipped)}: no table there.")
+    tables[0] = replace(tables[0], notes=(*tables[0].notes, *notes))
     return tables
 
 
-def _read(target: Target, among_others: bool, maybe_prose: bool) -> Iterator[FileTable]:
+def _read(target: Target, among_others: bool, maybe_prose: bool) -> Iterator[Cells]:
     suffix = paths.suffix(target.path)
     if suffix in paths.WORKBOOKS:
         yield from read_workbook(target, among_others)
+    elif suffix == paths.ARFF:
+        yield read_arff(target)
     elif suffix in paths.JSON_LINES:
         yield read_json_lines(target)
     elif suffix == paths.PARQUET or target.path.is_dir():

@@ -2,8 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 
 from relmine.caller import settings
 from relmine.sources.duckdb_file import quoted
@@ -11,7 +10,7 @@ from relmine.sources.files import words
 from relmine.sources.files.dates import date_readings
 from relmine.sources.files.numbers import number_readings
 from relmine.sources.files.reading import Column, Reading
-from relmine.sources.files.table import FileTable, Target, excerpt
+from relmine.sources.files.table import Cells, FileTable, Habits, Target, excerpt, is_among, stacked
 
 _EXAMPLES = 50
 _INTEGER = re.compile(r"0|-?[1-9][0-9]*")
@@ -20,21 +19,6 @@ _DOUBTS = {
     "Name the file's decimal mark with {} or {}.",
     "date_order": "every date, such as {}, can be read day first or month first.\nChoose with {} or {}.",
 }
-
-
-@dataclass(frozen=True)
-class Habits:
-    """The kind of file hints at how its numbers and dates are written."""
-
-    delimiter: str | None = None
-    has_own_numbers: Callable[[str], bool] = lambda key: False
-    """This tells whether the file stores a column as numbers, which arrive with a decimal point."""
-
-    def likelier(self, reading: Reading) -> bool:
-        if reading.option == "decimal":
-            return reading.choice == ("comma" if self.delimiter == ";" else "point")
-        month_first = self.delimiter != ";" and "/" in (reading.example or "")
-        return reading.choice == ("mdy" if month_first else "dmy")
 
 
 def trimmed(cell: str) -> str:
@@ -47,41 +31,42 @@ def trimmed(cell: str) -> str:
     )
 
 
-def create_typed(
-    target: Target,
-    cells: str,
-    header: Mapping[str, str],
-    habits: Habits,
-    notes: Iterable[str],
-    ready: Sequence[str] = (),
-) -> FileTable:
-    """Make the target from `cells`, whose columns `header` names. Those in `ready` are not text."""
-    columns = _columns(target, cells, header, ready)
+def create_typed(source: Cells) -> FileTable:
+    """Make the table that these cells stand for."""
+    target = source.target
+    cells = source.rows
+    if source.is_typed:
+        target.create(f"FROM {cells}", "VIEW")
+        return FileTable(target.name, False, source.notes)
+    if source.lists == tuple(source.header.values()):
+        target.adopt(cells)
+        return FileTable(target.name, True, source.notes)
+    columns = _columns(target, cells, source.header, source.lists)
     readings = _readings(target, cells, [column for column in columns if column.examples])
-    chosen, doubts = _choose(target, readings, habits)
+    chosen, doubts = _choose(target, readings, source.habits)
     selected = []
     for column in columns:
         key = column.key
         if key in chosen:
-            value = f"CASE WHEN {key} NOT IN {words.MISSING_SQL} THEN {chosen[key].sql} END"
+            value = f"CASE WHEN NOT {is_among(key, words.MISSING)} THEN {chosen[key].sql} END"
+        elif key in source.lists:
+            value = key
         else:
-            value = key if key in ready else f"CASE WHEN {key} NOT IN {words.NEVER_TEXT_SQL} THEN {key} END"
+            value = f"CASE WHEN NOT {is_among(key, words.NEVER_TEXT)} THEN {key} END"
         selected.append(f"{value} AS {quoted(column.name)}")
     target.create(f"SELECT {', '.join(selected)} FROM {cells}")
+    target.release(cells)
     assumed = [f"{target.origin}: {reading.note}." for reading in chosen.values() if reading.note]
-    return FileTable(target.name, True, (*notes, *assumed), doubts)
+    return FileTable(target.name, True, (*source.notes, *assumed), doubts)
 
 
 def _columns(target: Target, cells: str, header: Mapping[str, str], ready: Sequence[str]) -> list[Column]:
     """Return every column that has a name or a value, each under a name of its own."""
-    head = target.rows(f"SELECT {', '.join(header)} FROM {cells} LIMIT {_EXAMPLES}")
+    examples_of = _examples(target, cells, [key for key in header if key not in ready])
     taken = {name.lower() for name in header.values()}
     columns: dict[str, Column] = {}
-    for position, (key, name) in enumerate(header.items()):
-        examples = set() if key in ready else {row[position] for row in head} - {None, *words.MISSING}
-        if not examples and key not in ready and len(head) == _EXAMPLES:
-            later = f"SELECT {key} FROM {cells} WHERE {key} NOT IN {words.MISSING_SQL} LIMIT {_EXAMPLES}"
-            examples = {cell for (cell,) in target.rows(later)}
+    for key, name in header.items():
+        examples = examples_of.get(key, set())
         if not name and not examples:
             continue
         if not name or name.lower() in columns:
@@ -93,6 +78,25 @@ def _columns(target: Target, cells: str, header: Mapping[str, str], ready: Seque
             taken.add(name.lower())
         columns[name.lower()] = Column(key, name, frozenset(examples))
     return list(columns.values())
+
+
+def _examples(target: Target, cells: str, keys: Sequence[str]) -> dict[str, set[str]]:
+    """Return some of each column's values that are not missing."""
+    if not keys:
+        return {}
+    head = target.rows(f"SELECT {', '.join(keys)} FROM {cells} LIMIT {_EXAMPLES}")
+    missing = {None, *words.MISSING}
+    examples = {key: {row[position] for row in head} - missing for position, key in enumerate(keys)}
+    late = [key for key in keys if not examples[key]]
+    if late and len(head) == _EXAMPLES:
+        query = f"""
+            SELECT key, min(cell, {_EXAMPLES})
+            FROM (SELECT DISTINCT key, cell FROM {stacked(cells, late)})
+            WHERE cell NOT IN {words.MISSING_SQL}
+            GROUP BY key
+        """
+        examples |= {key: set(found) for key, found in target.rows(query)}
+    return examples
 
 
 def _readings(target: Target, cells: str, columns: Sequence[Column]) -> list[Reading]:
@@ -114,7 +118,7 @@ def _integer_readings(target: Target, cells: str, columns: Sequence[Column]) -> 
         return []
     checks = ", ".join(
         f"bool_and(CASE WHEN TRY_CAST({c.key} AS BIGINT)::VARCHAR = {c.key} THEN true "
-        f"ELSE {c.key} IN {words.MISSING_SQL} END)"
+        f"ELSE {is_among(c.key, words.MISSING)} END)"
         for c in columns
     )
     [answers] = target.rows(f"SELECT {checks} FROM {cells}")

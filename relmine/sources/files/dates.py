@@ -77,27 +77,35 @@ def date_readings(target: Target, cells: str, column: Column) -> Iterator[Readin
         tidy = rf"regexp_replace(replace({tidy}, 'UTC', 'Z'), '^(.{{16}})([-+Z])', '\1:00\2')"
         sql = checked(f"TRY_CAST({tidy} AS TIMESTAMPTZ)", "TIMESTAMPTZ")
     else:
-        moments = {order: _parsed(column, order) for order in _ORDERS}
+        # A spelling may first turn up far down, as where a sheet's real dates give way to text.
+        spellings = (
+            f"SELECT min({key}) FROM {values} GROUP BY translate({key}, '012345678', '999999999') LIMIT 1000"
+        )
+        examples = {example for (example,) in target.rows(spellings)}
+        moments = {order: _parsed(key, examples, order) for order in _ORDERS}
         if moments["dmy"] != moments["mdy"]:
             differing = (
                 f"SELECT min({key}) FROM {values} WHERE {moments['dmy']} IS DISTINCT FROM {moments['mdy']}"
             )
             [(example,)] = target.rows(differing)
+            is_mixed = any(re.fullmatch(_ISO, spelling) for spelling in examples)
             for order, moment in moments.items():
-                if sql := checked(moment, "TIMESTAMP"):
-                    yield Reading(column, sql, "date_order", order, example)
+                mended = _unswapped(target, values, key, moment) if is_mixed else None
+                note = f"a spreadsheet had swapped day and month in some dates of {column.name!r}; they were swapped back"
+                if sql := checked(mended or moment, "TIMESTAMP"):
+                    yield Reading(column, sql, "date_order", order, example, note if mended else None)
             return
         sql = checked(moments["dmy"], "TIMESTAMP")
     if sql:
         yield Reading(column, sql, note=note)
 
 
-def _parsed(column: Column, order: str) -> str:
-    """Return SQL that tries each date format seen in the first cells, with any time of day or none."""
+def _parsed(key: str, examples: set[str], order: str) -> str:
+    """Return SQL that tries each date format seen in the examples, with any time of day or none."""
     first, second = _ORDERS[order]
     days: dict[str, None] = {}
     joints = {" ": None}
-    for example in sorted(column.examples):
+    for example in sorted(examples):
         for pattern, forms in _SPELLINGS.items():
             if match := pattern.fullmatch(example):
                 days |= dict.fromkeys(form.replace("_", match[1]) for form in forms)
@@ -106,7 +114,24 @@ def _parsed(column: Column, order: str) -> str:
     ordered = sorted(days | {"%Y-%m-%d": None}, key=lambda day: day.startswith("%Y"))
     clocks = ["", *(joint + clock for joint in joints for clock in _CLOCK_FORMATS)]
     formats = [day.replace("%1", first).replace("%2", second) + clock for day in ordered for clock in clocks]
-    return f"try_strptime({column.key}, [{literals(formats)}])::TIMESTAMP"
+    return f"try_strptime({key}, [{literals(formats)}])::TIMESTAMP"
+
+
+def _unswapped(target: Target, values: str, key: str, moment: str) -> str | None:
+    """Return SQL that undoes the work of a spreadsheet that expected day and month the other way round.
+
+    It makes wrong dates of the days up to the 12th, and leaves the later ones as text. Where the two kinds part
+    exactly there, the dates are swapped back unless that scatters them over more months.
+    """
+    is_real = f"regexp_full_match({key}, {literal(_ISO)})"
+    swapped = f"try_strptime(strftime({moment}, '%Y-%d-%m %H:%M:%S'), '%Y-%m-%d %H:%M:%S')"
+    mended = f"CASE WHEN {is_real} THEN {swapped} ELSE {moment} END"
+    [(parts_there, real_days, before, after)] = target.rows(f"""
+        SELECT bool_and(is_real = (day(moment) <= 12)), count(DISTINCT moment::DATE) FILTER (is_real),
+            count(DISTINCT date_trunc('month', moment)), count(DISTINCT date_trunc('month', mended))
+        FROM (SELECT {is_real} AS is_real, {moment} AS moment, {mended} AS mended FROM {values})
+    """)
+    return mended if parts_there and (after < before or (after == before and real_days > 12)) else None
 
 
 def _numbered_days(column: Column) -> tuple[str | None, str | None]:

@@ -1,14 +1,15 @@
 """A text file is copied as DuckDB's parsers want it: unzipped, in UTF-8, with one kind of line end."""
 
+import codecs
 import gzip
 import io
-import math
 import re
 import tempfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import filterfalse, islice
 from pathlib import Path
 
 from relmine.caller import setting
@@ -17,14 +18,22 @@ from relmine.errors import InputError
 from relmine.sources.files.paths import is_gzipped
 from relmine.sources.files.table import NotATable, Target, path_literal
 
-charset_normalizer = deferred("charset_normalizer")
+chardet = deferred("chardet")
 
-# Strictest first. Code pages cannot be told apart by a few product names, so only the commonest is here.
-_ENCODINGS = ["utf_16", "utf_8", "cp1252"]
+# Each further code page makes it likelier that a few product names are taken for another language.
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("cp932", "cp949", "gb18030", "big5"),
+)
+_SAMPLE_BYTES = 1 << 14
+_SAMPLE_LINES = 1000
+_WORDS = re.compile(rb"[ A-Za-z\x80-\xff][ @-~\x80-\xff]*")
 _BLOCK = 1 << 20
 # Control characters, and the lone NULs of UTF-16 that was read as something else.
 _NOT_TEXT = re.compile(r"[\x01-\x08\x0e-\x19]|(?<=\0[^\0])\0")
 _OPENING = re.compile(r"\A\ufeff*(```\w*$)?", re.MULTILINE)
+_QUOTED_LINE = re.compile(rb' *"((?:[^"]|"")*)"[\s,;]*')
 _CLOSING_FENCE = "\n```"
 
 
@@ -50,6 +59,15 @@ class PlainText:
         """Return SQL that reads the file as one column, `line`, which is NULL where a line is empty."""
         return self.read_csv(skip, ["line"], "delim = e'\\x01', quote = '', escape = ''")
 
+    def unquote(self) -> None:
+        """Take off the quotes that stand around whole lines."""
+        bare = self.path.with_name("bare")
+        with self.path.open("rb") as source, bare.open("wb") as sink:
+            for line in source:
+                quoted = _QUOTED_LINE.fullmatch(line)
+                sink.write(quoted[1].replace(b'""', b'"') + b"\n" if quoted else line)
+        bare.replace(self.path)
+
     def marks(self, wanted: str) -> Iterator[bytes]:
         """Yield the file in blocks of whole lines, with nothing left but line ends and the wanted characters."""
         others = bytes(set(range(256)) - set(f"{wanted}\n".encode()))
@@ -73,8 +91,9 @@ def plain_text(target: Target) -> Iterator[PlainText]:
                 f"{target.origin} is not {encoding.replace('_', '-')} text throughout.\n"
                 f"Give {setting('encoding')} the name of its encoding, or save it again as UTF-8."
             ) from None
-        guessed = encoding == "cp1252" and not target.options.encoding
-        note = f"{target.origin}: read as Windows-1252. If names look wrong, give {setting('encoding')} another encoding."
+        guessed = not target.options.encoding and not encoding.startswith("utf")
+        name = encoding.replace("cp125", "Windows-125")
+        note = f"{target.origin}: read as {name}. If names look wrong, give {setting('encoding')} another encoding."
         yield PlainText(copy, (note,) if guessed else ())
 
 
@@ -83,16 +102,13 @@ def _open(path: Path) -> gzip.GzipFile | io.BufferedReader:
 
 
 def _encoding(target: Target) -> str:
-    sample = _first_block_beyond_ascii(target.path)
+    sample = _telling_bytes(target.path)
     if not sample:
-        return "utf_8"
-    matches = charset_normalizer.from_bytes(
-        sample, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    if not matches:
+        return "utf-8"
+    found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS, compat_names=False)
+    if not found["encoding"]:
         raise _not_text(target)
-    # The library's own ranking looks for prose, and would take `ÄÖÜ` in UTF-8 for Windows-1252.
-    return min((match.encoding for match in matches), key=_ENCODINGS.index)
+    return codecs.lookup(found["encoding"]).name
 
 
 def _not_text(target: Target) -> NotATable:
@@ -102,12 +118,19 @@ def _not_text(target: Target) -> NotATable:
     )
 
 
-def _first_block_beyond_ascii(path: Path) -> bytes:
+def _telling_bytes(path: Path) -> bytes:
+    """Return the first cells that are not ASCII, wherever they stand. The others say nothing about the encoding."""
     with _open(path) as file:
+        start = file.read(_SAMPLE_BYTES)
+        # UTF-16 cannot be cut into cells before it is decoded.
+        if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or start.count(0) > len(start) / 5:
+            return start
+        file.seek(0)
         while block := file.read(_BLOCK) + file.readline(_BLOCK):
             if not block.isascii():
-                # A line end in UTF-16 has a second byte.
-                return block + b"\0" if file.read(1) == b"\0" else block
+                lines = islice(filterfalse(bytes.isascii, block.splitlines()), _SAMPLE_LINES)
+                cells = dict.fromkeys(filterfalse(bytes.isascii, _WORDS.findall(b"\n".join(lines))))
+                return b"\n".join(cells) + b"\n"
     return b""
 
 

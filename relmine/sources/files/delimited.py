@@ -11,20 +11,32 @@ import duckdb
 
 from relmine.errors import InputError
 from relmine.sources.files import paths, words
-from relmine.sources.files.columns import Habits
 from relmine.sources.files.decoding import PlainText, plain_text
-from relmine.sources.files.dialect import SPACE, Dialect, broken_line, dialect_of, evenness
-from relmine.sources.files.grid import create_baskets, create_columns, keys_for, shape_notes
+from relmine.sources.files.dialect import (
+    SPACE,
+    Dialect,
+    broken_line,
+    dialect_of,
+    evenness,
+    has_quoted_rows,
+    numbered_rows,
+)
+from relmine.sources.files.grid import basket_cells, column_cells, items_in, keys_for, shape_notes
 from relmine.sources.files.shape import Row, Shape, is_numbered, shape_of
-from relmine.sources.files.table import FileTable, NotATable, Target, literal
+from relmine.sources.files.table import Cells, Habits, NotATable, Target, literal
+from relmine.sources.files.utilities import holds_utilities, read_utilities
 
 _SEP_LINE = re.compile(r'\A"?sep=([\t -~])"?[,;]*$', re.IGNORECASE | re.MULTILINE)
-_ANY_LENGTH = range(1 << 24)
 
 
-def read_delimited(target: Target, maybe_prose: bool) -> FileTable:
+def read_delimited(target: Target, maybe_prose: bool) -> Cells:
     with plain_text(target) as text:
         head = text.head()
+        if holds_utilities(head):
+            return read_utilities(target, text)
+        if has_quoted_rows(head):
+            text.unquote()
+            head = text.head()
         stated = _SEP_LINE.match(head)
         head = _SEP_LINE.sub("", head)
         dialect = Dialect(stated[1]) if stated else dialect_of(head, paths.suffix(target.path))
@@ -33,7 +45,7 @@ def read_delimited(target: Target, maybe_prose: bool) -> FileTable:
             raise NotATable(f"{target.origin} holds no table.")
         if not any(map(any, sample)):
             if re.search(r"\w", head):
-                raise broken_line(target, text, dialect, 0, _ANY_LENGTH)
+                raise broken_line(target, text, dialect, 0)
             raise InputError(f"{target.origin} is empty.")
         shape = _shape(sample, dialect, target)
         notes = [*text.notes, *shape_notes(target, shape)]
@@ -53,9 +65,7 @@ def _shape(sample: Sequence[Row], dialect: Dialect, target: Target) -> Shape:
     return replace(shape, skipped=(*filter(None, remarks), *shape.skipped))
 
 
-def _read_baskets(
-    target: Target, text: PlainText, dialect: Dialect, shape: Shape, notes: list[str]
-) -> FileTable:
+def _read_baskets(target: Target, text: PlainText, dialect: Dialect, shape: Shape, notes: list[str]) -> Cells:
     if dialect.delimiter == SPACE or not any(b'"' in marks for marks in text.marks('"')):
         lists = _split_lines(text, dialect, shape.start)
     else:
@@ -63,14 +73,14 @@ def _read_baskets(
         rows = _parsed(text, dialect, shape.start, width)
         lists = f"SELECT [{', '.join(keys_for(width))}] AS lists FROM {rows}"
     try:
-        return create_baskets(target, lists, notes)
+        return basket_cells(target, items_in(lists, shape), notes)
     except duckdb.InvalidInputException as error:
-        raise broken_line(target, text, dialect, shape.start, _ANY_LENGTH, error) from None
+        raise broken_line(target, text, dialect, shape.start, error=error) from None
 
 
 def _read_columns(
     target: Target, text: PlainText, dialect: Dialect, shape: Shape, body: Sequence[Row], notes: list[str]
-) -> FileTable:
+) -> Cells:
     lengths = [len(row) for row in body if any(row)]
     width = len(shape.header) or Counter(lengths).most_common(1)[0][0]
     fewest = max((i + 1 for i, name in enumerate(shape.header) if name), default=width)
@@ -91,12 +101,24 @@ def _read_columns(
         cells[-1] = f"concat_ws(',', {', '.join(keys[width - 1 :])}) AS {cells[-1]}"
     elif beyond:
         broken.append(f"trim(concat({', '.join(beyond)})) <> ''")
+    # Where the last cell is often empty, a stray delimiter pushes only an empty cell past the row's end.
+    even = [row for row in body if len(row) == width]
+    is_exact = (
+        not runs_on and len(even) > len(lengths) / 2 and sum(not row[-1] for row in even) > len(even) / 5
+    )
+    if is_exact:
+        broken.append(f"({beyond[0]} IS NOT NULL AND trim({cells[-1]}) <> '')")
+
+    def fits(row: Row) -> bool:
+        overflow = row[width - 1 :] if is_exact and len(row) > width else row[most if runs_on else width :]
+        return len(row) >= fewest and not any(map(str.strip, overflow))
+
     parsed = _parsed(text, dialect, shape.start, most)
     rows = f"SELECT {' OR '.join(broken)} AS broken, {', '.join(cells)} FROM {parsed}"
-    allowed = range(fewest, (most if runs_on else width) + 1)
-    refuse = partial(broken_line, target, text, dialect, shape.start, allowed)
+    refuse = partial(broken_line, target, text, dialect, shape.start, fits, width)
+    numbered = partial(numbered_rows, target, text, dialect)
     try:
-        return create_columns(target, rows, width, shape, Habits(dialect.delimiter), notes, refuse)
+        return column_cells(target, rows, width, shape, Habits(dialect.delimiter), notes, numbered, refuse)
     except duckdb.InvalidInputException as error:
         raise refuse(error) from None
 

@@ -4,15 +4,17 @@ import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 from relmine.caller import settings
 from relmine.errors import InputError
+from relmine.sources.files import words
 from relmine.sources.files.decoding import PlainText
 from relmine.sources.files.shape import SAMPLE_ROWS, Row
+from relmine.sources.files.shifts import see_also
 from relmine.sources.files.table import Target, excerpt, first_line
 from relmine.wording import counted
 
@@ -56,6 +58,25 @@ def dialect_of(head: str, suffix: str) -> Dialect:
     return Dialect(SPACE) if SPACE in head and (only_codes or unparted) else best
 
 
+def has_quoted_rows(head: str) -> bool:
+    """Tell whether each row was saved as one quoted cell, with no header that names that cell."""
+    lines = [line.strip() for line in head.splitlines()[:SAMPLE_ROWS] if line.strip(" ,;")]
+    cells = [match[1] for line in lines if (match := re.fullmatch(r'"((?:[^"]|"")*)"[,;]*', line))]
+    parted = [cell for cell in cells if re.search(f"[{_DELIMITERS}]", cell) and not cell.startswith("[")]
+    bare = [
+        line
+        for line in lines
+        if not line.startswith('"') and re.search(f"[{_DELIMITERS}]", line.rstrip(",;"))
+    ]
+    unparted = sum(line.startswith('"') for line in lines) - len(cells)
+    if not parted or unparted or len(bare) > len(parted) / 10:
+        return False
+    first = lines[0].strip('",;')
+    if first in parted or re.search(f"[{_DELIMITERS}]", first) or any(first in cell for cell in parted):
+        return True
+    return lines[0].startswith('"') and not words.is_column_name(first)
+
+
 def evenness(rows: Sequence[Row]) -> float:
     """Return the share of rows that have the commonest number of cells above one."""
     lengths = Counter(len(row) for row in rows if any(row))
@@ -73,33 +94,45 @@ def broken_line(
     text: PlainText,
     dialect: Dialect,
     skip: int,
-    allowed: range,
+    fits: Callable[[Row], bool] = lambda row: True,
+    width: int = 0,
     error: Exception | None = None,
 ) -> InputError:
-    """Find the row that could not be read: DuckDB counts rows, where people count lines."""
+    """Find the rows that could not be read: DuckDB counts rows, where people count lines."""
+    wrong = (
+        (line, row)
+        for line, row in islice(numbered_rows(target, text, dialect), skip, None)
+        if any(map(str.strip, row)) and not fits(row)
+    )
+    if first := next(wrong, None):
+        return _wrong_length(target, *first, width, dialect.delimiter, [line for line, _ in wrong])
+    return InputError(f"cannot read {target.origin}: {first_line(error) if error else 'a row is broken.'}")
+
+
+def numbered_rows(target: Target, text: PlainText, dialect: Dialect) -> Iterator[tuple[int, Row]]:
+    """Yield each row with the number of the line on which it starts."""
     line = 1
     with text.path.open(encoding="utf-8") as file:
         reader = dialect.reader(file, strict=True)
         try:
-            for position, row in enumerate(reader):
-                filled = position >= skip and any(map(str.strip, row))
-                if filled and (len(row) < allowed[0] or any(map(str.strip, row[allowed[-1] :]))):
-                    return _wrong_length(target, line, row, allowed[-1], dialect.delimiter)
+            for row in reader:
+                yield line, row
                 line = reader.line_num + 1
         except csv.Error:
-            return InputError(
+            raise InputError(
                 f"line {line:,} of {target.origin} has a quote that is not closed where its cell ends.\n"
                 'Close it, or write a quote inside a cell as "".'
-            )
-    return InputError(f"cannot read {target.origin}: {first_line(error) if error else 'a row is broken.'}")
+            ) from None
 
 
-def _wrong_length(target: Target, line: int, row: Row, expected: int, delimiter: str) -> InputError:
+def _wrong_length(
+    target: Target, line: int, row: Row, expected: int, delimiter: str, others: Sequence[int]
+) -> InputError:
     remedy = (
         f"Quote the cells that hold {delimiter!r}" if len(row) > expected else "Complete or remove the line"
     )
     return InputError(
         f"line {line:,} of {target.origin} has {counted(len(row), 'cell')} instead of {expected}: "
-        f"{excerpt(delimiter.join(row))}.\n"
+        f"{excerpt(delimiter.join(row))}.{see_also(others, 'line')}\n"
         f"{remedy}; if each row is a list of items, give {settings(layout='baskets')}."
     )

@@ -5,9 +5,11 @@ from typing import Any
 
 from relmine.caller import settings
 from relmine.sources.files import words
-from relmine.sources.files.columns import Habits, create_typed, trimmed
-from relmine.sources.files.shape import Shape, is_value
-from relmine.sources.files.table import FileTable, Target, excerpt, literal
+from relmine.sources.files.columns import trimmed
+from relmine.sources.files.continued import filled_down
+from relmine.sources.files.shape import SAMPLE_ROWS, Shape, is_value
+from relmine.sources.files.shifts import NumberedRows, refuse_shifted
+from relmine.sources.files.table import Cells, Habits, Target, excerpt, literal
 from relmine.wording import counted
 
 _MOST_FOOTER_ROWS = 4
@@ -18,24 +20,37 @@ def keys_for(width: int) -> list[str]:
     return [f"c{position}" for position in range(width)]
 
 
-def create_baskets(target: Target, lists: str, notes: Sequence[str]) -> FileTable:
-    """Make a table of baskets from the query `lists`, whose one column of that name holds each row's cells."""
+def basket_cells(target: Target, lists: str, notes: Sequence[str]) -> Cells:
+    """Hold the baskets of the query `lists`, whose one column of that name holds each row's cells."""
     items = f"list_transform(lists, lambda cell: {trimmed('cell')})"
     items = f"list_filter({items}, lambda item: item NOT IN {words.NEVER_TEXT_SQL})"
-    target.create(f"FROM (SELECT {items} AS items FROM ({lists})) WHERE len(items) > 0")
-    return FileTable(target.name, True, tuple(notes))
+    return held_baskets(target, f"FROM (SELECT {items} AS items FROM ({lists})) WHERE len(items) > 0", notes)
 
 
-def create_columns(
+def held_baskets(target: Target, query: str, notes: Sequence[str]) -> Cells:
+    """Hold the query's one column, `items`, as it is."""
+    return Cells(target, target.hold(query), {"items": "items"}, tuple(notes), lists=("items",))
+
+
+def items_in(lists: str, shape: Shape) -> str:
+    """Return the query `lists` without what a data frame adds to baskets: its index, and `.0` after a code."""
+    if not shape.is_frame:
+        return lists
+    whole = r"lambda cell: regexp_replace(cell, '^([0-9]+)\.0$', '\1')"
+    return f"SELECT list_transform(lists[{shape.margin + 1}:], {whole}) AS lists FROM ({lists})"
+
+
+def column_cells(
     target: Target,
     rows: str,
     width: int,
     shape: Shape,
     habits: Habits,
     notes: Sequence[str],
+    numbered_rows: NumberedRows,
     refuse: Callable[[], Exception] | None = None,
-) -> FileTable:
-    """Make a typed table from the query `rows`: `width` columns of cells, and `broken` to mark a row to `refuse`."""
+) -> Cells:
+    """Hold the data of the query `rows`: `width` columns of cells, and `broken` to mark a row to `refuse`."""
     keys = keys_for(width)
     header = dict.fromkeys(keys, "") | {
         k: " ".join(name.split()) for k, name in zip(keys, shape.header, strict=False)
@@ -43,12 +58,15 @@ def create_columns(
     notes = list(notes)
     tidy = ", ".join(f"{trimmed(key)} AS {key}" for key in keys)
     filled = f"FROM (SELECT {tidy}, broken FROM ({rows})) WHERE coalesce({', '.join(keys)}) IS NOT NULL"
-    with target.scratch(filled) as cells:
-        notes += _remove_footer(target, cells, keys)
-        notes += _remove_repeated_headers(target, cells, dict(zip(keys, shape.header, strict=False)))
-        if refuse and target.rows(f"SELECT 1 FROM {cells} WHERE broken LIMIT 1"):
-            raise refuse()
-        return create_typed(target, cells, header, habits, notes)
+    cells = target.hold(filled)
+    notes += _remove_footer(target, cells, keys)
+    notes += _remove_repeated_headers(target, cells, dict(zip(keys, shape.header, strict=False)))
+    if refuse and target.rows(f"SELECT 1 FROM {cells} WHERE broken LIMIT 1"):
+        raise refuse()
+    held = Cells(target, cells, header, tuple(notes), habits)
+    sample = target.rows(f"SELECT {', '.join(keys)} FROM {cells} LIMIT {SAMPLE_ROWS}")
+    refuse_shifted(held, sample, numbered_rows)
+    return filled_down(held, sample)
 
 
 def shape_notes(target: Target, shape: Shape) -> list[str]:

@@ -5,20 +5,24 @@ from collections.abc import Iterator
 from typing import Any
 
 from relmine.errors import InputError
-from relmine.sources.files.columns import Habits, create_typed, trimmed
+from relmine.sources.files.columns import trimmed
 from relmine.sources.files.decoding import plain_text
-from relmine.sources.files.grid import create_baskets, keys_for
-from relmine.sources.files.table import FileTable, Target, excerpt, literal
+from relmine.sources.files.grid import basket_cells, keys_for
+from relmine.sources.files.table import Cells, Habits, Target, excerpt, literal
+
+_DEEPEST = 32
 
 
-def read_json_lines(target: Target) -> FileTable:
-    with plain_text(target) as text, target.scratch(f"FROM {text.lines()}") as lines:
+def read_json_lines(target: Target) -> Cells:
+    with plain_text(target) as text:
+        lines = target.hold(f"FROM {text.lines()}")
         records = f"(SELECT line::JSON AS record FROM {lines} WHERE trim(line, e' \\t') <> '')"
         _check(target, lines)
+        _check_depth(target, lines)
         [(described,)] = target.rows(f"SELECT json_group_structure(record) FROM {records}")
         structure = json.loads(described or "null")
         if isinstance(structure, list) and isinstance(structure[0], str):
-            return create_baskets(target, f"SELECT record ->> '$[*]' AS lists FROM {records}", text.notes)
+            return basket_cells(target, f"SELECT record ->> '$[*]' AS lists FROM {records}", text.notes)
         if not isinstance(structure, dict):
             raise InputError(
                 f"{target.origin} must hold an object on every line, or a list of items on every line."
@@ -41,9 +45,25 @@ def _check(target: Target, lines: str) -> None:
         )
 
 
-def _read_objects(
-    target: Target, records: str, structure: dict[str, Any], notes: tuple[str, ...]
-) -> FileTable:
+def _check_depth(target: Target, lines: str) -> None:
+    outside_text = r"""regexp_replace(line, '"(?:[^"\\]|\\.)*"|[^][{}"]+', '', 'g')"""
+    brackets = f"translate({outside_text}, '{{}}', '[]')"
+    # Each round takes away the innermost level.
+    for _ in range(_DEEPEST):
+        brackets = f"replace({brackets}, '[]', '')"
+    opened = "2 * strlen(line) - strlen(replace(line, '[', '')) - strlen(replace(line, '{', ''))"
+    [(number,)] = target.rows(
+        f"SELECT min(number) FROM (SELECT line, row_number() OVER () AS number FROM {lines}) "
+        f"WHERE CASE WHEN {opened} > {_DEEPEST} THEN {brackets} <> '' END"
+    )
+    if number:
+        raise InputError(
+            f"line {number:,} of {target.origin} is nested more than {_DEEPEST} levels deep.\n"
+            "Save the orders and their lines without the deeper values."
+        )
+
+
+def _read_objects(target: Target, records: str, structure: dict[str, Any], notes: tuple[str, ...]) -> Cells:
     fields = list(_fields(structure, "record"))
     nested = [field for field in fields if isinstance(field[2], list) and isinstance(field[2][0], dict)]
     if len(nested) == 1:
@@ -65,10 +85,9 @@ def _read_objects(
         else:
             values.append(f"{value} ->> '$' AS {key}")
     tidy = ", ".join(key if key in lists else f"{trimmed(key)} AS {key}" for key in keys)
-    with target.scratch(f"SELECT {tidy} FROM (SELECT {', '.join(values)} FROM {records})") as cells:
-        stored = {key for key, (_, _, kind) in zip(keys, fields, strict=True) if kind != "VARCHAR"}
-        habits = Habits(has_own_numbers=stored.__contains__)
-        return create_typed(target, cells, header, habits, notes, ready=lists)
+    cells = target.hold(f"SELECT {tidy} FROM (SELECT {', '.join(values)} FROM {records})")
+    stored = {key for key, (_, _, kind) in zip(keys, fields, strict=True) if kind != "VARCHAR"}
+    return Cells(target, cells, header, notes, Habits(has_own_numbers=stored.__contains__), tuple(lists))
 
 
 def _fields(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from relmine.sources.files import words
 from relmine.sources.files.reading import Column, Reading
-from relmine.sources.files.table import Target, literal
+from relmine.sources.files.table import Target, literal, stacked
 
 _SPACES = " \u00a0\u202f\u2009"
 _CURRENCY = r"(?:US\$|R\$|[$€£¥₹₩₽₺]|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|zł|kr\.?)"
@@ -60,12 +60,12 @@ def _digits(cell: str, mark: str, plain: bool) -> str:
 
 def _profile(cells: str, keys: Sequence[str], choice: str) -> str:
     """Return a query with one row for each column that holds only numbers, in at most one currency."""
-    mark, columns = _MARKS[choice], ", ".join(keys)
+    mark = _MARKS[choice]
     plain, dressed = literal("-?" + _plain(mark)), literal(_dressed(mark))
     return rf"""
         WITH spellings AS (
             SELECT DISTINCT key, cell
-            FROM (SELECT {columns} FROM {cells}) UNPIVOT (cell FOR key IN ({columns}))
+            FROM {stacked(cells, keys)}
             WHERE cell NOT IN {words.MISSING_SQL}
         ), stripped AS (
             SELECT key, cell, plain,

@@ -3,11 +3,12 @@
 import duckdb
 
 from relmine.errors import InputError
+from relmine.sources.duckdb_file import quoted
 from relmine.sources.files.paths import parquet_parts
-from relmine.sources.files.table import FileTable, Target, first_line, path_literal
+from relmine.sources.files.table import Cells, Target, first_line, path_literal
 
 
-def read_parquet(target: Target) -> FileTable:
+def read_parquet(target: Target) -> Cells:
     path = target.path
     parts = parquet_parts(path) if path.is_dir() else [path]
     if not parts:
@@ -18,11 +19,11 @@ def read_parquet(target: Target) -> FileTable:
         f"hive_partitioning = {partitioned})"
     )
     try:
-        target.create(query, "VIEW")
+        names = [name for name, *_ in target.rows(f"DESCRIBE {query}")]
     except (duckdb.InterruptException, duckdb.TransactionException):
         raise
     except duckdb.Error as error:
         raise InputError(
             f"{target.origin} is damaged, cut short or not Parquet.\n{first_line(error)}"
         ) from None
-    return FileTable(target.name, typed_by_people=False)
+    return Cells(target, f"({query})", {quoted(name): name for name in names}, is_typed=True)

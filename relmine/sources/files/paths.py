@@ -1,16 +1,18 @@
 """A file's name tells whether it holds data, and what its table is called."""
 
+import os
 import re
 from pathlib import Path
 
 from relmine.errors import InputError
 
 DELIMITED = (".csv", ".tsv", ".txt", ".basket", ".dat")
+ARFF = ".arff"
 JSON_LINES = (".jsonl", ".ndjson")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 PARQUET = ".parquet"
 
-_KINDS = "CSV, TSV, Parquet, JSON Lines, Excel or FIMI .dat"
+_KINDS = "CSV, TSV, Parquet, JSON Lines, Excel, ARFF or FIMI .dat"
 _DOCUMENT = re.compile(r"(read.?me|licen[cs]e|copying|changelog)\b.*", re.IGNORECASE)
 _PART = re.compile(r"(part|data)[-_.]\d.*", re.IGNORECASE)
 
@@ -18,6 +20,27 @@ _PART = re.compile(r"(part|data)[-_.]\d.*", re.IGNORECASE)
 def is_data_path(path: Path) -> bool:
     """Tell whether this is a folder, or is named like a file that can be read."""
     return path.is_dir() or _has_data_suffix(path)
+
+
+def is_glob(path: Path) -> bool:
+    """Tell whether the path is a pattern. A file that exists is never one, whatever its name."""
+    return bool(re.search(r"[*?[]", str(path))) and not os.path.exists(path)  # noqa: PTH110 - it never raises
+
+
+def matches(pattern: Path) -> list[Path]:
+    """List the data files that a glob matches. The folders that it starts with are taken literally."""
+    folder = next(parent for parent in pattern.parents if os.path.isdir(parent))  # noqa: PTH112
+    try:
+        found = sorted(folder.glob(str(pattern.relative_to(folder))))
+    except ValueError as error:
+        raise InputError(f"cannot use the pattern {pattern}: {error}.") from None
+    return [path for path in found if path.is_file() and _holds_data(path)]
+
+
+def would_read(source: Path, path: Path) -> bool:
+    """Tell whether a new file at `path` would become part of a folder or glob."""
+    inside = path.resolve().parent == source or (is_glob(source) and path.resolve().match(str(source)))
+    return inside and is_data_path(path)
 
 
 def is_gzipped(path: Path) -> bool:
@@ -34,6 +57,10 @@ def stem(path: Path) -> str:
 
 def sources_at(path: Path) -> list[Path]:
     """Return the files, and folders of Parquet parts, that `path` stands for."""
+    if is_glob(path):
+        if not (found := matches(path)):
+            raise InputError(f"no data file matches {path}.")
+        return found
     if not path.exists():
         raise InputError(f"{path} does not exist.")
     if not is_data_path(path):
@@ -64,7 +91,7 @@ def _unzipped(path: Path) -> Path:
 
 
 def _has_data_suffix(path: Path) -> bool:
-    text = (*DELIMITED, *JSON_LINES)
+    text = (*DELIMITED, *JSON_LINES, ARFF)
     return suffix(path) in (text if is_gzipped(path) else (*text, *WORKBOOKS, PARQUET))
 
 

@@ -26,6 +26,9 @@ class Shape:
     baskets: bool = False
     skipped: tuple[Row, ...] = ()
     """These rows come before the data, and are neither blank nor the header."""
+    is_frame: bool = False
+    """Baskets that were saved from a data frame stand under column numbers, after `margin` columns of its index."""
+    margin: int = 0
 
 
 def shape_of(head: Sequence[Row], layout: str | None) -> Shape:
@@ -36,6 +39,11 @@ def shape_of(head: Sequence[Row], layout: str | None) -> Shape:
     after_gap = [i > 0 and place > places[i - 1] + 1 for i, place in enumerate(places)]
 
     top = _header_position(rows, after_gap)
+    if top is not None and layout in (None, "baskets"):
+        index = _index_width(rows[top])
+        if _numbers_items(rows[top][index:], [row[index:] for row in rows[top + 1 :]], layout):
+            skipped = tuple(rows[:top])
+            return Shape(places[top] + 1, baskets=True, skipped=skipped, is_frame=True, margin=margin + index)
     if top is None:
         top = _title_length(rows, after_gap)
         padded = len({len(head[place]) for place in places[top:]}) == 1
@@ -59,6 +67,26 @@ def is_numbered(header: Row) -> bool:
     numbers = [int(match[2]) for match in series]
     counted_up = numbers in (list(range(len(series))), list(range(1, len(series) + 1)))
     return len(series) > 1 and counted_up and len({match[1] for match in series}) == 1
+
+
+def _index_width(header: Row) -> int:
+    return int(header[0] in ("", "Unnamed: 0"))
+
+
+def _numbers_items(header: Row, body: Sequence[Row], layout: str | None) -> bool:
+    """Tell whether a header such as `0,1,2` or `V1,V2,V3` only counts the places in the baskets below it."""
+    stems = {cell.rstrip("0123456789") for cell in header}
+    if not is_numbered(header) or len(stems) > 1 or words.is_column_name(min(stems)):
+        return False
+    body = [row for row in body if row]
+    repeating = sum(len(set(row)) < len(row) for row in body)
+    if (
+        not body
+        or repeating > len(body) / 3
+        or all(cell.lower() in words.FLAGS for row in body for cell in row)
+    ):
+        return False
+    return layout == "baskets" or _names_wander(body) or _are_baskets(body, padded=False)
 
 
 def _without_padding(row: Row) -> Row:

@@ -2,9 +2,10 @@
 
 import glob
 import uuid
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ import duckdb
 from relmine.errors import InputError
 from relmine.options.source import FileOptions
 from relmine.sources.duckdb_file import quoted
+from relmine.sources.files.reading import Reading
 
 
 class NotATable(InputError):
@@ -27,6 +29,7 @@ class FileTable:
     """The notes say what was skipped or assumed."""
     doubts: Mapping[str, str] = field(default_factory=dict)
     """Each column that can be read in two ways has an error here, which is raised if it is used."""
+    paths: tuple[Path, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -37,17 +40,30 @@ class Target:
     path: Path
     name: str
     options: FileOptions
+    cleanups: ExitStack
     sheet: str | None = None
+    others: int = 0
+    """This many more files or sheets go into the same table."""
 
     @property
     def origin(self) -> str:
         """Name the file or sheet for notes and errors."""
-        return self.path.name if self.sheet is None else f"sheet {self.sheet!r} of {self.path.name}"
+        own = self.path.name if self.sheet is None else f"sheet {self.sheet!r} of {self.path.name}"
+        return f"{own} and {self.others:,} more" if self.others else own
 
     def rows(self, query: str) -> list[tuple[Any, ...]]:
         return self.connection.execute(query).fetchall()
 
     def create(self, query: str, kind: str = "TABLE") -> None:
+        self._check_name()
+        self.connection.execute(f"CREATE TEMP {kind} {quoted(self.name)} AS {query}")
+
+    def adopt(self, held: str) -> None:
+        """Make a held table the target, without copying it."""
+        self._check_name()
+        self.connection.execute(f"ALTER TABLE {held} RENAME TO {quoted(self.name)}")
+
+    def _check_name(self) -> None:
         # Asked first, because a failed CREATE would abort the caller's transaction.
         if self.rows(
             "SELECT 1 FROM (SELECT table_name FROM duckdb_tables() WHERE temporary "
@@ -57,18 +73,69 @@ class Target:
             raise InputError(
                 f"{self.origin} would be a second table named {self.name!r}. Rename or move one of the two."
             )
-        self.connection.execute(f"CREATE TEMP {kind} {quoted(self.name)} AS {query}")
 
-    @contextmanager
-    def scratch(self, query: str) -> Iterator[str]:
-        """Yield the name of a table that holds the query's rows, in order, until the block ends."""
+    def hold(self, query: str) -> str:
+        """Return the name of a table that holds the query's rows, in order, until it is released."""
         name = f"relmine_{uuid.uuid4().hex}"
         self.connection.execute(f"CREATE TEMP TABLE {name} AS {query}")
+        self.cleanups.callback(self.release, name)
+        return name
+
+    def release(self, name: str) -> None:
+        with suppress(duckdb.TransactionException):
+            self.connection.execute(f"DROP TABLE IF EXISTS {name}")
+
+    @contextmanager
+    def viewing(self, frame: Any) -> Iterator[str]:
+        """Yield a name under which SQL can read an Arrow table until the block ends."""
+        name = f"relmine_{uuid.uuid4().hex}"
+        self.connection.register(name, frame)
         try:
             yield name
         finally:
-            with suppress(duckdb.TransactionException):
-                self.connection.execute(f"DROP TABLE {name}")
+            with suppress(duckdb.Error):
+                self.connection.unregister(name)
+
+
+@dataclass(frozen=True)
+class Habits:
+    """The kind of file hints at how its numbers and dates are written."""
+
+    delimiter: str | None = None
+    has_own_numbers: Callable[[str], bool] = lambda key: False
+    """This tells whether the file stores a column as numbers, which arrive with a decimal point."""
+
+    def likelier(self, reading: Reading) -> bool:
+        if reading.option == "decimal":
+            return reading.choice == ("comma" if self.delimiter == ";" else "point")
+        month_first = self.delimiter != ";" and "/" in (reading.example or "")
+        return reading.choice == ("mdy" if month_first else "dmy")
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """These are the rows of a file or sheet before they are typed, so that several files can be typed as one."""
+
+    target: Target
+    rows: str
+    """This SQL can follow FROM."""
+    header: Mapping[str, str]
+    """The header gives each column of `rows` its name, which may be empty or repeated."""
+    notes: tuple[str, ...] = ()
+    habits: Habits = Habits()
+    lists: tuple[str, ...] = ()
+    """These columns hold lists, and all others hold text."""
+    is_typed: bool = False
+    """A file that brings its own types is read in place."""
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Map a name in lower case, which is made distinct if it is empty or repeated, to each column."""
+        names: dict[str, str] = {}
+        for key, name in self.header.items():
+            folded = name.casefold()
+            names[folded if folded and folded not in names else f"{folded}/{key}"] = key
+        return names
 
 
 def literal(text: str) -> str:
@@ -77,6 +144,16 @@ def literal(text: str) -> str:
 
 def literals(texts: Iterable[str]) -> str:
     return ", ".join(map(literal, texts))
+
+
+def is_among(cell: str, texts: Iterable[str]) -> str:
+    """Return SQL like IN. DuckDB makes a join of each long IN, whose cost grows with the square of the columns."""
+    return f"list_contains([{literals(texts)}], {cell})"
+
+
+def stacked(cells: str, keys: Sequence[str]) -> str:
+    """Return SQL for the cells of these columns, one to a row, as `key` and `cell`."""
+    return f"(SELECT unnest([{literals(keys)}]) AS key, unnest([{', '.join(keys)}]) AS cell FROM {cells})"
 
 
 def path_literal(path: Path) -> str:

@@ -30,6 +30,18 @@ _THINGS = frozenset(
     {"order", "invoice", "transaction", "receipt", "sale", "basket", "cart", "customer", "user", "member"}
     | {"item", "product", "article", "name", "description", "category", "label", "date", "time"}
 )
+_ORDER = re.compile(
+    r"(sales?|pos)?(order|invoice|transaction|trans|txn|receipt|basket|cart|ticket|bill|check|sale|tid"
+    r"|auftrags?|bestell(ung)?|rechnungs?|beleg|(kassen)?bon|commande|facture|pedido|factura|venta|venda"
+    r"|ordine|fattura|scontrino|bestelling|factuur|ordre|faktura|zamówieni[ae]|paragonu?|заказа?|чека?)"
+)
+_NUMBER = re.compile(r"id|no|nr|num|n|number|key|code|ref|reference|nummer|num[eé]ro|número|номер|de|di|du")
+
+
+def names_an_order(name: str) -> bool:
+    """Tell whether the name says no more than that the column numbers the orders."""
+    pattern = f"(?:{_NUMBER.pattern})*(?:{_ORDER.pattern})(?:{_NUMBER.pattern})*"
+    return bool(re.fullmatch(pattern, "".join(_words(name))))
 
 
 def is_column_name(cell: str) -> bool:

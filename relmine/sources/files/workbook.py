@@ -1,20 +1,15 @@
 """An Excel workbook's cells are read as text, so that a sheet is typed exactly like a CSV file."""
 
 import re
-import uuid
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import duckdb
-
 from relmine.deferred import deferred
 from relmine.errors import InputError
-from relmine.sources.files.columns import Habits
-from relmine.sources.files.grid import create_baskets, create_columns, keys_for, shape_notes
+from relmine.sources.files.grid import basket_cells, column_cells, items_in, keys_for, shape_notes
 from relmine.sources.files.shape import SAMPLE_ROWS, shape_of
-from relmine.sources.files.table import FileTable, Target
+from relmine.sources.files.table import Cells, Habits, Target
 from relmine.wording import counted
 
 if TYPE_CHECKING:
@@ -26,7 +21,7 @@ pa = deferred("pyarrow")
 _UNNAMED_SHEET = re.compile(r"(sheet|tabelle|feuil|hoja|foglio|blad|planilha|лист) ?\d*", re.IGNORECASE)
 
 
-def read_workbook(target: Target, among_others: bool) -> Iterator[FileTable]:
+def read_workbook(target: Target, among_others: bool) -> Iterator[Cells]:
     try:
         # From bytes, the content decides the format, and not the suffix.
         book = fastexcel.read_excel(target.path.read_bytes())
@@ -57,27 +52,28 @@ class _Sheet:
         self.head = [[(cell or "").strip() for cell in row] for row in zip(*columns, strict=True)]
         self.is_filled = any(map(any, self.head))
 
+    def numbered_rows(self) -> Iterator[tuple[int, list[str]]]:
+        whole = self.book.load_sheet(self.name, header_row=None, skip_rows=0, dtypes="string").to_arrow()
+        for number, row in enumerate(zip(*(column.to_pylist() for column in whole.columns), strict=True), 1):
+            yield number, [cell or "" for cell in row]
+
     def has_own_numbers(self, key: str) -> bool:
         # Asked for as flags, the cells that hold text come back empty.
         flags = self.book.load_sheet(self.name, header_row=None, dtypes="boolean").to_arrow()
         return len(flags.column(self.keys.index(key)).drop_null()) > 0
 
 
-def _read_sheet(target: Target, sheet: _Sheet) -> FileTable:
+def _read_sheet(target: Target, sheet: _Sheet) -> Cells:
     shape = shape_of(sheet.head, target.options.layout)
     notes = shape_notes(target, shape)
     if sheet.error_count:
         cells = counted(sheet.error_count, "cell")
         notes.append(f"{target.origin}: read {cells} with an error such as #DIV/0! as empty.")
-    view = f"relmine_{uuid.uuid4().hex}"
     body = pa.Table.from_arrays(sheet.cells.slice(shape.start).columns, names=sheet.keys)
-    target.connection.register(view, body)
-    try:
+    with target.viewing(body) as view:
         if shape.baskets:
-            return create_baskets(target, f"SELECT [{', '.join(sheet.keys)}] AS lists FROM {view}", notes)
+            lists = f"SELECT [{', '.join(sheet.keys)}] AS lists FROM {view}"
+            return basket_cells(target, items_in(lists, shape), notes)
         rows = f"SELECT *, false AS broken FROM {view}"
         habits = Habits(has_own_numbers=sheet.has_own_numbers)
-        return create_columns(target, rows, len(sheet.keys), shape, habits, notes)
-    finally:
-        with suppress(duckdb.Error):
-            target.connection.unregister(view)
+        return column_cells(target, rows, len(sheet.keys), shape, habits, notes, sheet.numbered_rows)

@@ -107,6 +107,6 @@ def test_a_plain_text_file_loads_no_heavy_library(tmp_path):
         "from relmine.sources.files import FileOptions, read_tables\n"
         "before = set(sys.modules)\n"
         "read_tables(duckdb.connect(), pathlib.Path(sys.argv[1]), FileOptions())\n"
-        "print((set(sys.modules) - before) & {'pandas', 'pyarrow', 'fastexcel', 'charset_normalizer'})"
+        "print((set(sys.modules) - before) & {'pandas', 'pyarrow', 'fastexcel', 'chardet'})"
     )
     assert subprocess.check_output([sys.executable, "-c", script, tmp_path], text=True) == "set()\n"

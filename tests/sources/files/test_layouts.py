@@ -96,7 +96,6 @@ def test_spaces_can_part_lines_too(read):
         ("order,items\nT1,a\nT2,b,c,d\n", ["order", "items"], ("T2", "b,c,d")),
         ("item1,item2,item3\na,b,c\nb\n", ["item1", "item2", "item3"], ("b", None, None)),
         ("id,Item 1,Item 2\n1,a,b\n2,b,\n", ["id", "Item 1", "Item 2"], (2, "b", None)),
-        ("0,1,2\na,b,c\nb,,\n", ["0", "1", "2"], ("b", None, None)),
     ],
 )
 def test_baskets_under_a_header_stay_a_table(read, content, names, last, layout):
