@@ -94,7 +94,7 @@ class Snapshot:
         tables = self.database.tables
         if "model" in vars(self):
             tables = [self.model.scope.lines, *self.model.scope.used]
-        return self.source.files([table.name for table in tables], self.options)
+        return self.source.files(self.options) + self.database.files_of([table.name for table in tables])
 
     def detach(self, columns: Sequence[str]) -> None:
         """Read all that the commands could choose by themselves, and these columns, and let the source go."""

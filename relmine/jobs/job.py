@@ -23,7 +23,7 @@ from relmine.options.declare import Options
 from relmine.options.source import ConnectOptions, FileOptions
 from relmine.options.toml import overruled, read_toml, reading, with_saved_model
 from relmine.output import files
-from relmine.sources.files import is_data_path
+from relmine.sources.files import paths
 from relmine.sources.locate import is_url, locate
 from relmine.wording import listed, suggestion
 
@@ -141,13 +141,14 @@ def _check_keys(values: Mapping[str, Any], groups: list[type[Options]], also: li
 
 def _check_files(job: Job, job_file: Path) -> None:
     with reading("source"):
-        source = Path(locate(job.source).location or "").resolve()
+        located = locate(job.source)
+    source = Path(located.location or "").resolve()
     written = [job.store, *(path for step in job.steps for path in step.options.written())]
     for index, path in enumerate(written):
-        files.check_target(path, [source, job_file, *map(Path, job.model.with_files)])
+        files.check_target(path, [job_file, *located.files(job.model)])
         if path.resolve() in [other.resolve() for other in written[:index]]:
             raise InputError(f"{path} would be written twice.")
-        if path.resolve().parent == source and is_data_path(path):
+        if paths.would_read(source, path):
             raise InputError(f"{path} is in the source folder, where the next run would read it as a table.")
 
 
