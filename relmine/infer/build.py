@@ -91,7 +91,7 @@ def infer_model(database: Database, asked: ModelOptions) -> Model:
         rankings["time"] = roles.rank_times(scope, item)
     if options.amount is None and has_lines:
         rankings["amount"] = measures.rank_amounts(scope, basket_columns, item, quantity)
-    played = {
+    played: dict[str, Any] = {
         "label": label and as_text(spelled(label)),
         "customer": customer and without_blanks(as_key(customer, mixes_types)),
         "location": location and without_blanks(as_key(location, mixes_types)),

@@ -9,6 +9,7 @@ from relmine.infer.attributes import Attribute
 from relmine.infer.bins import CATEGORY, Bins, spelled
 from relmine.infer.extras import Extras
 from relmine.infer.fields import Field
+from relmine.infer.sales.outcome import Sales
 from relmine.infer.scope import Scope
 from relmine.infer.scoring import Ranking
 from relmine.infer.vocabulary import LABELS
@@ -46,6 +47,7 @@ class Model:
     """These notes say what was skipped or assumed in reading the source."""
     rankings: dict[str, Ranking[Any]]
     """These are the candidates for each part that was inferred, with their clues."""
+    sales: Sales = Sales()
 
     @property
     def roles(self) -> dict[str, Field | None]:
