@@ -222,7 +222,7 @@ def row_filters(model: Model) -> tuple[Filter, ...]:
         keeps = sa.func.coalesce(model.quantity.sql, 1) > 0
         fields: tuple[Field, ...] = (model.quantity,)
         if corrections := model.sales.corrections:
-            keeps = sa.or_(keeps, corrections.sql)
+            keeps = sa.or_(keeps, sa.case((corrections.sql, 1), else_=0) == 1)
             fields += (corrections,)
         filters.append(Filter(keeps, fields, "with a quantity of zero or less (returns)"))
     return tuple(filters)

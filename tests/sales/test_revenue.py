@@ -21,6 +21,8 @@ def discounted(column, *values):
     [
         ("discount", [0.25, 0.1, None], 15, 7.2),
         ("discount", [25, 10, 0], 15, 7.2),
+        ("discount", ["5%", "0.5 %", None], 19, 7.96),
+        ("discount", [-1.0, -0.5, 0.0], 19, 7.5),
         ("discount_pct", [5, 5, 0], 19, 7.6),
         ("discount_amount", [0.5, 1.0, 0.0], 19.5, 7),
         ("Rabatt", [-2.35, -1.2, 0.0], 17.65, 6.8),

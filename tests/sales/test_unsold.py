@@ -25,6 +25,7 @@ def with_orders(column, *values):
         ("status", "partially cancelled", "wc-cancelled"),
         ("order_state", "cancellation requested", "PAYMENT_FAILED"),
         ("Bestellstatus", "nicht storniert", "Storniert"),
+        ("status", "not cancelled", "No show - cancelled"),
         ("statut", "livrée", "Annulée"),
         ("estado", "entregado", "borrador"),
         ("transaction_type", "sale", "void"),

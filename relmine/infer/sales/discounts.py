@@ -18,7 +18,7 @@ from relmine.infer.sales.heads import is_said_of_the_order
 from relmine.infer.sales.looking import SAMPLE_LINES, adjusted, columns_of, look, readable, selected
 from relmine.options.source import SWITCHED_OFF
 from relmine.sources import functions as fn
-from relmine.sources.catalog import NUMBERS
+from relmine.sources.catalog import NUMBERS, Kind
 
 _MOST = 0.9
 _FEW = 5
@@ -36,6 +36,7 @@ class _Line(NamedTuple):
     amount: float
     units: float
     discount: float
+    is_negative: bool
     prices: list[float | None]
 
 
@@ -48,12 +49,13 @@ def after_discounts(model: Model, notes: list[str]) -> Model:
     if not columns or not readable(model, model.amount):
         return model
     for column in columns:
-        discount = _number(model, column)
+        has_percent_signs = _has_percent_signs(model, column)
+        discount = _number(model, column, has_percent_signs)
         if not (named or readable(model, discount)) or not (sample := _discounted_lines(model, discount)):
             continue
         if not (named or _is_gross(model, sample)):
             return model
-        form = _form(column, sample)
+        form = _Form.PERCENT if has_percent_signs else _form(column, sample)
         if form is None or (form is _Form.SUM and not named and _is_the_orders(model, discount, sample)):
             cause = "may be a percentage or a sum" if form is None else "belongs to the whole order"
             text = f"{column.text} is not taken off the amounts, since it {cause}. "
@@ -75,7 +77,7 @@ def _candidates(model: Model) -> list[Field]:
     found = [
         column
         for column in columns_of(model, model.scope.lines)
-        if column.kind in NUMBERS and words.DISCOUNT.among(words.of_column(column.name))
+        if column.kind in {*NUMBERS, Kind.TEXT} and words.DISCOUNT.among(words.of_column(column.name))
         if not words.NOT_A_DISCOUNT.among(words.of_column(column.name))
     ]
 
@@ -86,7 +88,17 @@ def _candidates(model: Model) -> list[Field]:
     return sorted(found, key=rank)
 
 
-def _number(model: Model, column: Field) -> Field:
+def _has_percent_signs(model: Model, column: Field) -> bool:
+    if column.kind is not Kind.TEXT or column.doubt:
+        return False
+    is_signed = sa.func.replace(column.sql, "%", "") != column.sql
+    return bool(look(model, selected(model, discount=column).where(is_signed).limit(1)))
+
+
+def _number(model: Model, column: Field, has_percent_signs: bool) -> Field:
+    if has_percent_signs:
+        digits = sa.func.replace(sa.func.replace(column.sql, "%", ""), ",", ".")
+        column = replace(column, sql=sa.func.trim(digits, type_=sa.String))
     number = as_number(column, model.scope.database.mixes_types)
     return replace(number, sql=fn.as_float(number.sql))
 
@@ -103,7 +115,7 @@ def _discounted_lines(model: Model, discount: Field) -> list[_Line]:
     query = selected(model, basket=model.basket, amount=amount, discount=discount)
     query = query.add_columns(*(each.label(f"figure_{n}") for n, each in enumerate([units, *prices])))
     rows = look(model, query.where(discount.sql != 0, amount.sql > 0, units > 0).limit(SAMPLE_LINES))
-    return [_Line(basket, paid, count, abs(off), own) for basket, paid, off, count, *own in rows]
+    return [_Line(basket, paid, count, abs(off), off < 0, own) for basket, paid, off, count, *own in rows]
 
 
 def _is_price(name: str) -> bool:
@@ -156,7 +168,8 @@ def _form(column: Field, sample: list[_Line]) -> _Form | None:
     if words.RATE.among(own) or "%" in column.name:
         return rate
     money = _Form.PER_UNIT if words.PER_UNIT.among(own) and rate is _Form.PERCENT else _Form.SUM
-    if words.SUM.among(own) or max(values) > 100:
+    # Money that is taken off is often written with a minus, and a rate is not.
+    if words.SUM.among(own) or max(values) > 100 or all(line.is_negative for line in sample):
         return _Form.PER_UNIT if words.PER_UNIT.among(own) else _Form.SUM
     if len(values) > _FEW and _mostly([_is_round_share(line) for line in sample]):
         return money

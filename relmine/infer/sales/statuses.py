@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import sqlalchemy as sa
 
@@ -67,7 +68,8 @@ def _with_status(model: Model, table: Table, column: Field) -> Unsold | None:
 
 def _means_unsold(status: str) -> bool:
     own = words.of_value(status)
-    return words.UNSOLD.among(own) and not words.HEDGES.among(own)
+    said = (word for before, word in pairwise(["", *own]) if before not in words.NEGATIONS)
+    return words.UNSOLD.among(said) and not words.HEDGES.among(own)
 
 
 def _flagged(model: Model, table: Table, column: Field) -> Unsold | None:

@@ -55,10 +55,11 @@ UNSOLD = Words(
     "usuniet* nieudan* szkic zrusen* отмен* удален* черновик тест тестовыи"
 )
 STAGES = Words("draft quote quotation training test expired entwurf angebot brouillon devis borrador bozza")
-# With one of these, a status says that the order was not cancelled, or not yet, or not all of it.
+NEGATIONS = Words("not non no un nicht pas nao niet")
+# With one of these, a status says that the order is not cancelled yet, or not all of it, or no longer.
 HEDGES = Words(
-    "not non no un partial* part partly request* reversal reversed delivery "
-    "nicht teil* angefragt pas partiel* demande* parcial* solicit* parzial* richiest* niet deels gedeeltelijk"
+    "partial* part partly request* reversal reversed teil* angefragt partiel* demande* parcial* solicit* "
+    "parzial* richiest* deels gedeeltelijk"
 )
 STATUS = Words(
     "*status state stage statut etat estado estatus situacao stato zustand staat stan tila stav статус"
