@@ -97,7 +97,9 @@ PLACEHOLDERS = _phrases(
     "geen, onbekend"
 )
 
-DISCOUNT = Words("discount* disc *rabatt rabatt* nachlass remise descuento dto desconto sconto korting rabat")
+DISCOUNT = Words(
+    "discount* disc reduction rebate скидк* *rabatt rabatt* nachlass remise descuento dto desconto sconto korting rabat"
+)
 NOT_A_DISCOUNT = Words(
     "id code key type name price preis prix precio after before tax is has flag count base invoiced refunded "
     "discounted net"
