@@ -13,6 +13,7 @@ from relmine.baskets.baskets import Baskets
 from relmine.baskets.conditions import Conditions
 from relmine.baskets.context_measures import revenue
 from relmine.baskets.labels import Labels, lists_of
+from relmine.baskets.merchandise import kept_charges_notes
 from relmine.baskets.naming import with_attributes_of
 from relmine.baskets.outsized import outsized_notes
 from relmine.caller import setting
@@ -91,6 +92,8 @@ def mined(
     else:
         result = at(options)
     run.note(*latest_notes)
+    if len(result) and not getattr(options, "significant", False):
+        run.note(*kept_charges_notes(baskets, result.info["thresholds"]["min_count"]))
     if len(result) and options.max_length != 1:
         run.note(*outsized_notes(baskets))
     elif not (len(result) or options.top_k or run.notes):
