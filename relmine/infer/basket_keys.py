@@ -149,7 +149,7 @@ def _unnamed(links: Links, table: Table) -> Iterator[Candidate[Key]]:
     items = [each.value for each in rank_items(links, table).candidates]
     for column in table.columns:
         key = (column.name,)
-        is_neutral = names.KNOWN.isdisjoint(set(names.subject(column.name)) - {"name", "payment"})
+        is_neutral = names.KNOWN.isdisjoint(set(names.subject(column.name)) - {"name", "payment", "parent"})
         if column.kind not in (Kind.INTEGER, Kind.TEXT, Kind.OTHER) or not is_neutral:
             continue
         item = next((each for each in items if each != key), None)

@@ -8,7 +8,7 @@ from relmine.infer import names, namings
 from relmine.infer.links import KEY_KINDS, Link, Links
 from relmine.infer.names import Role
 from relmine.infer.profile import Key, Profile
-from relmine.infer.scoring import Candidate, Clue, Ranking
+from relmine.infer.scoring import ENOUGH, Candidate, Clue, Ranking
 from relmine.infer.vocabulary import LABELS
 from relmine.sources.catalog import Column, Kind, Table
 
@@ -51,8 +51,8 @@ def _leads(links: Links, table: Table, basket: Key) -> Iterator[tuple[Key, list[
         if link and link.role not in (None, Role.ITEM):
             continue
         clues = [*_by_name(column), *_by_link(link)]
-        if not clues and basket and column.kind is Kind.TEXT and not names.role_of_column(column.name):
-            clues = list(_by_values(links.evidence.profile(table), table, column, len(texts) == 1))
+        if basket and sum(clue.points for clue in clues) < ENOUGH and not names.role_of_column(column.name):
+            clues = list(_by_values(links.evidence.profile(table), table, column, texts == [column])) or clues
         is_composite = link is not None and link.role is Role.ITEM
         yield (link.columns if link and is_composite else (column.name,)), clues
 
@@ -80,10 +80,12 @@ def _by_link(link: Link | None) -> Iterator[Clue]:
 
 
 def _by_values(profile: Profile, table: Table, column: Column, is_only_text: bool) -> Iterator[Clue]:
-    """Find what speaks for a text column whose name does not."""
+    """Find what speaks for a column whose name holds a word that the vocabulary lacks, such as `pizza_id`."""
+    is_nameable = column.kind is Kind.TEXT or names.is_key(column.name)
+    noun = set(names.subject(column.name)) - LABELS
     if is_only_text:
         yield Clue(3, "it is the only text beside the basket")
-    elif names.KNOWN.isdisjoint(names.meanings(column.name)):
+    elif is_nameable and noun and names.KNOWN.isdisjoint(noun):
         prices = (each.name for each in table.columns if namings.PRICE.fits(each.name))
         if any(profile.distinct(each) > 2 and profile.determines((column.name,), (each,)) for each in prices):
             yield Clue(4, "each of its values has one price")

@@ -156,7 +156,7 @@ class Links:
         shared = {
             key: column
             for key in further
-            if (primary or names.is_key(key) or names.role_of_column(key)) and names.subject(key)
+            if (primary or _may_number_within(key)) and names.subject(key)
             if (column := _namesake(table, key))
         }
         wide = Link(table, (*shared.values(), *link.columns), parent, (*shared, *link.keys))
@@ -165,6 +165,11 @@ class Links:
         if shared and not self.evidence.is_key(parent, link.keys) and self.evidence.is_key(parent, wide.keys):
             return wide
         return link
+
+
+def _may_number_within(column: str) -> bool:
+    """Tell whether a number could start again for each value of this column, as in a store or on a day."""
+    return names.is_key(column) or names.role_of_column(column) is not None or names.has(column, "date day")
 
 
 def _lists_places(table: Table, column: str) -> bool:

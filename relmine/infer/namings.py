@@ -77,7 +77,9 @@ QUANTITY = Naming(
     unknown=-1.25,
 )
 TOTAL = Naming(
-    heads=_worth(6, known.MONEY - {"price", "net", "gross"}) | _worth(5.5, "sale net gross"),
+    heads=_worth(6, known.MONEY - {"price", "net", "gross"})
+    | _worth(6.25, "net subtotal")
+    | _worth(5.5, "sale gross"),
     modifiers=_OF_THE_LINE
     | _CURRENCIES
     | _worth(-1.5, known.BASKETS | known.WEAK_BASKETS)

@@ -6,12 +6,14 @@ import sqlalchemy as sa
 
 from relmine.caller import settings
 from relmine.errors import InputError
+from relmine.infer import names
 from relmine.infer.basket_keys import Witnesses, witnesses
 from relmine.infer.fields import as_text
 from relmine.infer.profile import Key, day_of
 from relmine.infer.scope import Scope
 from relmine.infer.scoring import ask
 from relmine.infer.times import as_moment
+from relmine.infer.vocabulary import TILLS
 from relmine.sources import functions as fn
 from relmine.sources.catalog import Kind
 from relmine.sources.functions import Expression
@@ -33,7 +35,8 @@ class Spread(NamedTuple):
 
 def widened(scope: Scope, key: Key, remarks: list[str]) -> Key:
     """Return the key with the columns within which it is unique. All lines are read, since a sample may be of one shop."""
-    if any(link.columns == key for link in scope.links.of(scope.lines)):
+    headers = (link for link in scope.links.of(scope.lines) if link.columns == key)
+    if any(scope.evidence.is_key(link.parent, link.keys) for link in headers):
         return key
     seen = witnesses(scope.links, scope.lines)
     sql = _columns(scope, seen, key)
@@ -100,21 +103,22 @@ def _missing_part(scope: Scope, seen: Witnesses, key: Key, spread: Spread, remar
     """Return a column in which the key's lines differ, unless their customer or their time shows one purchase."""
     profile = scope.evidence.profile(scope.lines)
     day = day_of(seen.date) if seen.date else None
-    # A date proves nothing about lines that were grouped by their day.
-    times = seen.instant[-1:] or ((seen.date,) if day not in key else ())
-    people = [name for name in [seen.customer] if name and profile.filled(name) >= 0.5]
-    vouching = [name for name in (*times, *people) if name in spread.differing and profile.distinct(name) > 1]
     for part in filter(None, [*seen.places, day, seen.customer]):
         differing = spread.differing.get(part, 0)
-        is_place = part in seen.places
-        others = [name for name in vouching if name != part and (part != day or name not in times)]
-        if differing <= _SLIPS * spread.keys or any(
-            spread.differing[name] < 0.2 * differing for name in others
-        ):
+        if differing <= _SLIPS * spread.keys:
+            continue
+        # A witness that stays the same vouches for the key, and one that changes too speaks against it.
+        heard = {name: spread.differing[name] / differing for name in _asked(scope, seen, spread, part)}
+        vouching = [name for name, share in heard.items() if share < 0.2]
+        # Shops that number at the same pace share their days, so a day alone leaves the question open.
+        is_open = vouching == [day] and not names.has(part, TILLS) and part in seen.places
+        if vouching and not is_open:
             continue
         wide = [*key[:-1], part, key[-1]]
-        if is_place or (differing >= max(3, _REUSED * spread.keys) and profile.filled(part) >= 1 - _SLIPS):
-            if not is_place and _stand_together(scope, key, part):
+        is_often = differing >= max(3, (_SLIPS if heard else _REUSED) * spread.keys)
+        if part in seen.places or (is_often and profile.filled(part) >= 1 - _SLIPS):
+            is_open = is_open or (not heard and part not in seen.places)
+            if is_open and _stand_together(scope, key, part):
                 raise ask(
                     f"neighbouring lines with one {key[-1]} differ in {part}, so it may not be one basket. Choose:",
                     (settings(basket=as_option(key)), settings(basket=wide)),
@@ -126,6 +130,19 @@ def _missing_part(scope: Scope, seen: Witnesses, key: Key, spread: Spread, remar
                 f"{settings(basket=wide)} keeps them apart."
             )
     return None
+
+
+def _asked(scope: Scope, seen: Witnesses, spread: Spread, part: str) -> list[str]:
+    """Return the columns that can tell whether lines which differ in this part are still one purchase."""
+    profile = scope.evidence.profile(scope.lines)
+    day = day_of(seen.date) if seen.date else None
+    times = [] if part == day else [*seen.instant[-1:]]
+    # The lines of one order may be rung up at several tills, each at its own moment.
+    if day and (not seen.instant or names.has(part, TILLS)):
+        times.append(day)
+    people = [seen.customer] if seen.customer and profile.filled(seen.customer) >= 0.5 else []
+    others = (name for name in (*times, *people) if name and name != part)
+    return [name for name in others if name in spread.differing and profile.distinct(name) > 1]
 
 
 def _stand_together(scope: Scope, key: Key, part: str) -> bool:

@@ -59,7 +59,7 @@ EQUIVALENTS = {
     "antall määrä ilość množství počet количество кол",
     "piece": "pcs stück stk stuk unidades pezzi szt",
     "unit": "einzel einheit unitaire unité unitario unidad unità eenheid styck jednostkowa единицу",
-    "price": "preis prix precio prezzo preço prijs pris hinta cena цена pvp pu",
+    "price": "preis prix precio prezzo preço prijs pris hinta cena цена pvp pu vk",
     "total": "gesamt totale totaal totalt razem celkem yhteensä итого",
     "amount": "amt betrag summe montant importe monto importo montante bedrag belopp beløb beløp summa kwota "
     "částka сумма стоимость",

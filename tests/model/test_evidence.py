@@ -28,6 +28,8 @@ HEADERS = {
     "an amount for each piece": "Ticket=order, Article=name, Qty=quantity, Amount=price",
     "an item id for each line": "item_id=row, order_id=order, name=name, qty_ordered=quantity, row_total=total",
     "a product under an unknown word": "order_id=order, pizza=name, waiter=who, area=status, qty=quantity, price=price",
+    "a key under an unknown word": "order_id=order, wine_id=key, wine_name=name, region=group, price=price, qty=quantity",
+    "an order rung up at several tills": "check_id=order, date=day, terminal=seller, item=name, amount=total",
     "a key for each line": "transaction_id=row, transaction_date=day, transaction_time=clock, transaction_qty=quantity,"
     "store_id=shop, product_id=key, unit_price=price, product_category=group, product_detail=name",
     "a customer's day": "Member_number=person, Date=day, itemDescription=name, Amount=total",
@@ -65,6 +67,19 @@ def test_a_key_that_starts_again_is_widened_on_every_database(databases):
     found = relmine.connect(source).itemsets()
     assert found.info.baskets == len(ORDERS)
     assert any("receipt starts again" in note for note in found.info.notes)
+
+
+def test_a_number_that_starts_again_each_day_joins_its_own_header():
+    lines = export("date=day, receipt_no=daily, item=name, amount=total")
+    source = {"receipt_lines": lines, "receipts": distinct("date=day, receipt_no=daily, customer_id=person")}
+    assert read_right(source)["customer"] == "receipts.customer_id"
+
+
+def test_shops_that_number_in_step_are_never_merged_in_silence():
+    header = "date=day, store=shop, receipt_no=in_shop, item=name, amount=total"
+    read_right(export(header, sorted(LINES, key=lambda line: line["shop"])))
+    with pytest.raises(relmine.InputError, match=r"basket=\['store', 'receipt_no'\]"):
+        relmine.connect(export(header)).itemsets()
 
 
 def test_a_restart_is_seen_beyond_the_sampled_rows():

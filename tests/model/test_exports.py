@@ -1,13 +1,13 @@
 """What shops' exports and warehouses do that misleads a plain reading of their columns."""
 
-import shlex
 from datetime import UTC, datetime
 
+import duckdb
 import pandas as pd
 import pytest
 
 import relmine
-from tests.support import counts, run, sets, singles, table
+from tests.support import counts, sets, singles, table
 
 NOON = datetime(2025, 1, 3, 12)
 ORDERS = range(1, 21)
@@ -81,12 +81,12 @@ def test_a_table_of_payments_or_of_orders_is_no_rival_to_the_lines():
     assert found["table"] == "order_lines"
 
 
-def test_monthly_files_are_offered_together(tmp_path):
-    for month in (1, 2):
-        rows = "".join(f"{month}{order},{name}\n" for order in (1, 2) for name in ("tea", "jam"))
-        (tmp_path / f"sales {month}.csv").write_text(f"order_id,product\n{rows}")
-    offered = run("itemsets", tmp_path).stderr.splitlines()[1]
-    assert run("itemsets", tmp_path, *shlex.split(offered), "--format", "csv").stdout.count(",4,") == 3
+def test_tables_of_one_shape_are_offered_together():
+    database = duckdb.connect()
+    for name in ("web_sales", "shop_sales"):
+        database.execute(f"CREATE TABLE {name} AS FROM (VALUES (1, 'tea'), (1, 'jam')) t(order_id, product)")
+    with pytest.raises(relmine.InputError, match="shop_sales UNION ALL SELECT"):
+        relmine.connect(database).itemsets()
 
 
 @pytest.mark.parametrize("value", [20250103, 1735905600, 1735905600_000])
