@@ -10,7 +10,8 @@ from relmine.sources.files import words
 from relmine.sources.files.dates import date_readings
 from relmine.sources.files.numbers import number_readings
 from relmine.sources.files.reading import Column, Reading
-from relmine.sources.files.table import Cells, FileTable, Habits, Target, excerpt, is_among, stacked
+from relmine.sources.files.table import Cells, FileTable, Habits, Target, excerpt, is_among
+from relmine.sources.files.wide import converted, holding_everywhere, stacked
 
 _EXAMPLES = 50
 _INTEGER = re.compile(r"0|-?[1-9][0-9]*")
@@ -44,7 +45,7 @@ def create_typed(source: Cells) -> FileTable:
     columns = _columns(target, cells, source.header, source.lists)
     readings = _readings(target, cells, [column for column in columns if column.examples])
     chosen, doubts = _choose(target, readings, source.habits)
-    selected = []
+    values = {}
     for column in columns:
         key = column.key
         if key in chosen:
@@ -53,8 +54,9 @@ def create_typed(source: Cells) -> FileTable:
             value = key
         else:
             value = f"CASE WHEN NOT {is_among(key, words.NEVER_TEXT)} THEN {key} END"
-        selected.append(f"{value} AS {quoted(column.name)}")
-    target.create(f"SELECT {', '.join(selected)} FROM {cells}")
+        values[key] = value
+    names = ", ".join(f"{column.key} AS {quoted(column.name)}" for column in columns)
+    target.create(f"SELECT {names} FROM ({converted(cells, values)})")
     target.release(cells)
     assumed = [f"{target.origin}: {reading.note}." for reading in chosen.values() if reading.note]
     return FileTable(target.name, True, (*source.notes, *assumed), doubts)
@@ -116,15 +118,9 @@ def _integer_readings(target: Target, cells: str, columns: Sequence[Column]) -> 
     columns = [column for column in columns if all(map(_INTEGER.fullmatch, column.examples))]
     if not columns:
         return []
-    checks = ", ".join(
-        f"bool_and(CASE WHEN TRY_CAST({c.key} AS BIGINT)::VARCHAR = {c.key} THEN true "
-        f"ELSE {is_among(c.key, words.MISSING)} END)"
-        for c in columns
-    )
-    [answers] = target.rows(f"SELECT {checks} FROM {cells}")
-    return [
-        Reading(c, f"TRY_CAST({c.key} AS BIGINT)") for c, yes in zip(columns, answers, strict=True) if yes
-    ]
+    is_integer = f"CASE WHEN TRY_CAST(cell AS BIGINT)::VARCHAR = cell THEN true ELSE {is_among('cell', words.MISSING)} END"
+    found = {key for (key,) in target.rows(holding_everywhere(cells, [c.key for c in columns], is_integer))}
+    return [Reading(c, f"TRY_CAST({c.key} AS BIGINT)") for c in columns if c.key in found]
 
 
 def _choose(

@@ -10,6 +10,7 @@ from relmine.sources.files.continued import filled_down
 from relmine.sources.files.shape import SAMPLE_ROWS, Shape, is_value
 from relmine.sources.files.shifts import NumberedRows, refuse_shifted
 from relmine.sources.files.table import Cells, Habits, Target, excerpt, literal
+from relmine.sources.files.wide import converted
 from relmine.wording import counted
 
 _MOST_FOOTER_ROWS = 4
@@ -56,8 +57,8 @@ def column_cells(
         k: " ".join(name.split()) for k, name in zip(keys, shape.header, strict=False)
     }
     notes = list(notes)
-    tidy = ", ".join(f"{trimmed(key)} AS {key}" for key in keys)
-    filled = f"FROM (SELECT {tidy}, broken FROM ({rows})) WHERE coalesce({', '.join(keys)}) IS NOT NULL"
+    tidy = converted(f"({rows})", {key: trimmed(key) for key in keys} | {"broken": "broken"})
+    filled = f"FROM ({tidy}) WHERE coalesce({', '.join(keys)}) IS NOT NULL"
     cells = target.hold(filled)
     notes += _remove_footer(target, cells, keys)
     notes += _remove_repeated_headers(target, cells, dict(zip(keys, shape.header, strict=False)))

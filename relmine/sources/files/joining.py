@@ -7,10 +7,8 @@ from relmine.caller import setting
 from relmine.errors import InputError
 from relmine.sources.duckdb_file import quoted
 from relmine.sources.files import words
-from relmine.sources.files.table import Cells, Habits, literal
+from relmine.sources.files.table import Cells, Habits, literals
 from relmine.wording import counted, listed
-
-_FILE = "source_file"
 
 
 def joined(name: str, parts: Sequence[Cells]) -> Cells:
@@ -33,14 +31,10 @@ def joined(name: str, parts: Sequence[Cells]) -> Cells:
     notes.append(f"Read {listed((part.target.origin for part in parts), most=4)} as one table, {name}.")
     selected = list(header)
     order = next((key for key, spelled in header.items() if words.names_an_order(spelled)), None)
-    if order and _shares_orders(parts, rows, order, selected) and _FILE not in spellings:
-        labels = ", ".join(literal(part.target.sheet or str(part.target.path)) for part in parts)
-        selected.append(f"[{labels}][relmine_part + 1] AS {_FILE}")
-        notes.append(
-            f"The same values of {header[order]!r} occur in several of them. If each counts its orders anew, "
-            f"give {setting('basket')} both {_FILE} and that column."
-        )
-        header[_FILE] = _FILE
+    if order and _shares_orders(parts, rows, order, selected):
+        labels = literals(f"file {number}: " for number in range(1, len(parts) + 1))
+        selected[selected.index(order)] = f"[{labels}][relmine_part + 1] || {order} AS {order}"
+        notes.append(f"Each of them counts {header[order]!r} anew, so their orders were kept apart.")
     query = f"SELECT {', '.join(selected)} FROM ({rows})"
     if first.is_typed:
         return Cells(target, f"({query})", header, tuple(notes), is_typed=True)

@@ -9,6 +9,7 @@ from relmine.sources.files.columns import trimmed
 from relmine.sources.files.decoding import plain_text
 from relmine.sources.files.grid import basket_cells, keys_for
 from relmine.sources.files.table import Cells, Habits, Target, excerpt, literal
+from relmine.sources.files.wide import converted
 
 _DEEPEST = 32
 
@@ -84,8 +85,8 @@ def _read_objects(target: Target, records: str, structure: dict[str, Any], notes
             values.append(f"list_transform({value} ->> '$[*]', lambda cell: {trimmed('cell')}) AS {key}")
         else:
             values.append(f"{value} ->> '$' AS {key}")
-    tidy = ", ".join(key if key in lists else f"{trimmed(key)} AS {key}" for key in keys)
-    cells = target.hold(f"SELECT {tidy} FROM (SELECT {', '.join(values)} FROM {records})")
+    tidy = {key: key if key in lists else trimmed(key) for key in keys}
+    cells = target.hold(converted(f"(SELECT {', '.join(values)} FROM {records})", tidy))
     stored = {key for key, (_, _, kind) in zip(keys, fields, strict=True) if kind != "VARCHAR"}
     return Cells(target, cells, header, notes, Habits(has_own_numbers=stored.__contains__), tuple(lists))
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from relmine.sources.files import words
 from relmine.sources.files.reading import Column, Reading
-from relmine.sources.files.table import Target, literal, stacked
+from relmine.sources.files.table import Target, literal
+from relmine.sources.files.wide import stacked
 
 _SPACES = " \u00a0\u202f\u2009"
 _CURRENCY = r"(?:US\$|R\$|[$€£¥₹₩₽₺]|USD|EUR|GBP|CHF|CAD|AUD|JPY|INR|zł|kr\.?)"

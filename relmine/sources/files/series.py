@@ -29,7 +29,7 @@ def grouped(parts: Sequence[Cells], source: Path, keeps_apart: Callable[[str], b
     series: dict[str, list[list[Cells]]] = defaultdict(list)
     for part in parts:
         name = part.target.name
-        shapes = series[_series_name(name).casefold() if _PERIOD.search(name) else f"/{name}"]
+        shapes = series[_series_name(name).casefold() if _PERIOD.search(_spaced(name)) else f"/{name}"]
         if same := next((group for group in shapes if _alike(group[0], part)), None):
             same.append(part)
         else:
@@ -62,7 +62,11 @@ def left_apart(groups: Sequence[Group], keeps_apart: Callable[[str], bool]) -> l
 
 
 def _series_name(name: str) -> str:
-    return _tidy(_PERIOD.sub(" ", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)))
+    return _tidy(_PERIOD.sub(" ", _spaced(name)))
+
+
+def _spaced(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
 
 
 def _tidy(name: str) -> str:

@@ -38,7 +38,7 @@ def shape_of(head: Sequence[Row], layout: str | None) -> Shape:
     rows = [_without_padding(head[place])[margin:] for place in places]
     after_gap = [i > 0 and place > places[i - 1] + 1 for i, place in enumerate(places)]
 
-    top = _header_position(rows, after_gap)
+    top = 0 if _is_frame([head[place] for place in places]) else _header_position(rows, after_gap)
     if top is not None and layout in (None, "baskets"):
         index = _index_width(rows[top])
         if _numbers_items(rows[top][index:], [row[index:] for row in rows[top + 1 :]], layout):
@@ -67,6 +67,16 @@ def is_numbered(header: Row) -> bool:
     numbers = [int(match[2]) for match in series]
     counted_up = numbers in (list(range(len(series))), list(range(1, len(series) + 1)))
     return len(series) > 1 and counted_up and len({match[1] for match in series}) == 1
+
+
+def _is_frame(rows: Sequence[Row]) -> bool:
+    """Tell whether the first row is a data frame's `0,1,2`, and not a basket of those codes."""
+    header, *body = rows
+    numbers = header[_index_width(header) :]
+    if len(numbers) < 2 or list(numbers) != [str(number) for number in range(len(numbers))]:
+        return False
+    is_even = all(len(row) == len(header) for row in body)
+    return is_even and not all(cell.isdigit() for row in body for cell in row)
 
 
 def _index_width(header: Row) -> int:

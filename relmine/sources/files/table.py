@@ -2,7 +2,7 @@
 
 import glob
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -147,13 +147,8 @@ def literals(texts: Iterable[str]) -> str:
 
 
 def is_among(cell: str, texts: Iterable[str]) -> str:
-    """Return SQL like IN. DuckDB makes a join of each long IN, whose cost grows with the square of the columns."""
+    """Return SQL like IN. DuckDB would make a join of a long IN, which carries every other column along."""
     return f"list_contains([{literals(texts)}], {cell})"
-
-
-def stacked(cells: str, keys: Sequence[str]) -> str:
-    """Return SQL for the cells of these columns, one to a row, as `key` and `cell`."""
-    return f"(SELECT unnest([{literals(keys)}]) AS key, unnest([{', '.join(keys)}]) AS cell FROM {cells})"
 
 
 def path_literal(path: Path) -> str:
