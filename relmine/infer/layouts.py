@@ -21,6 +21,7 @@ from relmine.wording import listed, suggestion
 ROW, ITEM = "row_number", "row_item"
 _YES = ("true", "t", "yes", "y", "x", "1", "1.0", "wahr", "ja")
 _NO = ("false", "f", "no", "n", "?", "-", "", "0", "0.0", "falsch", "nein")
+_COUNTS = NUMBERS | {Kind.BOOLEAN}
 _SEPARATORS = "|;,"
 
 
@@ -30,10 +31,11 @@ def detect(evidence: Evidence, table: Table, options: ModelOptions) -> str:
     if _numbered(spare) or any(_holds_lists(evidence, table, column) for column in spare):
         return "baskets"
     sample = evidence.look(sa.select(table.sql).limit(200), table)
+    may_flag = set(spare)
     flags = [
         column
         for index, column in enumerate(table.columns)
-        if column in spare and _looks_like_flags(column, [row[index] for row in sample])
+        if column in may_flag and _looks_like_flags(column, [row[index] for row in sample])
     ]
     return "onehot" if sample and len(flags) >= max(2, len(spare) * 2 / 3) else "lines"
 
@@ -44,21 +46,27 @@ def as_lines(
     """Return the table with a row for each item, and the bins that its numeric columns were given."""
     spare = _spare_columns(table, options)
     bins: dict[str, Bins | None] = {}
-    if options.layout == "baskets":
+    kept = list(table.columns)
+    # A matrix of flags arrives as lists already.
+    is_listed = options.layout == "onehot" and [column.kind for column in table.columns] == [Kind.LIST]
+    if options.layout == "baskets" or is_listed:
         items = _listed_items(evidence, table, options, spare)
     elif options.layout == "onehot":
-        items = _flagged_items(evidence, table, spare, notes)
+        items, flags = _flagged_items(evidence, table, spare, notes)
+        # A flag is an item and nothing else, unless an option such as `where` speaks of it.
+        asked = str(list(options.given().values())).casefold()
+        kept = [column for column in kept if column not in flags or column.name.casefold() in asked]
     else:
         items = _record_items(evidence, table, options, bins, notes)
     # An empty basket still counts, so it keeps one line without an item.
     present = sa.func.array_filter(items, sa.literal_column("lambda item: item IS NOT NULL"))
     padded = sa.case((sa.func.len(present) > 0, present), else_=sa.func.list_value(sa.null()))
-    rows = sa.select(table.sql, sa.func.row_number().over().label(ROW), padded.label(ITEM)).subquery(
-        "numbered"
-    )
-    own = [rows.c[column.name] for column in table.columns]
+    stored = (table.sql.c[column.name] for column in kept)
+    numbered = sa.select(*stored, sa.func.row_number().over().label(ROW), padded.label(ITEM))
+    rows = numbered.select_from(table.sql).subquery("numbered")
+    own = [rows.c[column.name] for column in kept]
     lines = sa.select(*own, rows.c[ROW], sa.func.unnest(rows.c[ITEM]).label(ITEM)).subquery(table.alias)
-    columns = (*table.columns, Column(ROW, Kind.INTEGER), Column(ITEM, Kind.TEXT))
+    columns = (*kept, Column(ROW, Kind.INTEGER), Column(ITEM, Kind.TEXT))
     return replace(table, columns=columns, keys=(), derived=lines), bins
 
 
@@ -144,46 +152,77 @@ def _listed_items(evidence: Evidence, table: Table, options: ModelOptions, spare
     return sa.func.list_transform(parts, sa.literal_column("lambda part: nullif(trim(part), '')"))
 
 
-def _flagged_items(evidence: Evidence, table: Table, spare: list[Column], notes: list[str]) -> Expression:
-    truths = {column: _truth(table, column) for column in spare if column.kind is not Kind.LIST}
-    figures = [
-        sa.func.list_value(
-            sa.func.count(value := table.sql.c[column.name]),
-            sa.func.count(truth),
-            fn.count_if(truth),
-            fn.count_distinct(value) if column.kind in NUMBERS else 0,
-        )
-        for column, truth in truths.items()
-    ]
-    [(rows, *found)] = evidence.database.rows(
-        sa.select(sa.func.count(), *figures).select_from(table.sql), "Find the item flags"
-    )
-    flags = []
-    for column, (filled, understood, held, distinct) in zip(truths, found, strict=True):
-        # A row number or an age is above zero nearly everywhere, with many values.
-        if 2 * understood < filled or (distinct > 3 and held >= min(rows - 1, 0.9 * rows)):
-            continue
-        if understood < filled:
-            value = table.sql.c[column.name]
-            query = sa.select(value).where(value.is_not(None), truths[column].is_(None)).limit(1)
-            stray = evidence.database.rows(query, f"Check {column.name}")[0][0]
-            raise InputError(f"the item flag {column.name} holds {stray!r}. Use 0 and 1, or true and false.")
-        flags.append(column)
-    if not flags:
+def _flagged_items(
+    evidence: Evidence, table: Table, spare: list[Column], notes: list[str]
+) -> tuple[Expression, set[Column]]:
+    """Return the names of a row's flags that are set, and the columns that are flags.
+
+    The columns go through lists, since DuckDB's planning grows with the square of a query's expressions.
+    """
+    numbers = [column for column in spare if column.kind in _COUNTS]
+    texts = [column for column in spare if column.kind not in _COUNTS | {Kind.LIST}]
+    groups = [found for group in (numbers, texts) if group and (found := _flags(evidence, table, group))]
+    if not groups:
         raise InputError(f"no column of {table.full_name} holds item flags, such as 0 and 1.")
+    flags = {column for group in groups for column in group}
     if others := [column.name for column in spare if column not in flags]:
         notes.append(f"Not item flags, so not mined: {listed(others)}.")
-    return sa.func.list_value(*(sa.case((truths[column], column.name)) for column in flags))
+    return sa.func.list_concat(*(_set_flags(evidence, table, group) for group in groups)), flags
 
 
-def _truth(table: Table, column: Column) -> Expression:
-    value = Field.of(table, column, column.name).sql
-    if column.kind is Kind.BOOLEAN:
-        return value
-    if column.kind in NUMBERS:
-        return sa.func.coalesce(value > 0, False)
-    text = sa.func.lower(sa.func.trim(fn.as_text(value)))
-    is_yes = text.in_([*_YES, column.name.lower()])
+def _flags(evidence: Evidence, table: Table, columns: list[Column]) -> list[Column]:
+    """Return those of the columns that hold flags. They are all numbers, or all text."""
+    cells = sa.select(
+        sa.func.unnest(_names(columns)).label("name"), sa.func.unnest(_cells(table, columns)).label("cell")
+    ).subquery("cells")
+    spellings = sa.select(cells, sa.func.count().label("n")).group_by(*cells.c).subquery("spellings")
+    name, cell, count = spellings.c
+    truth = _truth(columns[0], cell, name)
+    query = sa.select(
+        name,
+        sa.func.sum(count),
+        *(
+            sa.func.sum(sa.case((met, count), else_=0))
+            for met in (cell.is_not(None), truth.is_not(None), truth)
+        ),
+        sa.func.count(cell),
+        sa.func.min(sa.case((truth.is_(None), cell))),
+    ).group_by(name)
+    figures = {name: found for name, *found in evidence.database.rows(query, "Find the item flags")}
+    flags = []
+    for column in columns:
+        rows, filled, understood, held, distinct, stray = figures.get(column.name, (0, 0, 0, 0, 0, None))
+        # A row number or an age is above zero nearly everywhere, with many values.
+        is_measure = column.kind in NUMBERS and distinct > 3 and held >= min(rows - 1, 0.9 * float(rows))
+        if 2 * understood < filled or is_measure:
+            continue
+        if understood < filled:
+            raise InputError(f"the item flag {column.name} holds {stray!r}. Use 0 and 1, or true and false.")
+        flags.append(column)
+    return flags
+
+
+def _set_flags(evidence: Evidence, table: Table, columns: list[Column]) -> Expression:
+    name: Expression = sa.literal_column("flag[2]")
+    item = sa.case((_truth(columns[0], sa.literal_column("flag[1]"), name), name))
+    pairs = sa.func.list_zip(_cells(table, columns), _names(columns))
+    return sa.func.list_transform(pairs, sa.literal_column(f"lambda flag: {evidence.database.compile(item)}"))
+
+
+def _names(columns: Sequence[Column]) -> Expression:
+    return sa.func.list_value(*(column.name for column in columns))
+
+
+def _cells(table: Table, columns: Sequence[Column]) -> Expression:
+    values = (Field.of(table, column, column.name).sql for column in columns)
+    return sa.func.list_value(*map(fn.as_float if columns[0].kind in _COUNTS else fn.as_text, values))
+
+
+def _truth(like: Column, cell: Expression, name: Expression) -> Expression:
+    if like.kind in _COUNTS:
+        return sa.func.coalesce(cell > 0, False)
+    text = sa.func.lower(sa.func.trim(cell))
+    is_yes = sa.or_(text.in_(_YES), text == sa.func.lower(name))
     return sa.case((text.in_(_NO), False), (is_yes, True), else_=fn.parse_number(text) > 0)
 
 
