@@ -7,6 +7,7 @@ import numpy as np
 import sqlalchemy as sa
 
 from relmine.baskets.baskets import Baskets
+from relmine.baskets.calendar import zone_notes
 from relmine.baskets.choices import coarser_levels, with_usable_attributes
 from relmine.baskets.customers import customer_of, guest_notes
 from relmine.baskets.lines import Lines
@@ -16,7 +17,7 @@ from relmine.commands.inspect.result import Inspection
 from relmine.commands.rules import RuleOptions
 from relmine.commands.rules.thresholds import suggest
 from relmine.commands.run import Run
-from relmine.infer.model import Model
+from relmine.infer.model import ROLES, Model
 from relmine.infer.ranges import in_order
 from relmine.options.invocation import Invocation
 from relmine.options.source import SWITCHED_OFF
@@ -44,13 +45,14 @@ def inspect(run: Run, options: InspectOptions) -> Inspection:
         *guest_notes(lines),
         *problems.problems(baskets),
         *outsized_notes(baskets),
-        *problems.odd_hours(hours),
+        *zone_notes(lines),
     ]
     info = run.info(
         baskets,
         notes=[],
         tables=_tables(described.model),
         roles=_roles(baskets.model),
+        reasons=_reasons(baskets.model),
         sizes=sizes_of(baskets),
         basket_sizes=_basket_sizes(baskets),
         item_counts=_item_counts(baskets),
@@ -87,6 +89,20 @@ def sizes_of(baskets: Baskets) -> dict[str, Any]:
 def _roles(model: Model) -> dict[str, str]:
     keys = {"basket": model.basket, "item": model.item} if model.given.layout == "lines" else {}
     return {name: field.text for name, field in (keys | model.roles).items() if field}
+
+
+def _reasons(model: Model) -> list[dict[str, Any]]:
+    """Say for each inferred part why its column was chosen, and which came second."""
+    found = []
+    for part in ("table", "basket", "item", *ROLES):
+        ranking = model.rankings.get(part)
+        if ranking and ranking.best:
+            first, *second = (
+                {"candidate": each.text, "points": each.score, "why": each.reasons}
+                for each in ranking.candidates[:2]
+            )
+            found.append({"part": part, **first, "second": second[0] if second else None})
+    return found
 
 
 def _tables(model: Model) -> list[dict[str, Any]]:
