@@ -58,8 +58,9 @@ def column_cells(
     }
     notes = list(notes)
     tidy = converted(f"({rows})", {key: trimmed(key) for key in keys} | {"broken": "broken"})
-    filled = f"FROM ({tidy}) WHERE coalesce({', '.join(keys)}) IS NOT NULL"
-    cells = target.hold(filled)
+    cells = target.hold(tidy)
+    # As a filter of the query above, this would have DuckDB trim every cell again for each column.
+    target.rows(f"DELETE FROM {cells} WHERE coalesce({', '.join(keys)}) IS NULL")
     notes += _remove_footer(target, cells, keys)
     notes += _remove_repeated_headers(target, cells, dict(zip(keys, shape.header, strict=False)))
     if refuse and target.rows(f"SELECT 1 FROM {cells} WHERE broken LIMIT 1"):
