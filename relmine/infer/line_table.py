@@ -99,12 +99,14 @@ def _holds_lines(links: Links, table: Table) -> Iterator[Clue]:
     item = rank_items(links, table, basket.value).best if basket else None
     if basket is None or item is None:
         return
-    is_keyed = basket.value in (each.value for each in named_baskets(links, table))
-    if is_keyed and groups_lines(basket):
+    is_keyed = basket.value in _repeating(links, table)
+    is_named = namings.ITEM.fits(item.value[-1]) or item.score >= 7
+    if not is_keyed and not is_named:
+        return
+    if is_keyed:
         yield Clue(6 if names.has(basket.text, WEAK_BASKETS) else 8, f"{basket.text} groups its rows")
     else:
         yield Clue(3, f"{basket.text} could make baskets")
-    is_named = namings.ITEM.fits(item.value[-1]) or item.score >= 7
     yield Clue(6 if is_named else 3 if is_only_a_category(item) else 4, f"{item.text} could be the item")
 
 
