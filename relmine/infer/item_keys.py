@@ -48,7 +48,7 @@ def _leads(links: Links, table: Table, basket: Key) -> Iterator[tuple[Key, list[
     texts = [column for column in spare if column.kind is Kind.TEXT]
     for column in spare:
         link = linked.get(column.name)
-        if link and link.role not in (None, Role.ITEM):
+        if link and link.role not in (None, Role.ITEM) and not namings.ITEM.fits(column.name):
             continue
         clues = [*_by_name(column), *_by_link(link)]
         if basket and sum(clue.points for clue in clues) < ENOUGH and not names.role_of_column(column.name):

@@ -87,7 +87,9 @@ class Links:
         # Most views are reports, which repeat the names of a table's columns.
         is_reference = names.is_key(column.name) and not is_own
         others = [
-            other for other in self.tables if other is not table and (is_reference or not other.is_view)
+            other
+            for other in self.tables
+            if other is not table and (is_reference or not other.is_view or _named_after(column.name, other))
         ]
         if names.has(column.name, _PLACES) and not names.role_of_column(column.name):
             others = [other for other in others if _lists_places(other, column.name)]
