@@ -85,11 +85,13 @@ class Links:
         if not names.subject(column.name) or (is_own and declares_key(table, [column.name])):
             return []
         # Most views are reports, which repeat the names of a table's columns.
+        about = names.subject(column.name)
         is_reference = names.is_key(column.name) and not is_own
         others = [
             other
             for other in self.tables
-            if other is not table and (is_reference or not other.is_view or _named_after(column.name, other))
+            if other is not table
+            and (is_reference or not other.is_view or names.subject(other.name) == about)
         ]
         if names.has(column.name, _PLACES) and not names.role_of_column(column.name):
             others = [other for other in others if _lists_places(other, column.name)]
@@ -176,7 +178,9 @@ def _may_number_within(column: str) -> bool:
 
 def _lists_places(table: Table, column: str) -> bool:
     """Tell whether the table has a row for each postcode or city, unlike one of things that merely lie in them."""
-    is_about_them = names.has(table.name, _PLACES | {"geography", "geo", "geolocation", "territory"})
+    is_about_them = not names.has(table.name, "by per") and names.has(
+        table.name, _PLACES | {"geography", "geo", "geolocation", "territory"}
+    )
     leads_with_them = names.subject(table.columns[0].name) == names.subject(column)
     return is_about_them or (leads_with_them and names.role_of_table(table.name) is None)
 
