@@ -60,9 +60,12 @@ def candidates(
     pairs = _pairs(measurer, *found[0], takes_all=not is_usual)
     rows, counts = found[1]
     subsets = _subsets_by_counting(measurer, rows) if about is not None else _subsets_in(lattice)
-    return Claims.joined(
-        [*pairs, *_longer(measurer, rows, counts, subsets, max(floor or 0, LEAST_BASKETS))]
-    ), floors
+    least = max(floor or 0, LEAST_BASKETS)
+    # The best pairs are tried in every segment, since the floor of the triples can be too high for them.
+    best = _in_narrower_segments(measurer, pairs[0].where(slice(_MOST_EXTENDED if is_usual else 0)), least)
+    claims = Claims.joined([*pairs, best, *_longer(measurer, rows, counts, subsets, least)])
+    rules = distinct_rows(np.hstack([np.sort(claims.left, axis=1), claims.right]))[1]
+    return claims.where(np.sort(np.unique(rules, return_index=True)[1])), floors
 
 
 def rare_pairs(measurer: Measurer, least: int, about: int | None) -> Claims:
@@ -96,7 +99,7 @@ def expected_by_size(measurer: Measurer, pairs: Ints) -> Floats:
 
 
 def _pairs(measurer: Measurer, rows: Ints, counts: Ints, takes_all: bool) -> list[Claims]:
-    """Return every attribute value with a product, and the promising pairs of products."""
+    """Return the promising pairs of products, best first, and every attribute value with a product."""
     products = measurer.baskets.items.is_product[rows].sum(axis=1)
     chosen = np.flatnonzero(products == 2)
     if len(chosen) and not takes_all:
@@ -125,7 +128,7 @@ def _longer(measurer: Measurer, rows: Ints, counts: Ints, pair_counts: Ints, flo
 
 
 def _in_narrower_segments(measurer: Measurer, claims: Claims, floor: int) -> Claims:
-    """Add a value of a second attribute to each rule, and keep those in which it raises the confidence."""
+    """Add a value of another attribute to each rule, and keep those in which it raises the confidence."""
     conditions = measurer.conditions
     values = common_values(conditions.items)
     rule, value = np.nonzero(
@@ -137,8 +140,7 @@ def _in_narrower_segments(measurer: Measurer, claims: Claims, floor: int) -> Cla
     promise = np.where(
         narrower.baskets >= floor, rough_z(narrower.baskets, confidence[rule] * conditions.totals(left)), 0
     )
-    narrower = narrower.where(most_promising(promise, _LONGER_PROMISE, _MOST_LONGER))
-    return narrower.where(np.unique(distinct_rows(np.sort(narrower.items, axis=1))[1], return_index=True)[1])
+    return narrower.where(most_promising(promise, _LONGER_PROMISE, _MOST_LONGER))
 
 
 def _subsets_in(lattice: Lattice) -> Ints:

@@ -37,7 +37,7 @@ class _Family(NamedTuple):
 # The families share the false discovery rate. Any other has a small share.
 # That of the linked rules comes on top, since it is empty wherever no pair is a finding.
 _SHARES = {
-    _Family(0, 2): 0.5,
+    _Family(0, 2): 0.55,
     _Family(1, 1): 0.12,
     _Family(0, 2, "across"): 0.1,
     _Family(1, 2, "linked"): 0.5,
@@ -161,6 +161,7 @@ class Judge:
         # Only regulars can tell a trip from a taste.
         is_doubted = (
             is_pair
+            & (evidence.across_lift**2 >= evidence.raw_lift)
             & (evidence.regular_z <= SURE_Z)
             & (evidence.across_z > np.maximum(evidence.regular_z, _DOUBT_Z))
         )
@@ -219,12 +220,17 @@ class Judge:
         """These are Benjamini and Hochberg's, with every rule that was not tested counted as a failure."""
         ranked = self._p_values.get(family, np.empty(0))
         size = self._size(family) / _SHARES.get(family, _SMALL_SHARE)
-        scaled = np.append(ranked * size / np.arange(1, len(ranked) + 1), 1)
+        scaled = np.append(ranked * size / _say(np.arange(1, len(ranked) + 1)), 1)
         # A rule that is weighed again can differ from itself in the last digits.
         below = np.searchsorted(ranked, p * (1 - 1e-6))
         return np.where(
-            p < 1, np.minimum(np.minimum.accumulate(scaled[::-1])[::-1][below], p * size / (below + 1)), 1
+            p < 1, np.minimum(np.minimum.accumulate(scaled[::-1])[::-1][below], p * size / _say(below + 1)), 1
         )
+
+
+def _say(rank: Ints) -> Floats:
+    """Return a little less than each rank, and half for the first, so that a shop with no pattern seldom gets a finding."""
+    return rank * rank / (rank + 1)
 
 
 def judge_of(baskets: Baskets) -> Judge:
