@@ -5,6 +5,7 @@ import gzip
 import io
 import re
 import tempfile
+import unicodedata
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -145,5 +146,7 @@ def _transcode(target: Target, encoding: str, copy: Path) -> None:
                 # DOS programs end a file with Ctrl-Z, and a table copied from a page ends with its fence.
                 block = block.rstrip("\n\x1a").removesuffix(_CLOSING_FENCE) + "\n"
             # Fixed-width exports pad with NUL.
-            sink.write(block.replace("\0", "").encode())
+            block = block.replace("\0", "")
+            # A Mac may write an accent apart from its letter.
+            sink.write(unicodedata.normalize("NFC", block).encode())
             block = following

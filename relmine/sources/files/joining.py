@@ -3,12 +3,10 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from relmine.caller import setting
-from relmine.errors import InputError
 from relmine.sources.duckdb_file import quoted
-from relmine.sources.files import words
+from relmine.sources.files.overlaps import PART, recounted_order
 from relmine.sources.files.table import Cells, Habits, literals
-from relmine.wording import counted, listed
+from relmine.wording import listed
 
 
 def joined(name: str, parts: Sequence[Cells]) -> Cells:
@@ -30,10 +28,9 @@ def joined(name: str, parts: Sequence[Cells]) -> Cells:
     notes = [note for part in parts for note in part.notes]
     notes.append(f"Read {listed((part.target.origin for part in parts), most=4)} as one table, {name}.")
     selected = list(header)
-    order = next((key for key, spelled in header.items() if words.names_an_order(spelled)), None)
-    if order and _shares_orders(parts, rows, order, selected):
+    if order := recounted_order(parts, rows, header):
         labels = literals(f"file {number}: " for number in range(1, len(parts) + 1))
-        selected[selected.index(order)] = f"[{labels}][relmine_part + 1] || {order} AS {order}"
+        selected[selected.index(order)] = f"[{labels}][{PART} + 1] || {order} AS {order}"
         notes.append(f"Each of them counts {header[order]!r} anew, so their orders were kept apart.")
     query = f"SELECT {', '.join(selected)} FROM ({rows})"
     if first.is_typed:
@@ -53,28 +50,4 @@ def joined(name: str, parts: Sequence[Cells]) -> Cells:
 
 def _aligned(part: Cells, keys: Mapping[str, str], number: int) -> str:
     columns = (f"{part.names.get(folded, 'NULL')} AS {key}" for folded, key in keys.items())
-    return f"SELECT {', '.join(columns)}, {number} AS relmine_part FROM {part.rows}"
-
-
-def _shares_orders(parts: Sequence[Cells], rows: str, order: str, keys: Sequence[str]) -> bool:
-    """Tell whether the parts use the same order numbers, and refuse them if these are the very same orders."""
-    [(orders, shared, copied, pair)] = parts[0].target.rows(f"""
-        WITH contents AS (
-            SELECT {order} AS key, relmine_part, sum(hash({", ".join(keys)})) AS content
-            FROM ({rows}) WHERE {order} IS NOT NULL GROUP BY ALL
-        ), orders AS (
-            SELECT count(*) AS parts, count(DISTINCT content) < count(*) AS copied,
-                [min(relmine_part), max(relmine_part)] AS pair
-            FROM contents GROUP BY key
-        )
-        SELECT count(*), count(*) FILTER (parts > 1), count(*) FILTER (copied), min(pair) FILTER (copied)
-        FROM orders
-    """)
-    if copied > shared / 2:
-        earlier, later = (parts[number].target.origin for number in pair)
-        raise InputError(
-            f"{counted(copied, 'order')} would be counted twice, since {earlier} and {later} overlap.\n"
-            f"Remove the repeated rows, or name one file as the source or in {setting('table')}."
-        )
-    # An order at the turn of a month may be split over two files.
-    return bool(shared > max(len(parts), orders / 10))
+    return f"SELECT {', '.join(columns)}, {number} AS {PART} FROM {part.rows}"

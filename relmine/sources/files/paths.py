@@ -28,10 +28,10 @@ def is_glob(path: Path) -> bool:
 
 
 def matches(pattern: Path) -> list[Path]:
-    """List the data files that a glob matches. The folders that it starts with are taken literally."""
-    folder = next(parent for parent in pattern.parents if os.path.isdir(parent))  # noqa: PTH112
+    """List the data files that a glob matches."""
+    folder, rest = _split(pattern)
     try:
-        found = sorted(folder.glob(str(pattern.relative_to(folder))))
+        found = sorted(folder.glob(rest))
     except ValueError as error:
         raise InputError(f"cannot use the pattern {pattern}: {error}.") from None
     return [path for path in found if path.is_file() and _holds_data(path)]
@@ -39,8 +39,24 @@ def matches(pattern: Path) -> list[Path]:
 
 def would_read(source: Path, path: Path) -> bool:
     """Tell whether a new file at `path` would become part of a folder or glob."""
-    inside = path.resolve().parent == source or (is_glob(source) and path.resolve().match(str(source)))
-    return inside and is_data_path(path)
+    path = path.resolve()
+    if not is_glob(source):
+        return path.parent == source and is_data_path(path)
+    folder, pattern = _split(source)
+    # The folders' names are not compared where `**` may stand for any of them.
+    is_deep = "**" in pattern
+    return (
+        is_data_path(path)
+        and path.is_relative_to(folder)
+        and path.match(source.name if is_deep else pattern)
+        and (is_deep or len(path.parts) == len(source.parts))
+    )
+
+
+def _split(pattern: Path) -> tuple[Path, str]:
+    """Return the existing folder that a glob starts with, which is taken literally, and the rest."""
+    folder = next(parent for parent in pattern.parents if os.path.isdir(parent))  # noqa: PTH112 - it never raises
+    return folder, str(pattern.relative_to(folder))
 
 
 def is_gzipped(path: Path) -> bool:

@@ -1,6 +1,7 @@
 """A file as people save it gives the same table as the clean file, and a broken one says where."""
 
 import gzip
+import unicodedata
 from datetime import datetime
 
 import pytest
@@ -47,6 +48,7 @@ SAME = {
     "UTF-16": CLEAN.replace("\n", "\r\n").encode("utf-16"),
     "big-endian UTF-16": ("\ufeff" + CLEAN).encode("utf-16-be"),
     "UTF-16 without a mark": CLEAN.encode("utf-16-le"),
+    "accents apart": unicodedata.normalize("NFD", CLEAN),
     "CRLF": CLEAN.replace("\n", "\r\n"),
     "CR": CLEAN.replace("\n", "\r"),
     "mixed line ends": CLEAN.replace("\n", "\r\n", 2),

@@ -10,7 +10,7 @@ import pytest
 
 import relmine
 from relmine.options.source import FileOptions
-from relmine.sources.files import read_tables
+from relmine.sources.files import paths, read_tables
 from tests.support import singles
 
 HEADER = "order_id,day,item\n"
@@ -102,6 +102,24 @@ def test_orders_that_are_counted_anew_in_each_file_stay_apart(folder):
     second = "receipt,item\n1,tea\n2,figs\n2,tea\n3,jam\n"
     home = folder({"t1.csv": first, "t2.csv": second})
     assert singles(relmine.connect(home)) == {"tea": 4, "jam": 2, "figs": 2}
+
+
+@pytest.mark.parametrize(("name", "column"), [("t", "day"), ("part-", "")])
+def test_an_order_s_lines_may_be_scattered_over_the_files(folder, name, column):
+    def lines(item):
+        return f"order,item,{column}\n" + "".join(
+            f"{n},{item},{column and f'2025-03-0{n}'}\n" for n in (1, 2, 3)
+        )
+
+    home = folder({f"{name}1.csv": lines("tea"), f"{name}2.csv": lines("jam")})
+    pairs = relmine.connect(home, basket="order", item="item").itemsets().to_arrow()
+    assert pairs["support"].to_pylist() == [1, 1, 1]
+
+
+def test_a_job_writes_nothing_that_its_glob_would_read(folder):
+    home = folder({"t1.csv": JANUARY, "t2.csv": FEBRUARY})
+    assert paths.would_read(home / "t*.csv", home / "top.csv")
+    assert not paths.would_read(home / "t*.csv", home / "rules.csv")
 
 
 def test_baskets_sheets_and_parquet_make_series_too(folder, tmp_path):
