@@ -18,7 +18,7 @@ def converted(rows: str, values: Mapping[str, str]) -> str:
     for key, sql in values.items():
         alike[key if sql == key else re.sub(rf"\b{key}\b", "cell", sql)].append(key)
     lists = []
-    picked = {}
+    picked: dict[str, str] = {}
     for number, (sql, keys) in enumerate(alike.items()):
         cell = "cell" if sql in keys else sql
         lists.append(f"list_transform([{', '.join(keys)}], lambda cell: {cell}) AS list{number}")
