@@ -28,16 +28,21 @@ _SEPARATORS = "|;,"
 def detect(evidence: Evidence, table: Table, options: ModelOptions) -> str:
     """Guess whether a table in which no basket repeats holds lists of items, item flags or lines."""
     spare = _spare_columns(table, options)
-    if _numbered(spare) or any(_holds_lists(evidence, table, column) for column in spare):
+    if any(column.kind is Kind.LIST for column in spare):
         return "baskets"
     sample = evidence.look(sa.select(table.sql).limit(200), table)
-    may_flag = set(spare)
-    flags = [
-        column
-        for index, column in enumerate(table.columns)
-        if column in may_flag and _looks_like_flags(column, [row[index] for row in sample])
-    ]
-    return "onehot" if sample and len(flags) >= max(2, len(spare) * 2 / 3) else "lines"
+    cells = {column: [row[index] for row in sample] for index, column in enumerate(table.columns)}
+    flags = {column for column in spare if _looks_like_flags(column, cells[column])}
+    is_onehot = bool(sample) and len(flags) >= max(2, len(spare) * 2 / 3)
+    # Under `item1` and `item2`, small numbers are codes unless they are only 0 and 1.
+    numbered = {
+        str(cell).lower() for column in _numbered(spare) for cell in cells[column] if cell is not None
+    }
+    if numbered and not (is_onehot and numbered <= {*_YES, *_NO}):
+        return "baskets"
+    if any(_holds_lists(evidence, table, column) for column in spare if not (is_onehot and column in flags)):
+        return "baskets"
+    return "onehot" if is_onehot else "lines"
 
 
 def as_lines(

@@ -153,7 +153,7 @@ def test_code_pages_are_told_apart_behind_many_plain_rows(read, encoding, names)
 
 @pytest.mark.parametrize(("yes", "no"), [("1", "0"), ("x", ""), ("True", "False"), ("1.0", "")])
 def test_a_wide_file_of_flags(tmp_path, yes, no):
-    names = [f"thing {number} kg" for number in range(300)]
+    names = [f"item_{number}" for number in range(300)]
     rows = [[yes if at in (0, 299 - row) else no for at in range(300)] for row in range(60)]
     (tmp_path / "a.csv").write_text("\n".join(map(",".join, [names, *rows])))
     assert singles(relmine.connect(tmp_path / "a.csv")) == {names[0]: 60} | dict.fromkeys(names[-60:], 1)
