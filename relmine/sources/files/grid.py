@@ -108,12 +108,11 @@ def _is_footer(row: Sequence[Any], data_row: Sequence[Any]) -> bool:
         return False
     if words.TOTAL.fullmatch(label):
         return all(is_value(cell) or cell in words.MISSING for cell in others)
-    # A remark stands alone, in words, where the data has a number or a code.
+    # A remark is a few words on an otherwise empty row, which start where the data has a number or a code.
     above = data_row[list(row).index(label)] or ""
-    is_phrase = " " in label and not is_value(label)
-    return (
-        not others and is_phrase and (is_value(above) or (" " not in above and any(map(str.isdigit, above))))
-    )
+    is_alone = not others or 1 + len(others) < sum(map(bool, data_row)) / 2
+    is_worded = all(" " in cell and not is_value(cell) for cell in (label, *others))
+    return is_alone and is_worded and (is_value(above) or (" " not in above and any(map(str.isdigit, above))))
 
 
 def _remove_repeated_headers(target: Target, cells: str, header: dict[str, str]) -> list[str]:

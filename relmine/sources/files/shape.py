@@ -233,7 +233,7 @@ def _is_data(row: Row, body: Sequence[Row]) -> bool:
 
 
 def _starts_with_units(body: Sequence[Row]) -> bool:
-    """Tell whether the first row is only dashes, or words such as `kg` or `(EUR)` above the numbers."""
+    """Tell whether the first row is only dashes, or puts `kg`, `(EUR)` or explanations above the numbers."""
     if body and not "".join(body[0]).strip("-"):
         return True
     if len(body) < 2 or any(map(is_value, body[0])):
@@ -241,4 +241,5 @@ def _starts_with_units(body: Sequence[Row]) -> bool:
     cells = [(i, cell) for i, cell in enumerate(body[0]) if cell and cell not in words.MISSING]
     over_values = [_holds_values(body[1:], position) for position, _ in cells]
     bracketed = [cell[0] in "([" for _, cell in cells]
-    return any(over_values) and all(map(max, over_values, bracketed))
+    explains = len(cells) > 1 and all(" " in cell for _, cell in cells)
+    return any(over_values) and (explains or all(map(max, over_values, bracketed)))

@@ -43,6 +43,7 @@ SAME = {
     "decimal commas": parted_by(";").replace(".", ","),
     "thousands points": parted_by(";").replace(".", ",").replace("1250", "1.250").replace("1200", "1.200"),
     "thousands commas": CLEAN.replace("1250.25", '"1,250.25"').replace("1200", '"1,200"'),
+    "month names": CLEAN.replace("2025-01-13", "Jan-13-25").replace("2025-02-01", "Feb-01-25"),
     "sep line": "sep=;\n" + parted_by(";"),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.replace("\n", "\r\n").encode("utf-16"),
@@ -74,6 +75,8 @@ SAME_WITH_A_NOTE = {
     "dashes": (HEADER + "---,---,---,---,---\n" + BODY, "1 row above"),
     "totals": (CLEAN + "\nTotal,,,1203,1257.75\n", "'Total 1203 1257.75'"),
     "closing remark": (CLEAN + "(3 rows affected)\n", "3 rows affected"),
+    "remark with a comma": (CLEAN + "3 rows saved, by the till\n", "3 rows saved"),
+    "explanations": (HEADER + "Its number.,When it was placed.,What was sold.,,\n" + BODY, "Its number."),
     "repeated header": (CLEAN.replace("1002", "\n" + HEADER + "1002"), "1 repeat of the header"),
 }
 
