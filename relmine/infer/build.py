@@ -133,7 +133,7 @@ def choose_table(
     links = Links(Evidence(database), [*queried, *database.tables], list(options.joins))
     if queried or options.table:
         return links, queried[0] if queried else find_table(str(options.table), links.tables)
-    named = [*options.basket, *options.levels]
+    named = [*options.basket, *options.levels[:1]]
     found = [qualified[0] for text in named if (qualified := find_qualified(text, links.tables))]
     if len(found) == len(named) > 1 and len(set(found)) == 1:
         return links, found[0]

@@ -76,7 +76,9 @@ def baskets_of(shop):
 
 def connect(shop, engine):
     roles = {"table": "order_items", "basket": "order_id", "item": "product_id", "label": "products.name"}
-    return relmine.connect(tables_of(shop), attributes=["age", "region"], engine=engine, **roles)
+    return relmine.connect(
+        tables_of(shop), attributes=["age", "region"], engine=engine, keep_all_lines=True, **roles
+    )
 
 
 @pytest.mark.parametrize("engine", ["sql", "bitmap"])
