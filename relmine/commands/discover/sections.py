@@ -97,12 +97,13 @@ def _gains(conditions: Conditions, findings: Verdicts) -> Floats:
 
 def _ranked(lines: list[Line], gains: Floats, products: list[list[int]]) -> list[Line]:
     """Order lines that come by falling gain. Those about one product overlap, so the nth counts for one nth of its gain."""
-    seen: Counter[int] = Counter()
+    seen: Counter[int | str] = Counter()
     worth = {}
     for line in lines:
-        own = products[line.finding]
+        # That variants sell together is one piece of news, whichever they are.
+        own = [*products[line.finding], *[SETS] * (line.section == SETS)]
         seen.update(own)
-        worth[line.finding] = gains[line.finding] / max(seen[product] for product in own)
+        worth[line.finding] = gains[line.finding] / max(seen[subject] for subject in own)
     return sorted(lines, key=lambda line: -worth[line.finding])
 
 

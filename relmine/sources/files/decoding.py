@@ -27,6 +27,8 @@ _ENCODINGS = (
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
     *("cp932", "cp949", "gb18030", "big5"),
 )
+# Windows-1252 is by far the commonest, so it wins the near tie that a single accented name gives.
+_PRIORS = {"cp1252": 1.3}
 _SAMPLE_BYTES = 1 << 14
 _SAMPLE_LINES = 1000
 _WORDS = re.compile(rb"[ A-Za-z\x80-\xff][ @-~\x80-\xff]*")
@@ -106,7 +108,10 @@ def _encoding(target: Target) -> str:
     sample = _telling_bytes(target.path)
     if not sample:
         return "utf-8"
-    found = chardet.detect(sample, max_bytes=len(sample), include_encodings=_ENCODINGS, compat_names=False)
+    guesses = chardet.detect_all(
+        sample, ignore_threshold=True, max_bytes=len(sample), include_encodings=_ENCODINGS, compat_names=False
+    )
+    found = max(guesses, key=lambda guess: guess["confidence"] * _PRIORS.get(guess["encoding"], 1))
     if not found["encoding"]:
         raise _not_text(target)
     return codecs.lookup(found["encoding"]).name
