@@ -119,8 +119,7 @@ class Baskets:
     @cached_property
     def one_by_one(self) -> Groups:
         """Each basket is a group, from 1 up."""
-        number = sa.func.row_number().over(order_by=self.rows.c.basket)
-        query = sa.select(self.rows.c.basket, fn.as_code(number).label("number"))
+        query = sa.select(self.rows.c.basket, fn.numbered(self.rows.c.basket, first=1).label("number"))
         return Groups(self.database.step(query, "numbered_baskets"), self.total + 1)
 
     def groups(self, number: fn.Expression, size: int) -> Groups:

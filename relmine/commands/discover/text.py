@@ -55,7 +55,7 @@ def backing(row: Row) -> str:
     count = row["count"]
     expected = round(count - row["extra_baskets"])
     text = f"{count:,} of {counted(round(count / row['confidence']), 'basket')}{_customers(row)}"
-    text += f": {count - expected:,} more than the {expected:,} expected"
+    text += f": {expected:,} expected and {count - expected:,} extra"
     # Results that 0.1.0 stored have no interval, and their revenue is that of both sides.
     if "adjusted_lift_low" in row:
         low, high = (row["expected_count"] * (row[f"adjusted_lift_{end}"] - 1) for end in ("low", "high"))

@@ -142,6 +142,8 @@ def test_a_late_row_settles_the_order_of_day_and_month(read, last):
         ("cp1250", "Żurek Masło Śliwki Mąka"),
         ("cp1251", "Гречка Кефир Пряники Сахар"),
         ("cp1252", "Brötchen Käse Süßrahm"),
+        ("cp1252", "Gruyère"),
+        ("cp1252", "Piña"),
         ("cp1253", "Φέτα Ελιές Γιαούρτι Ντομάτες"),
         ("cp932", "おにぎり 緑茶 みそ汁 カレーライス 焼きそば 玉ねぎ"),
     ],
