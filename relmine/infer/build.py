@@ -8,7 +8,18 @@ from typing import Any
 
 from relmine.caller import setting, settings
 from relmine.errors import InputError
-from relmine.infer import layouts, line_table, locations, measures, moments, names, restarts, roles, taxonomy
+from relmine.infer import (
+    layouts,
+    line_table,
+    locations,
+    measures,
+    moments,
+    names,
+    namings,
+    restarts,
+    roles,
+    taxonomy,
+)
 from relmine.infer.basket_keys import is_visit
 from relmine.infer.bins import Bins
 from relmine.infer.evidence import Evidence
@@ -85,7 +96,7 @@ def infer_model(database: Database, asked: ModelOptions) -> Model:
     mixes_types = scope.database.mixes_types
     customer = role("customer", infers, lambda: roles.rank_customers(scope, item, basket_columns))
     location = role("location", infers, lambda: _locations(scope, basket, item, has_lines))
-    quantity = role("quantity", has_lines, lambda: measures.rank_quantities(scope, basket_columns))
+    quantity = role("quantity", has_lines, lambda: measures.rank_quantities(scope, basket_columns, item))
     quantity = quantity and as_number(quantity, mixes_types)
     if options.time is None and infers:
         rankings["time"] = roles.rank_times(scope, item)
@@ -229,7 +240,7 @@ def _hold_the_same(scope: Scope, first: Field, second: Field) -> bool:
     if first.table is None or first.table is not second.table:
         return False
     profile = scope.evidence.profile(first.table)
-    if names.is_key(first.name):
+    if names.is_key(first.name) or namings.CUSTOMER.fits(first.name):
         return profile.are_alike((first.name,), (second.name,))
     return profile.texts(first.name) == profile.texts(second.name)
 

@@ -7,7 +7,7 @@ from itertools import product
 from relmine.caller import setting, settings
 from relmine.errors import InputError
 from relmine.infer import names, namings
-from relmine.infer.basket_keys import groups_lines, named_baskets, rank_baskets, witnesses
+from relmine.infer.basket_keys import groups_lines, is_visit, named_baskets, rank_baskets, witnesses
 from relmine.infer.item_keys import ONLY_A_CATEGORY, are_nested, rank_items
 from relmine.infer.links import Link, Links
 from relmine.infer.names import Role
@@ -57,8 +57,15 @@ def line_table(links: Links, named: Sequence[str]) -> Ranking[Table]:
 
 
 def has_lines(links: Links, table: Table) -> bool:
-    """Tell whether a key that is named like a basket repeats, beside something that could be the item."""
-    return any(rank_items(links, table, basket).best for basket in _repeating(links, table)[:1])
+    """Tell whether a basket's key repeats, beside something that could be the item.
+
+    A key that is not named like a basket counts only where the rows have a quantity or a price, as lines do.
+    """
+    baskets = _repeating(links, table)[:1]
+    is_measured = any(namings.QUANTITY.fits(c.name) or namings.PRICE.fits(c.name) for c in table.columns)
+    if not baskets and is_measured and (best := rank_baskets(links, table).best):
+        baskets = [best.value] if groups_lines(best) and not is_visit(table, best.value) else []
+    return any(rank_items(links, table, basket).best for basket in baskets)
 
 
 def choose_basket(scope: Scope) -> Ranking[Key]:

@@ -111,7 +111,9 @@ class Links:
         named_after = _named_after(column.name, parent)
         if (twin := _namesake(parent, column.name)) is not None:
             is_declared = any(key[-1] == twin for key in parent.keys[:1]) and names.is_key(twin)
-            if named_after or is_declared:
+            # Where every table gives its key the same name, that name links nothing.
+            is_habit = declares_key(table, [column.name]) and names.role_of_column(column.name) is None
+            if named_after or (is_declared and not is_habit):
                 return self._widened(Link(table, (column.name,), parent, (twin,)), named_after)
         if not named_after or not names.is_key(column.name):
             return None

@@ -7,7 +7,7 @@ import numpy as np
 
 from relmine.infer import names, namings, roles
 from relmine.infer.fields import Field
-from relmine.infer.profile import Key, Profile
+from relmine.infer.profile import LEAST_CASES, Key, Profile
 from relmine.infer.scope import Scope
 from relmine.infer.scoring import ENOUGH, Candidate, Clue, Ranking
 from relmine.infer.vocabulary import BASKETS, LINES
@@ -19,7 +19,7 @@ Factors = tuple[Field, ...]
 _LEAST_PAIRS = 5
 
 
-def rank_quantities(scope: Scope, basket: Key) -> Ranking[Field]:
+def rank_quantities(scope: Scope, basket: Key, item: Field) -> Ranking[Field]:
     profile = scope.evidence.profile(scope.lines)
     found = []
     for name in _numeric(scope.lines):
@@ -28,15 +28,44 @@ def rank_quantities(scope: Scope, basket: Key) -> Ranking[Field]:
         spelled = f"{name} piece" if is_units else name
         if namings.QUANTITY.fits(spelled):
             clues = [namings.QUANTITY.clue(spelled), *_against(profile, name, basket, of_the_order=-2)]
+        else:
+            clues = list(_counts_units(scope, name, item))
+        if clues:
             found.append(Candidate.of(scope.field(scope.lines, name), name, clues))
     return Ranking.of(found)
+
+
+def _counts_units(scope: Scope, name: str, item: Field) -> Iterator[Clue]:
+    """Yield what shows a column to be the quantity although it is called `amount`, or by an unknown word."""
+    about = set(names.meanings(name)) - LINES - {"item", "product", "sold", "ordered"}
+    if about != {"amount"} and not names.KNOWN.isdisjoint(about):
+        return
+    profile = scope.evidence.profile(scope.lines)
+    numbers = profile.numbers(name)
+    counts = numbers[numbers > 0]
+    if len(counts) < LEAST_CASES or (counts % 1 == 0).mean() < 0.9 or (counts == 1).mean() < 0.15:
+        return
+    money = [
+        each for each in _numeric(scope.lines) if each != name and max(_as_total(each), _as_price(each)) > 0
+    ]
+    growth = [_grows(profile, each, item, scope.field(scope.lines, name)) for each in money]
+    listed = (each for table in roles.catalogues(scope, item) for each in _numeric(table))
+    if any(growth):
+        yield Clue(3.5, "it holds small counts, with which a total grows")
+    elif about == {"amount"} and (False in growth or any(map(namings.PRICE.fits, listed))):
+        # A total would follow the item's price, and so be 1 for only a few items.
+        items = profile.codes(item.text)
+        if 2 * len(set(items[numbers == 1])) > len(set(items)):
+            yield Clue(3.5, "it holds small counts, beside a price")
 
 
 def rank_amounts(scope: Scope, basket: Key, item: Field, quantity: Field | None) -> Ranking[Factors]:
     """Score the totals and prices of the lines, and then the catalogue's prices."""
     profile = scope.evidence.profile(scope.lines)
     named = {name: max(_as_total(name), _as_price(name)) for name in _numeric(scope.lines)}
-    money = [name for name, points in named.items() if points > 0]
+    money = [
+        name for name, points in named.items() if points > 0 and not (quantity and quantity.text == name)
+    ]
     growth = {name: _grows(profile, name, item, quantity) for name in money}
     is_total = {
         name: _as_total(name) > _as_price(name) if growth[name] is None else growth[name] for name in money

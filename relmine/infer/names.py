@@ -80,7 +80,9 @@ def is_plural(name: str) -> bool:
 @cache
 def subject(name: str) -> tuple[str, ...]:
     """Return what a key or a table is about: `dim_customers` and `CustomerID` both give customer."""
-    return tuple(word for word in meanings(name) if word not in KEYS | DECORATION and not word.isdigit())
+    about = tuple(word for word in meanings(name) if word not in KEYS | DECORATION and not word.isdigit())
+    # Like `id`, a `row_id` is the key of whichever table has it.
+    return () if about in (("row",), ("record",)) and is_key(name) else about
 
 
 @cache

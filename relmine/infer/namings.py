@@ -46,9 +46,12 @@ CATEGORY = Naming(
     modifiers=_worth(2, "product item article") | _worth(0, known.KEYS | known.LABELS | {"sub"}),
 )
 CUSTOMER = Naming(
-    heads=_worth(7, known.CUSTOMERS) | _worth(5, known.WEAK_CUSTOMERS) | _worth(4, "email username"),
+    heads=_worth(7, known.CUSTOMERS)
+    | _worth(5, known.WEAK_CUSTOMERS)
+    | _worth(4, "email username")
+    | _worth(3.75, "contact"),
     modifiers=_worth(1.5, known.KEYS)
-    | _worth(0, known.DECORATION | {"card", "billing", "contact", "unique", "to", "sold", "sell"})
+    | _worth(0, known.DECORATION | {"card", "billing", "unique", "to", "sold", "sell"})
     | _worth(-0.5, known.BASKETS - {"order", "invoice"} | {"name", "address", "fullname"})
     | _worth(-2, "order invoice ship shipping"),
     unknown=-2.5,

@@ -11,8 +11,10 @@ from relmine.infer.names import Role
 from relmine.infer.profile import Key
 from relmine.infer.scope import Scope
 from relmine.infer.scoring import Candidate, Clue, Ranking
-from relmine.infer.vocabulary import CUSTOMERS
+from relmine.infer.vocabulary import ADDRESSES, CUSTOMERS
 from relmine.sources.catalog import MOMENTS, Column, Kind, Table
+
+_FEW_PEOPLE = 3
 
 
 def item_tables(scope: Scope, item: Field | None) -> list[Table]:
@@ -82,7 +84,7 @@ def rank_customers(scope: Scope, item: Field | None, basket: Key) -> Ranking[Fie
         linked = {link.columns[-1]: link for link in scope.links.of(table)}
         for column in table.columns:
             link = linked.get(column.name)
-            if clues := list(_customer_leads(column, link)):
+            if clues := list(_customer_leads(scope, column, link)):
                 leads.append(
                     (table, link.columns if link else (column.name,), link, [*clues, _distance(depth)])
                 )
@@ -92,6 +94,8 @@ def rank_customers(scope: Scope, item: Field | None, basket: Key) -> Ranking[Fie
         # A `user` or a `partner` may as well be who sells, and buyers outnumber sellers.
         if count == max(people) > min(people):
             clues.append(Clue(0.4, "it tells the most people apart"))
+        elif 0 < count <= _FEW_PEOPLE and max(people) >= 10 * count:
+            clues.append(Clue(-4, "it has hardly any values"))
         clues += _customer_behaviour(scope, table, key, basket)
         field = (link and _person(scope, link)) or _whole_key(scope, table, key)
         found.append(Candidate.of(field, field.text, clues))
@@ -150,7 +154,7 @@ def _label_clues(scope: Scope, table: Table, column: Column, item: Field) -> Ite
             yield Clue(3 if is_unknown and share >= 0.95 else 1, "each item has its own")
 
 
-def _customer_leads(column: Column, link: Link | None) -> Iterator[Clue]:
+def _customer_leads(scope: Scope, column: Column, link: Link | None) -> Iterator[Clue]:
     name = column.name
     is_count = column.kind is not Kind.TEXT and names.is_plural(name) and not names.is_key(name)
     if column.kind not in KEY_KINDS or is_count or (link and link.role not in (None, Role.CUSTOMER)):
@@ -163,6 +167,19 @@ def _customer_leads(column: Column, link: Link | None) -> Iterator[Clue]:
     if link and link.role is Role.CUSTOMER:
         is_sure = names.has(link.parent.name, CUSTOMERS)
         yield Clue((2 if is_named else 7) + is_sure, f"it leads to {link.parent.full_name}")
+    elif link and not is_named and _lists_contacts(scope, link):
+        yield Clue(4.5, f"it leads to the names and addresses in {link.parent.full_name}")
+
+
+def _lists_contacts(scope: Scope, link: Link) -> bool:
+    """Tell whether the link leads to many people or firms, in a table whose name does not say what they are."""
+    columns = [column.name for column in link.parent.columns]
+    return (
+        not names.has(f"{link.parent.name} {link.columns[-1]}", ADDRESSES | {"author", "owner", "created"})
+        and any(names.has(name, "name surname") for name in columns)
+        and any(names.has(name, "email phone") for name in columns)
+        and scope.evidence.profile(link.table).distinct(*link.columns) >= 20
+    )
 
 
 def _customer_behaviour(scope: Scope, table: Table, key: Key, basket: Key) -> Iterator[Clue]:
@@ -172,7 +189,7 @@ def _customer_behaviour(scope: Scope, table: Table, key: Key, basket: Key) -> It
     elif profile.rows and (filled := profile.filled(*key)) < 0.9:
         yield Clue(-1 * (1 - filled), "it is often blank")
     if table is scope.lines and (share := profile.agreement(basket, key)) is not None and share < 0.5:
-        yield Clue(-2, "it varies within baskets")
+        yield Clue(-4, "it varies within baskets")
 
 
 def _distance(joins: int) -> Clue:
