@@ -1,5 +1,6 @@
 """An id that stands for walk-ins or guests is no customer, since its baskets are those of strangers."""
 
+import re
 from collections import Counter
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -24,6 +25,9 @@ _TIMES_THE_MEDIAN_LINES = 4
 _MOST_SHARE = 0.1
 _MOST_BASKETS_A_DAY = 3
 _PEER_SHARE = 1 / 3
+# Systems that allow no NULL write these for "nobody", but ids may also be counted from 0.
+_NOBODY = re.compile(r"0[0-]*|-1")
+_LEAST_LINES_OF_NOBODY = 20
 
 
 class Guests(NamedTuple):
@@ -137,12 +141,16 @@ def _find_guests(lines: Lines, customer: Field) -> Guests:
         return Guests({})
     least = max(_LEAST_BASKETS, _TIMES_THE_MEDIAN_LINES * _median_without(ids_by_size, max(ids_by_size)))
     is_suspect = sizes.c.size >= least
+    outstanding = _outstanding_size(ids_by_size)
+    if outstanding:
+        is_suspect = sa.or_(is_suspect, sizes.c.size == outstanding)
     if customer.kind is Kind.TEXT:
         is_suspect = sa.or_(is_suspect, may_say_guest(sizes.c.customer))
     suspects = sa.select(sizes.c.customer, sizes.c.size).where(sizes.c.customer.is_not(None), is_suspect)
     size_of = dict(database.rows(suspects, "List the ids that may be guests"))
     shares = {key: size / total for key, size in size_of.items()}
     found = {key for key in size_of if isinstance(key, str) and says_guest(key)}
+    found |= {key for key, size in size_of.items() if size == outstanding and _NOBODY.fullmatch(str(key))}
     if any(size >= least for key, size in size_of.items() if key not in found):
         large = sa.select(sizes.c.customer).where(sizes.c.size >= least)
         candidates = _candidates(lines, customer, large)
@@ -152,6 +160,13 @@ def _find_guests(lines: Lines, customer: Field) -> Guests:
         )
     ordered = sorted(found, key=lambda key: (-shares[key], key))
     return Guests({key: shares[key] for key in ordered}, are_all=len(found) == ids_by_size.total())
+
+
+def _outstanding_size(ids_by_size: Counter[int]) -> int | None:
+    """Return the largest id's number of lines, if that is at least twice as many as any other id has."""
+    largest = max(ids_by_size)
+    second = max(ids_by_size - Counter([largest]), default=largest)
+    return largest if largest >= max(_LEAST_LINES_OF_NOBODY, 2 * second) else None
 
 
 def _candidates(lines: Lines, customer: Field, keys: "sa.Select[Any]") -> list[_Candidate]:

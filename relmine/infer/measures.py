@@ -62,7 +62,10 @@ def _counts_units(scope: Scope, name: str, item: Field) -> Iterator[Clue]:
 def rank_amounts(scope: Scope, basket: Key, item: Field, quantity: Field | None) -> Ranking[Factors]:
     """Score the totals and prices of the lines, and then the catalogue's prices."""
     profile = scope.evidence.profile(scope.lines)
-    named = {name: max(_as_total(name), _as_price(name)) for name in _numeric(scope.lines)}
+    named = {
+        name: max(_as_total(name), _as_price(name)) or _as_payment(profile, name)
+        for name in _numeric(scope.lines)
+    }
     money = [
         name for name, points in named.items() if points > 0 and not (quantity and quantity.text == name)
     ]
@@ -102,9 +105,15 @@ def _as_total(name: str) -> float:
 
 
 def _as_price(name: str) -> float:
-    is_per_unit = names.has(name, "unit") and names.has(name, "amount value")
+    is_per_unit = names.has(name, "unit piece each") and names.has(name, "amount value net gross")
     spelled = f"{name} price" if is_per_unit else name
     return namings.PRICE.points(spelled) if namings.PRICE.fits(spelled) else 0
+
+
+def _as_payment(profile: Profile, name: str) -> float:
+    """A name such as `Charged` or `Sold for` may be that of a count or a flag, and is money if its values have cents."""
+    is_named = set(names.meanings(name)) - {"for", "at"} in ({"sold"}, {"paid"}, {"charged"}, {"each"})
+    return ENOUGH + 0.5 if is_named and profile.rows and (profile.numbers(name) % 1 > 0).mean() > 0.3 else 0
 
 
 def _numeric(table: Table) -> Iterator[str]:

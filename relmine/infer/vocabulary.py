@@ -67,7 +67,7 @@ EQUIVALENTS = {
     "revenue": "umsatz omzet ingreso ricavo receita выручка",
     "extended": "ext",
     "net": "netto neto líquido ht excl",
-    "gross": "brutto brut bruto lordo ttc incl",
+    "gross": "brutto brut br bruto lordo ttc incl",
     "tax": "vat gst steuer mwst ust tva taxe iva impuesto imposta btw moms alv dph ндс",
     "discount": "disc rabatt nachlass remise descuento dto sconto desconto korting rabat alennus sleva скидка",
     "cost": "cogs kosten ek einkauf coût coste costo custo koszt себестоимость",

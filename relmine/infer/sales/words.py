@@ -46,7 +46,7 @@ def _phrases(text: str) -> list[str]:
 UNSOLD = Words(
     "cancel* void* fail* draft test testing testorder delet* trash* declined rejected abandoned aborted expired "
     "quote quotation training "
-    "storn* abgebrochen abgelehnt fehlgeschlagen entwurf geloscht geloescht testbestellung testauftrag angebot "
+    "storn* *storno *abbruch abgebrochen abgelehnt fehlgeschlagen entwurf geloscht geloescht testbestellung testauftrag angebot "
     "annul* echec echou* brouillon supprim* refuse refusee devis "
     "anul* fallid* borrador prueba eliminad* rechazad* falhou falhad* rascunho teste excluid* recusad* "
     "fallit* bozza prova eliminat* rifiutat* "
