@@ -13,6 +13,8 @@ from relmine.wording import listed, suggestion
 
 KEY_KINDS = frozenset({Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT, Kind.TEXT, Kind.OTHER})
 _PLACES = ADDRESSES - {"address"}
+# These names point at another row without saying at what kind.
+_POINTERS = frozenset({"parent", "document", "voucher", "owner"})
 _CONTAINED = 0.8
 _MOST_TABLES_TO_PROBE = 30
 
@@ -100,6 +102,8 @@ class Links:
         rules = [self._to_owner]
         if names.is_key(column.name) or names.role_of_column(column.name):
             rules += [] if is_own else [self._to_namesake, self._to_container]
+        elif set(about) <= _POINTERS:
+            rules.append(self._to_container)
         for rule in rules:
             for group in groups:
                 if found := [link for other in group if (link := rule(table, column, other))]:
@@ -141,7 +145,8 @@ class Links:
             keys += [c.name for c in parent.columns if names.is_key(c.name) and _owns(parent, c.name)]
         elif column.kind is Kind.TEXT and len(self.tables) <= _MOST_TABLES_TO_PROBE:
             # Small integers are contained in every key, so only text is evidence by itself.
-            keys = [parent.columns[0].name] if parent.columns[0].kind is Kind.TEXT else []
+            own = {parent.columns[0].name, *(key[0] for key in parent.keys[:1] if len(key) == 1)}
+            keys = [each.name for each in parent.columns if each.name in own and each.kind is Kind.TEXT]
         else:
             return None
         for key in dict.fromkeys(keys):

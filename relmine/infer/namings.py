@@ -106,6 +106,7 @@ NUMBERED_BY = Naming(
     heads=_worth(6, known.STORES - known.WEAK_STORES | known.TENANTS)
     | _worth(5, known.TILLS | {"pos", "device", "lane", "workstation"})
     | _worth(4, known.WEAK_STORES),
-    modifiers=_worth(1, known.KEYS) | _worth(0, "name cash"),
+    modifiers=_worth(1, known.KEYS)
+    | _worth(0, known.BASKETS | known.DECORATION | {"name", "cash", "selling", "retail"}),
     unknown=-2,
 )
