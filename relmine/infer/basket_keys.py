@@ -45,7 +45,15 @@ def witnesses(links: Links, table: Table) -> Witnesses:
         found = [name for name in found if naming.fits(name) and evidence.has_values(table, name)]
         return sorted(found, key=naming.points, reverse=True)
 
-    return Witnesses(date, instant, next(iter(named(namings.CUSTOMER)), None), named(namings.NUMBERED_BY))
+    people = (name for name in named(namings.CUSTOMER) if not _is_ledger_account(links, table, name))
+    return Witnesses(date, instant, next(people, None), named(namings.NUMBERED_BY))
+
+
+def _is_ledger_account(links: Links, table: Table, name: str) -> bool:
+    """Tell whether an account goes with the product, as one in the books does and a customer's does not."""
+    profile = links.evidence.profile(table)
+    items = (column.name for column in table.columns if namings.ITEM.fits(column.name))
+    return names.subject(name) == ("account",) and any(profile.determines((item,), (name,)) for item in items)
 
 
 def named_baskets(links: Links, table: Table) -> list[Candidate[Key]]:

@@ -184,7 +184,7 @@ def _layout(links: Links, table: Table, options: ModelOptions) -> str:
         return "baskets" if column and column.kind is Kind.LIST else "lines"
     if line_table.has_lines(links, table):
         return "lines"
-    return layouts.detect(links.evidence, table, options)
+    return layouts.detect(links.evidence, table, options, line_table.measured_item(links, table))
 
 
 def _reshaped(

@@ -25,9 +25,16 @@ _COUNTS = NUMBERS | {Kind.BOOLEAN}
 _SEPARATORS = "|;,"
 
 
-def detect(evidence: Evidence, table: Table, options: ModelOptions) -> str:
-    """Guess whether a table in which no basket repeats holds lists of items, item flags or lines."""
+def detect(evidence: Evidence, table: Table, options: ModelOptions, product: str | None) -> str:
+    """Guess whether a table in which no basket repeats holds lists of items, item flags or lines.
+
+    Where a column names the row's one `product`, other lists are its tags or options.
+    """
     spare = _spare_columns(table, options)
+    if product and not _numbered(spare):
+        lists = [column.name for column in spare if _holds_lists(evidence, table, column)]
+        if lists and not any(name == product or names.role_of_column(name) is Role.ITEM for name in lists):
+            return "lines"
     if any(column.kind is Kind.LIST for column in spare):
         return "baskets"
     sample = evidence.look(sa.select(table.sql).limit(200), table)

@@ -62,10 +62,19 @@ def has_lines(links: Links, table: Table) -> bool:
     A key that is not named like a basket counts only where the rows have a quantity or a price, as lines do.
     """
     baskets = _repeating(links, table)[:1]
-    is_measured = any(namings.QUANTITY.fits(c.name) or namings.PRICE.fits(c.name) for c in table.columns)
-    if not baskets and is_measured and (best := rank_baskets(links, table).best):
+    if not baskets and _is_measured(table) and (best := rank_baskets(links, table).best):
         baskets = [best.value] if groups_lines(best) and not is_visit(table, best.value) else []
     return any(rank_items(links, table, basket).best for basket in baskets)
+
+
+def measured_item(links: Links, table: Table) -> str | None:
+    """Return the column that is named like the item, if the rows have a quantity or a price as well."""
+    items = _items(links, table) if _is_measured(table) else []
+    return next(filter(namings.ITEM.fits, items), None)
+
+
+def _is_measured(table: Table) -> bool:
+    return any(namings.QUANTITY.fits(c.name) or namings.PRICE.fits(c.name) for c in table.columns)
 
 
 def choose_basket(scope: Scope) -> Ranking[Key]:

@@ -88,7 +88,8 @@ class Links:
             return []
         # Most views are reports, which repeat the names of a table's columns.
         about = names.subject(column.name)
-        is_reference = names.is_key(column.name) and not is_own
+        is_pointer = set(about) <= _POINTERS
+        is_reference = (names.is_key(column.name) or is_pointer) and not is_own
         others = [
             other
             for other in self.tables
@@ -102,7 +103,7 @@ class Links:
         rules = [self._to_owner]
         if names.is_key(column.name) or names.role_of_column(column.name):
             rules += [] if is_own else [self._to_namesake, self._to_container]
-        elif set(about) <= _POINTERS:
+        elif is_pointer:
             rules.append(self._to_container)
         for rule in rules:
             for group in groups:

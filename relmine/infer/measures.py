@@ -1,5 +1,6 @@
 """Each number on the lines is scored as the quantity and as the amount."""
 
+import re
 from collections.abc import Iterator
 from itertools import permutations
 
@@ -10,13 +11,24 @@ from relmine.infer.fields import Field
 from relmine.infer.profile import LEAST_CASES, Key, Profile
 from relmine.infer.scope import Scope
 from relmine.infer.scoring import ENOUGH, Candidate, Clue, Ranking
-from relmine.infer.vocabulary import BASKETS, LINES
+from relmine.infer.vocabulary import BASKETS, LINES, MONEY
 from relmine.sources.catalog import NUMBERS, Kind, Table
 
 Factors = tuple[Field, ...]
 """An amount is the product of these: a line's total alone, or a price and the quantity."""
 
 _LEAST_PAIRS = 5
+_TAX = "(?:tax|vat|gst|mwst|ust|iva|tva|btw|mom|moms)"
+_DISCOUNT = "(?:discount|rabatt|remise|descuento|sconto|desconto|korting)"
+_QUALIFIERS = [
+    (re.compile(rf"\b(?:{pattern})\b"), word)
+    for pattern, word in (
+        (f"(?:after|less|nach|après) {_DISCOUNT}", "net"),
+        (f"(?:before|pre|without|vor|avant) {_DISCOUNT}", "gross"),
+        (f"(?:ex|excl|excluding|before|pre|without|ohne|sin|sem|senza) {_TAX}|{_TAX} excl(?:uded)?", "net"),
+        (f"(?:inc|incl|inkl|including|after|with|mit|con|com) {_TAX}|{_TAX} incl(?:uded)?", "gross"),
+    )
+]
 
 
 def rank_quantities(scope: Scope, basket: Key, item: Field) -> Ranking[Field]:
@@ -98,13 +110,25 @@ def _amount(money: Field, quantity: Field | None, clues: list[Clue]) -> Candidat
     return Candidate.of(factors, " * ".join(factor.text for factor in factors), clues)
 
 
+def _unqualified(name: str) -> str:
+    """Reword `total after discount` and `price_tax_incl`, which are neither a discount nor a tax."""
+    spelled = " ".join(names.words(name))
+    for pattern, word in _QUALIFIERS:
+        rest = pattern.sub("", spelled)
+        if rest != spelled and names.has(rest, MONEY | {"sale"}):
+            spelled = f"{rest} {word}"
+    return spelled
+
+
 def _as_total(name: str) -> float:
+    name = _unqualified(name)
     # `sale_price` and `net_price` are prices, unlike `total_price`.
     is_price = names.has(name, "price") and not names.has(name, "total subtotal extended sum")
     return namings.TOTAL.points(name) if namings.TOTAL.fits(name) and not is_price else 0
 
 
 def _as_price(name: str) -> float:
+    name = _unqualified(name)
     is_per_unit = names.has(name, "unit piece each") and names.has(name, "amount value net gross")
     spelled = f"{name} price" if is_per_unit else name
     return namings.PRICE.points(spelled) if namings.PRICE.fits(spelled) else 0

@@ -11,7 +11,9 @@ def _worth(points: float, words: str | Iterable[str]) -> dict[str, float]:
 
 
 _NEVER = -20
-_OF_THE_LINE = _worth(0, known.LINES | known.BASKETS | {"item", "product", "article", "sold", "ordered"})
+_OF_THE_LINE = _worth(
+    0, known.LINES | known.BASKETS | {"item", "product", "article", "sku", "sold", "ordered"}
+)
 _CURRENCIES = _worth(0, "eur euro usd gbp chf cent in")
 
 BASKET = Naming(

@@ -7,48 +7,18 @@ finds it again. Databases keep only the tables and columns around a sale. Every 
 
 import pytest
 
+from relmine.errors import InputError
 from tests.layouts import round_1, round_2, round_3, round_4
 from tests.layouts.answers import differences
 
 LAYOUTS = [*round_1.LAYOUTS, *round_2.LAYOUTS, *round_3.LAYOUTS, *round_4.LAYOUTS]
 
-# These are the layouts on which relmine stops or gives another answer.
-KNOWN_GAPS = {
-    "amazon",
-    "bikestores",
-    "coffee_chain",
-    "dataco",
-    "dolibarr",
-    "dsfinv_k",
-    "dunnhumby",
-    "ebay",
-    "erpnext",
-    "h_and_m",
-    "jardineria",
-    "loyverse",
-    "mongodb_sales",
-    "olist",
-    "openbravo_pos",
-    "opencart",
-    "ospos",
-    "ozon",
-    "pakistan_ecommerce",
-    "prestashop",
-    "sales_data_sample",
-    "sap",
-    "square",
-    "ta_feng",
-    "tiendanube",
-    "tiktok_shop",
-    "toast",
-    "tpc_h",
-    "woocommerce",
-    "xero",
-}
+# relmine stops on these layouts and asks, since no name in them is a word.
+KNOWN_GAPS = {"sap"}
 
 
 def case(layout):
-    gap = pytest.mark.xfail(layout.name in KNOWN_GAPS, reason="not read right with no options", strict=True)
+    gap = pytest.mark.xfail(layout.name in KNOWN_GAPS, reason="needs options", raises=InputError, strict=True)
     return pytest.param(layout, id=layout.name, marks=gap)
 
 

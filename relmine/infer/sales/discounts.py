@@ -127,6 +127,9 @@ def _is_gross(model: Model, sample: list[_Line]) -> bool:
     """An amount is gross if its name says so, or if it is a price times the quantity and no higher price explains it."""
     assert model.amount is not None
     own = words.of_column(model.amount.text)
+    if not words.DISCOUNT.among(own):
+        # A total before or after tax may be either.
+        own = [word for word in own if word not in ("before", "after")]
     if words.AFTER_DISCOUNT.among(own):
         return False
     places = range(len(sample[0].prices))
