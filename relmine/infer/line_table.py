@@ -15,6 +15,7 @@ from relmine.infer.profile import Key, day_of
 from relmine.infer.restarts import as_option
 from relmine.infer.scope import Scope
 from relmine.infer.scoring import Candidate, Clue, Ranking, ask
+from relmine.infer.times import counted_time
 from relmine.infer.vocabulary import NOT_PURCHASES, WEAK_BASKETS
 from relmine.sources.catalog import Kind, Table
 
@@ -207,6 +208,7 @@ def _is_party(link: Link) -> bool:
 def _guesses(links: Links, table: Table) -> Iterator[str]:
     """Suggest options from the data alone: the basket has the most values that repeat, and the item the next most."""
     keys = [column.name for column in table.columns[:30] if column.kind in (Kind.INTEGER, Kind.TEXT)]
+    keys = [name for name in keys if counted_time(links.evidence.values(table, name)) != "yyyymmdd"]
     repeating = [name for name in keys if not links.evidence.is_key(table, [name], 1)]
     varied = sorted(repeating, key=lambda name: -links.evidence.distinct(table, [name])[0])[:3]
     baskets = [key[-1] for key in _repeating(links, table)] or sorted(varied[:2], key=keys.index)
