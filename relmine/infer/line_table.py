@@ -7,7 +7,7 @@ from itertools import product
 from relmine.caller import setting, settings
 from relmine.errors import InputError
 from relmine.infer import names, namings
-from relmine.infer.basket_keys import groups_lines, named_baskets, rank_baskets, witnesses
+from relmine.infer.basket_keys import groups_lines, is_visit, named_baskets, rank_baskets, witnesses
 from relmine.infer.item_keys import ONLY_A_CATEGORY, are_nested, rank_items
 from relmine.infer.links import Link, Links
 from relmine.infer.names import Role
@@ -15,6 +15,7 @@ from relmine.infer.profile import Key, day_of
 from relmine.infer.restarts import as_option
 from relmine.infer.scope import Scope
 from relmine.infer.scoring import Candidate, Clue, Ranking, ask
+from relmine.infer.times import counted_time
 from relmine.infer.vocabulary import NOT_PURCHASES, WEAK_BASKETS
 from relmine.sources.catalog import Kind, Table
 
@@ -57,8 +58,24 @@ def line_table(links: Links, named: Sequence[str]) -> Ranking[Table]:
 
 
 def has_lines(links: Links, table: Table) -> bool:
-    """Tell whether a key that is named like a basket repeats, beside something that could be the item."""
-    return any(rank_items(links, table, basket).best for basket in _repeating(links, table)[:1])
+    """Tell whether a basket's key repeats, beside something that could be the item.
+
+    A key that is not named like a basket counts only where the rows have a quantity or a price, as lines do.
+    """
+    baskets = _repeating(links, table)[:1]
+    if not baskets and _is_measured(table) and (best := rank_baskets(links, table).best):
+        baskets = [best.value] if groups_lines(best) and not is_visit(table, best.value) else []
+    return any(rank_items(links, table, basket).best for basket in baskets)
+
+
+def measured_item(links: Links, table: Table) -> str | None:
+    """Return the column that is named like the item, if the rows have a quantity or a price as well."""
+    items = _items(links, table) if _is_measured(table) else []
+    return next(filter(namings.ITEM.fits, items), None)
+
+
+def _is_measured(table: Table) -> bool:
+    return any(namings.QUANTITY.fits(c.name) or namings.PRICE.fits(c.name) for c in table.columns)
 
 
 def choose_basket(scope: Scope) -> Ranking[Key]:
@@ -191,6 +208,7 @@ def _is_party(link: Link) -> bool:
 def _guesses(links: Links, table: Table) -> Iterator[str]:
     """Suggest options from the data alone: the basket has the most values that repeat, and the item the next most."""
     keys = [column.name for column in table.columns[:30] if column.kind in (Kind.INTEGER, Kind.TEXT)]
+    keys = [name for name in keys if counted_time(links.evidence.values(table, name)) != "yyyymmdd"]
     repeating = [name for name in keys if not links.evidence.is_key(table, [name], 1)]
     varied = sorted(repeating, key=lambda name: -links.evidence.distinct(table, [name])[0])[:3]
     baskets = [key[-1] for key in _repeating(links, table)] or sorted(varied[:2], key=keys.index)

@@ -13,6 +13,8 @@ from relmine.wording import listed, suggestion
 
 KEY_KINDS = frozenset({Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT, Kind.TEXT, Kind.OTHER})
 _PLACES = ADDRESSES - {"address"}
+# These names point at another row without saying at what kind.
+_POINTERS = frozenset({"parent", "document", "voucher", "owner"})
 _CONTAINED = 0.8
 _MOST_TABLES_TO_PROBE = 30
 
@@ -86,7 +88,8 @@ class Links:
             return []
         # Most views are reports, which repeat the names of a table's columns.
         about = names.subject(column.name)
-        is_reference = names.is_key(column.name) and not is_own
+        is_pointer = set(about) <= _POINTERS
+        is_reference = (names.is_key(column.name) or is_pointer) and not is_own
         others = [
             other
             for other in self.tables
@@ -100,6 +103,8 @@ class Links:
         rules = [self._to_owner]
         if names.is_key(column.name) or names.role_of_column(column.name):
             rules += [] if is_own else [self._to_namesake, self._to_container]
+        elif is_pointer:
+            rules.append(self._to_container)
         for rule in rules:
             for group in groups:
                 if found := [link for other in group if (link := rule(table, column, other))]:
@@ -111,7 +116,9 @@ class Links:
         named_after = _named_after(column.name, parent)
         if (twin := _namesake(parent, column.name)) is not None:
             is_declared = any(key[-1] == twin for key in parent.keys[:1]) and names.is_key(twin)
-            if named_after or is_declared:
+            # Where every table gives its key the same name, that name links nothing.
+            is_habit = declares_key(table, [column.name]) and names.role_of_column(column.name) is None
+            if named_after or (is_declared and not is_habit):
                 return self._widened(Link(table, (column.name,), parent, (twin,)), named_after)
         if not named_after or not names.is_key(column.name):
             return None
@@ -139,7 +146,8 @@ class Links:
             keys += [c.name for c in parent.columns if names.is_key(c.name) and _owns(parent, c.name)]
         elif column.kind is Kind.TEXT and len(self.tables) <= _MOST_TABLES_TO_PROBE:
             # Small integers are contained in every key, so only text is evidence by itself.
-            keys = [parent.columns[0].name] if parent.columns[0].kind is Kind.TEXT else []
+            own = {parent.columns[0].name, *(key[0] for key in parent.keys[:1] if len(key) == 1)}
+            keys = [each.name for each in parent.columns if each.name in own and each.kind is Kind.TEXT]
         else:
             return None
         for key in dict.fromkeys(keys):

@@ -1,5 +1,6 @@
 """Each number on the lines is scored as the quantity and as the amount."""
 
+import re
 from collections.abc import Iterator
 from itertools import permutations
 
@@ -7,19 +8,30 @@ import numpy as np
 
 from relmine.infer import names, namings, roles
 from relmine.infer.fields import Field
-from relmine.infer.profile import Key, Profile
+from relmine.infer.profile import LEAST_CASES, Key, Profile
 from relmine.infer.scope import Scope
 from relmine.infer.scoring import ENOUGH, Candidate, Clue, Ranking
-from relmine.infer.vocabulary import BASKETS, LINES
+from relmine.infer.vocabulary import BASKETS, LINES, MONEY
 from relmine.sources.catalog import NUMBERS, Kind, Table
 
 Factors = tuple[Field, ...]
 """An amount is the product of these: a line's total alone, or a price and the quantity."""
 
 _LEAST_PAIRS = 5
+_TAX = "(?:tax|vat|gst|mwst|ust|iva|tva|btw|mom|moms)"
+_DISCOUNT = "(?:discount|rabatt|remise|descuento|sconto|desconto|korting)"
+_QUALIFIERS = [
+    (re.compile(rf"\b(?:{pattern})\b"), word)
+    for pattern, word in (
+        (f"(?:after|less|nach|après) {_DISCOUNT}", "net"),
+        (f"(?:before|pre|without|vor|avant) {_DISCOUNT}", "gross"),
+        (f"(?:ex|excl|excluding|before|pre|without|ohne|sin|sem|senza) {_TAX}|{_TAX} excl(?:uded)?", "net"),
+        (f"(?:inc|incl|inkl|including|after|with|mit|con|com) {_TAX}|{_TAX} incl(?:uded)?", "gross"),
+    )
+]
 
 
-def rank_quantities(scope: Scope, basket: Key) -> Ranking[Field]:
+def rank_quantities(scope: Scope, basket: Key, item: Field) -> Ranking[Field]:
     profile = scope.evidence.profile(scope.lines)
     found = []
     for name in _numeric(scope.lines):
@@ -28,15 +40,47 @@ def rank_quantities(scope: Scope, basket: Key) -> Ranking[Field]:
         spelled = f"{name} piece" if is_units else name
         if namings.QUANTITY.fits(spelled):
             clues = [namings.QUANTITY.clue(spelled), *_against(profile, name, basket, of_the_order=-2)]
+        else:
+            clues = list(_counts_units(scope, name, item))
+        if clues:
             found.append(Candidate.of(scope.field(scope.lines, name), name, clues))
     return Ranking.of(found)
+
+
+def _counts_units(scope: Scope, name: str, item: Field) -> Iterator[Clue]:
+    """Yield what shows a column to be the quantity although it is called `amount`, or by an unknown word."""
+    about = set(names.meanings(name)) - LINES - {"item", "product", "sold", "ordered"}
+    if about != {"amount"} and not names.KNOWN.isdisjoint(about):
+        return
+    profile = scope.evidence.profile(scope.lines)
+    numbers = profile.numbers(name)
+    counts = numbers[numbers > 0]
+    if len(counts) < LEAST_CASES or (counts % 1 == 0).mean() < 0.9 or (counts == 1).mean() < 0.15:
+        return
+    money = [
+        each for each in _numeric(scope.lines) if each != name and max(_as_total(each), _as_price(each)) > 0
+    ]
+    growth = [_grows(profile, each, item, scope.field(scope.lines, name)) for each in money]
+    listed = (each for table in roles.catalogues(scope, item) for each in _numeric(table))
+    if any(growth):
+        yield Clue(3.5, "it holds small counts, with which a total grows")
+    elif about == {"amount"} and (False in growth or any(map(namings.PRICE.fits, listed))):
+        # A total would follow the item's price, and so be 1 for only a few items.
+        items = profile.codes(item.text)
+        if 2 * len(set(items[numbers == 1])) > len(set(items)):
+            yield Clue(3.5, "it holds small counts, beside a price")
 
 
 def rank_amounts(scope: Scope, basket: Key, item: Field, quantity: Field | None) -> Ranking[Factors]:
     """Score the totals and prices of the lines, and then the catalogue's prices."""
     profile = scope.evidence.profile(scope.lines)
-    named = {name: max(_as_total(name), _as_price(name)) for name in _numeric(scope.lines)}
-    money = [name for name, points in named.items() if points > 0]
+    named = {
+        name: max(_as_total(name), _as_price(name)) or _as_payment(profile, name)
+        for name in _numeric(scope.lines)
+    }
+    money = [
+        name for name, points in named.items() if points > 0 and not (quantity and quantity.text == name)
+    ]
     growth = {name: _grows(profile, name, item, quantity) for name in money}
     is_total = {
         name: _as_total(name) > _as_price(name) if growth[name] is None else growth[name] for name in money
@@ -66,16 +110,34 @@ def _amount(money: Field, quantity: Field | None, clues: list[Clue]) -> Candidat
     return Candidate.of(factors, " * ".join(factor.text for factor in factors), clues)
 
 
+def _unqualified(name: str) -> str:
+    """Reword `total after discount` and `price_tax_incl`, which are neither a discount nor a tax."""
+    spelled = " ".join(names.words(name))
+    for pattern, word in _QUALIFIERS:
+        rest = pattern.sub("", spelled)
+        if rest != spelled and names.has(rest, MONEY | {"sale"}):
+            spelled = f"{rest} {word}"
+    return spelled
+
+
 def _as_total(name: str) -> float:
+    name = _unqualified(name)
     # `sale_price` and `net_price` are prices, unlike `total_price`.
     is_price = names.has(name, "price") and not names.has(name, "total subtotal extended sum")
     return namings.TOTAL.points(name) if namings.TOTAL.fits(name) and not is_price else 0
 
 
 def _as_price(name: str) -> float:
-    is_per_unit = names.has(name, "unit") and names.has(name, "amount value")
+    name = _unqualified(name)
+    is_per_unit = names.has(name, "unit piece each") and names.has(name, "amount value net gross")
     spelled = f"{name} price" if is_per_unit else name
     return namings.PRICE.points(spelled) if namings.PRICE.fits(spelled) else 0
+
+
+def _as_payment(profile: Profile, name: str) -> float:
+    """A name such as `Charged` or `Sold for` may be that of a count or a flag, and is money if its values have cents."""
+    is_named = set(names.meanings(name)) - {"for", "at"} in ({"sold"}, {"paid"}, {"charged"}, {"each"})
+    return ENOUGH + 0.5 if is_named and profile.rows and (profile.numbers(name) % 1 > 0).mean() > 0.3 else 0
 
 
 def _numeric(table: Table) -> Iterator[str]:

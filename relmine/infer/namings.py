@@ -11,7 +11,9 @@ def _worth(points: float, words: str | Iterable[str]) -> dict[str, float]:
 
 
 _NEVER = -20
-_OF_THE_LINE = _worth(0, known.LINES | known.BASKETS | {"item", "product", "article", "sold", "ordered"})
+_OF_THE_LINE = _worth(
+    0, known.LINES | known.BASKETS | {"item", "product", "article", "sku", "sold", "ordered"}
+)
 _CURRENCIES = _worth(0, "eur euro usd gbp chf cent in")
 
 BASKET = Naming(
@@ -46,9 +48,12 @@ CATEGORY = Naming(
     modifiers=_worth(2, "product item article") | _worth(0, known.KEYS | known.LABELS | {"sub"}),
 )
 CUSTOMER = Naming(
-    heads=_worth(7, known.CUSTOMERS) | _worth(5, known.WEAK_CUSTOMERS) | _worth(4, "email username"),
+    heads=_worth(7, known.CUSTOMERS)
+    | _worth(5, known.WEAK_CUSTOMERS)
+    | _worth(4, "email username")
+    | _worth(3.75, "contact"),
     modifiers=_worth(1.5, known.KEYS)
-    | _worth(0, known.DECORATION | {"card", "billing", "contact", "unique", "to", "sold", "sell"})
+    | _worth(0, known.DECORATION | {"card", "billing", "unique", "to", "sold", "sell"})
     | _worth(-0.5, known.BASKETS - {"order", "invoice"} | {"name", "address", "fullname"})
     | _worth(-2, "order invoice ship shipping"),
     unknown=-2.5,
@@ -103,6 +108,7 @@ NUMBERED_BY = Naming(
     heads=_worth(6, known.STORES - known.WEAK_STORES | known.TENANTS)
     | _worth(5, known.TILLS | {"pos", "device", "lane", "workstation"})
     | _worth(4, known.WEAK_STORES),
-    modifiers=_worth(1, known.KEYS) | _worth(0, "name cash"),
+    modifiers=_worth(1, known.KEYS)
+    | _worth(0, known.BASKETS | known.DECORATION | {"name", "cash", "selling", "retail"}),
     unknown=-2,
 )
