@@ -117,7 +117,8 @@ CASES = [
         one_row=[(["a"], 1, 1.0)],
         all_alike=[(["a", "b"], 40, 80.0)],
         extreme=[(["a", LONG, FOREIGN], 40, None)],
-        otherwise=[],
+        empty=[],
+        otherwise=Refused("no column looks like one"),
     ),
     *cases(
         "itemsets",
@@ -185,7 +186,9 @@ CASES = [
         all_alike={(None, 40): 6},
         # Age varies, so it is a fifth column. No spend is finite, which empties four of the ten pairs.
         extreme={(None, 40): 6, (None, 0): 4},
-        otherwise={(None, 0): 6},
+        empty={(None, 0): 6},
+        # A column with no value is no amount, so there is no spend.
+        otherwise={(None, 0): 3},
     ),
     *cases("correlate", {"items": True}, len, otherwise=0),
     *cases(

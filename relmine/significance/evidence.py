@@ -167,8 +167,8 @@ def _weigh(measurer: Measurer, left: Ints, y: Ints, groups: tuple[str, ...]) -> 
 
     usual = own.usual.beyond(rest.usual)
     within = own.within.beyond(rest.within)
-    # A segment's customers are the same on every trip, so their own terms would take up what sets the segment apart.
-    z = by_condition(own.within.z, usual.z, by_segment.z)
+    # The customers' own terms quieten heavy buyers, but can also take up what sets a segment apart. Either test will do.
+    z = by_condition(own.within.z, np.maximum(usual.z, within.z), by_segment.z)
     lift = by_condition(own.usual.lift, usual.lift, by_segment.lift)
     error = by_condition(own.usual.error, usual.error, by_segment.error)
     beyond_z = by_condition(

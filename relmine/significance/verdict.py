@@ -40,7 +40,7 @@ _SHARES = {
     _Family(1, 1): 0.5,
     _Family(0, 2, "across"): 0.1,
     _Family(1, 2, "linked"): 0.5,
-    _Family(1, 2): 0.06,
+    _Family(1, 2): 0.2,
 }
 _SMALL_SHARE = 0.03
 
@@ -143,7 +143,8 @@ class Judge:
             for whole, part in zip(evidence, weigh(wider, claims.where(passed_over)), strict=True):
                 whole[passed_over] = part
         products = self.conditions.products(claims.left)
-        strong = np.flatnonzero((evidence.raw_lift >= LEAST_LIFT) & (products != PAD).any(axis=1))
+        is_strong = (evidence.raw_lift >= LEAST_LIFT) & (claims.baskets > 0)
+        strong = np.flatnonzero(is_strong & (products != PAD).any(axis=1))
         plain = plain_lift(self.conditions, claims.where(strong))
         is_hidden = plain < np.where((products[strong] != PAD).sum(axis=1) > 1, _LEAST_PLAIN_IN_LONG, 1)
         evidence.raw_lift[strong[is_hidden]] = plain[is_hidden]

@@ -221,7 +221,9 @@ PUBLIC = {
 @pytest.mark.slow
 def test_public_data_is_inferred_and_counted_as_by_hand(data, name):
     roles, rows = PUBLIC[name]
-    found = relmine.connect(data / name).itemsets(min_support=0.005, max_length=2)
+    found = relmine.connect(data / name, keep_all_lines=True, keep_case=True).itemsets(
+        min_support=0.005, max_length=2
+    )
     assert {role: found.info.model[role] for role in roles} == roles
     by_hand = (
         sqlite3.connect(f"file:{data / name}?mode=ro", uri=True) if "sqlite" in name else duckdb.connect()
