@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import count
 
 import numpy as np
 import numpy.typing as npt
@@ -93,9 +94,13 @@ class Profile:
 
     def _codes(self, *key: str) -> Codes:
         """Number the key's values from 0, with -1 where a part of it is blank."""
-        numbers: dict[tuple[str, ...], int] = {}
-        rows = zip(*map(self.texts, key), strict=True)
-        return np.array([numbers.setdefault(row, len(numbers)) if all(row) else -1 for row in rows], np.int64)
+        if len(key) == 1:
+            values: Sequence[str | tuple[str, ...]] = self.texts(key[0])
+        else:
+            values = [row if all(row) else "" for row in zip(*map(self.texts, key), strict=True)]
+        numbers = dict(zip(filter(None, dict.fromkeys(values)), count(), strict=False))
+        numbers[""] = -1
+        return np.fromiter(map(numbers.__getitem__, values), np.int64, len(values))
 
     def _numbers(self, column: str) -> npt.NDArray[np.float64]:
         """Read the column as numbers, with NaN for anything else."""

@@ -1,6 +1,7 @@
 """Postage, fees, carrier bags, tips and adjustments are paid for, but are not merchandise."""
 
 import re
+from functools import lru_cache
 
 from relmine.infer.sales import words
 
@@ -11,7 +12,7 @@ _DETAIL = re.compile(r"[:(\[]| - ")
 def is_charge(name: str) -> bool:
     """Tell `Next day carriage` from `Carriage clock`, and `Carrier bag` from `Jumbo bag`: the whole name must say so."""
     own = words.of_value(name)
-    if not own or len(own) > _LONGEST:
+    if len(own) > _LONGEST or not any(map(_is_telling, own)):
         return False
     heading = words.of_value(_DETAIL.split(name)[0])
     return (
@@ -21,6 +22,13 @@ def is_charge(name: str) -> bool:
         or own[0] in words.CHARGE_OPENINGS
         or _ends_like_a_charge(heading, name)
     )
+
+
+@lru_cache(maxsize=1 << 16)
+def _is_telling(word: str) -> bool:
+    """Nearly every name has none of the words that a charge needs, which is quick to see."""
+    kinds = words.DELIVERY, words.CHARGES, words.CHARGE_OPENINGS, words.CHARGE_ENDINGS
+    return any(word in kind for kind in kinds) or word in " ".join(words.CARRIER_BAGS).split()
 
 
 def _only_says(own: list[str], *kinds: words.Words) -> bool:

@@ -26,6 +26,8 @@ class Words:
 
 def plain(text: str) -> str:
     """Return the text in lower case and without accents."""
+    if text.isascii():
+        return text.lower().strip()
     letters = unicodedata.normalize("NFKD", text.casefold().replace("ø", "o").replace("ł", "l"))
     return "".join(letter for letter in letters if not unicodedata.combining(letter)).strip()
 
