@@ -28,7 +28,12 @@ _MOST_LONGER = 1000
 _MOST_EXTENDED = 200
 # These are the rough z that a pair and a longer rule must reach by plain counts.
 _PAIR_PROMISE = 1.0
-_LONGER_PROMISE = 2.0
+_LONGER_PROMISE = 1.5
+# Below this z a longer rule seldom passes, so it is tested only as far as these steps go, of which each basket takes one.
+_CLEAR_PROMISE = 4.0
+_LONG_SHOT_STEPS = 30_000_000
+# The z is taken beyond this lift, since a rule that barely beats what is expected is no finding.
+_MARGIN = 1.1
 
 
 def candidates(
@@ -103,7 +108,7 @@ def _pairs(measurer: Measurer, rows: Ints, counts: Ints, takes_all: bool) -> lis
     products = measurer.baskets.items.is_product[rows].sum(axis=1)
     chosen = np.flatnonzero(products == 2)
     if len(chosen) and not takes_all:
-        promise = rough_z(counts[chosen], 1.1 * expected_by_size(measurer, rows[chosen]))
+        promise = rough_z(counts[chosen], _MARGIN * expected_by_size(measurer, rows[chosen]))
         chosen = chosen[most_promising(promise, _PAIR_PROMISE, affordable_pairs(measurer.baskets))]
     return [_claims(measurer, rows[own], counts[own]) for own in (chosen, np.flatnonzero(products == 1))]
 
@@ -113,11 +118,9 @@ def _longer(measurer: Measurer, rows: Ints, counts: Ints, pair_counts: Ints, flo
     items = measurer.baskets.items
     # This is Kirkwood's estimate of a triple from its three pairs.
     expected = (pair_counts / items.counts[rows]).prod(axis=1) * measurer.baskets.total
-    promise = rough_z(counts, expected)
+    promise = rough_z(counts, _MARGIN * expected)
     products = items.is_product[rows].sum(axis=1)
-    triples, in_segments = (
-        most_promising(np.where(products == n, promise, 0), _LONGER_PROMISE, _MOST_LONGER) for n in (3, 2)
-    )
+    triples, in_segments = (_affordable_longer(measurer, np.where(products == n, promise, 0)) for n in (3, 2))
     segmented = _claims(measurer, rows[in_segments], counts[in_segments])
     turned = (np.roll(rows[triples], turn, axis=1) for turn in range(3))
     return [
@@ -138,9 +141,16 @@ def _in_narrower_segments(measurer: Measurer, claims: Claims, floor: int) -> Cla
     narrower = Claims(left, claims.right[rule], conditions.totals(np.hstack([left, claims.right[rule]])))
     confidence = claims.baskets / conditions.totals(claims.left)
     promise = np.where(
-        narrower.baskets >= floor, rough_z(narrower.baskets, confidence[rule] * conditions.totals(left)), 0
+        narrower.baskets >= floor,
+        rough_z(narrower.baskets, _MARGIN * confidence[rule] * conditions.totals(left)),
+        0,
     )
-    return narrower.where(most_promising(promise, _LONGER_PROMISE, _MOST_LONGER))
+    return narrower.where(_affordable_longer(measurer, promise))
+
+
+def _affordable_longer(measurer: Measurer, promise: Floats) -> Ints:
+    most = int((promise >= _CLEAR_PROMISE).sum()) + _LONG_SHOT_STEPS // max(measurer.baskets.total, 1)
+    return most_promising(promise, _LONGER_PROMISE, min(most, _MOST_LONGER))
 
 
 def _subsets_in(lattice: Lattice) -> Ints:

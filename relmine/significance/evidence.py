@@ -148,8 +148,9 @@ def _weigh(measurer: Measurer, left: Ints, y: Ints, groups: tuple[str, ...]) -> 
     given = np.vstack([rows[is_linked] for rows in (inside, wider, np.full_like(inside, PAD))])
     # The rest of the wider baskets are compared with a part of them, so their sums must be of the same kind.
     has_part = (inside != PAD).any(axis=1)[is_linked]
-    is_centred = np.concatenate([has_part, has_part, np.zeros_like(has_part)])
-    links = LinkRows(given, is_centred, np.tile(partner[is_linked], 3), np.tile(y[rule][is_linked], 3))
+    links = LinkRows(
+        given, np.tile(has_part, 3), np.tile(partner[is_linked], 3), np.tile(y[rule][is_linked], 3)
+    )
     segments = SegmentRows(left[rule][~is_linked], x[~is_linked], y[rule][~is_linked])
     measure = _exactly if len(measurer.context.products) < FEWEST_TO_FIT else _by_the_model
     (own, rest, pair), across, by_segment = measure(measurer, links, segments, groups)

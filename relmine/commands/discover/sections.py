@@ -101,7 +101,9 @@ def _ranked(lines: list[Line], gains: Floats, products: list[list[int]]) -> list
     worth = {}
     for line in lines:
         # That variants sell together is one piece of news, whichever they are.
-        own = [*products[line.finding], *[SETS] * (line.section == SETS)]
+        own: list[int | str] = [*products[line.finding]]
+        if line.section == SETS:
+            own.append(SETS)
         seen.update(own)
         worth[line.finding] = gains[line.finding] / max(seen[subject] for subject in own)
     return sorted(lines, key=lambda line: -worth[line.finding])
