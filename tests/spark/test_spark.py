@@ -10,7 +10,7 @@ import pytest
 from pyarrow import parquet
 
 import relmine
-from relmine.mining.spark import counter
+from relmine.mining.spark import cluster, counter
 from tests.servers import free_port
 from tests.support import run, singles, table
 
@@ -39,8 +39,8 @@ def test_a_url_reaches_the_catalog_from_the_shell_and_from_a_job(spark, small_sh
 def test_many_parts_are_added_up_on_the_executors_and_nothing_is_left_behind(
     databases, small_shop, monkeypatch
 ):
-    monkeypatch.setattr(counter, "_ROWS_PER_PART", 1500)
-    monkeypatch.setattr(counter, "_MOST_ANSWERS", 2)
+    monkeypatch.setattr(cluster, "_ROWS_PER_PART", 1500)
+    monkeypatch.setattr(cluster, "_MOST_ANSWERS", 2)
     session = databases.holding(small_shop)
     assert list(relmine.connect(session).itemsets(min_count=5)) == list(
         relmine.connect(small_shop).itemsets(min_count=5)
