@@ -25,25 +25,26 @@ def merchandise(lines: Lines, *named: str) -> Lines:
     if lines.charges is not None or not _may_have_charges(lines):
         return lines
     model = lines.model
+    labels = dict([(model.item, model.label), product_of(model)])
     catalogues = {
         item: _catalogue(lines, item, label)
-        for item, label in dict([(model.item, model.label), product_of(model)]).items()
+        for item, label in labels.items()
         if (label or item.kind is Kind.TEXT) and not (model.levels and item is model.item)
     }
-    keys: dict[Field, list[Any]] = {}
+    keys: dict[Field, tuple[Any, ...]] = {}
     names: set[str] = set()
     has_charges = False
     for item, catalogue in catalogues.items():
-        charges = {key: name for key, name in catalogue if is_charge(name)}
+        charges = _charges_in(lines, item, labels[item])
         has_charges |= bool(charges)
         spared = products.matching(catalogue, named)[0] if charges and named else []
         if spared and item is model.item and item is not product_of(model)[0] and charges.keys() & spared:
             # A group of charges that the user asks about needs its products.
-            return without_charges(lines, Charges({}, []))
+            return _without(lines, (), ())
         if unwanted := sorted(charges.keys() - spared):
-            keys[item] = unwanted
+            keys[item] = tuple(unwanted)
             names |= {charges[key] for key in unwanted}
-    return without_charges(lines, Charges(keys, sorted(names))) if has_charges else lines
+    return _without(lines, tuple(keys.items()), tuple(sorted(names))) if has_charges else lines
 
 
 def kept_charges_notes(baskets: Baskets, min_count: int) -> list[str]:
@@ -66,6 +67,18 @@ def _may_have_charges(lines: Lines) -> bool:
     return not given.keep_all_lines and given.layout != "table"
 
 
+@remembered
+def _without(lines: Lines, keys: tuple[tuple[Field, tuple[Any, ...]], ...], names: tuple[str, ...]) -> Lines:
+    """Questions that leave out the same charges get the same lines, and so share all that is worked out from them."""
+    return without_charges(lines, Charges({item: list(own) for item, own in keys}, list(names)))
+
+
+@remembered
+def _charges_in(lines: Lines, item: Field, label: Field | None) -> dict[Any, str]:
+    return {key: name for key, name in _catalogue(lines, item, label) if is_charge(name)}
+
+
+@remembered
 def _catalogue(lines: Lines, item: Field, label: Field | None) -> list[tuple[Any, ...]]:
     with lines.database.observer.aside():
         return lines.database.rows(products.with_names(lines, item, label), "List the items")

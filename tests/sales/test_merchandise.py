@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 import pytest
 
 import relmine
+from relmine.baskets.merchandise import merchandise
 from relmine.infer.sales.charges import is_charge
 from tests.support import by_rule, table
 
@@ -145,3 +146,10 @@ def test_times_that_seem_to_be_in_utc_give_no_weekday_or_daypart(hour):
 def test_the_shops_own_times_give_both(hour, options):
     found = relmine.connect(open_from(hour), **options).discover()
     assert found.info.model["attributes"] == ["weekday", "daypart"]
+
+
+def test_questions_about_different_products_share_their_lines():
+    baskets = [["tea", "jam", "Postage"], ["tea", "egg"]] * 5
+    with relmine.connect(baskets)._running(show_sql=False) as running:
+        assert merchandise(running.lines, "tea") is merchandise(running.lines, "jam")
+        assert merchandise(running.lines, "tea") is not merchandise(running.lines, "Postage")
