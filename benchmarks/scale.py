@@ -36,14 +36,15 @@ def mining(path, command, memory_limit):
 
     shop = relmine.connect(path, attributes=["age", "weekday", "daypart"], memory_limit=memory_limit)
     limits = {"min_support": 0.002, "min_confidence": 0.3} if command == "rules" else {}
-    # Parts add up the test's sums in another order, which moves the last digits of a finding's figures.
-    return lambda: getattr(shop, command)(**limits), lambda found: _checksum(
-        found, with_floats=command == "rules"
-    )
+    # Parts add up the test's single-precision sums in another order, which moves a finding's sixth digit.
+    digits = 4 if command == "discover" else 17
+    return lambda: getattr(shop, command)(**limits), lambda found: _checksum(found, digits)
 
 
-def _checksum(found, with_floats):
+def _checksum(found, digits):
     values = [
-        value for each in found for value in each.values() if with_floats or not isinstance(value, float)
+        f"{value:.{digits}g}" if isinstance(value, float) else value
+        for each in found
+        for value in each.values()
     ]
     return zlib.crc32(repr(values).encode())
