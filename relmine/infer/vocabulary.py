@@ -143,6 +143,11 @@ PERSONAL = _set(
     "username login ssn iban url website homepage photo picture note comment ip lat lon lng latitude longitude "
     "birth dob"
 )
+# No role uses these, but names.py takes the words of every set here as known, and so reads them in a name.
+OTHER_THINGS = _set(
+    "status method channel source note comment reason parent original option modifier count quantity piece "
+    "year quarter month week weekday hour minute age gender segment rate percent flag billing birth"
+)
 NOT_THE_SALE = _set(
     "ship shipped shipping due required require delivery delivered deliver return returned refund refunded birth "
     "dob born update updated modified modification deleted cancelled canceled expiry expire expiration commit "
