@@ -15,10 +15,10 @@ class Observer:
     is_aside = False
 
     @contextmanager
-    def aside(self) -> Iterator[None]:
+    def aside(self, is_aside: bool = True) -> Iterator[None]:
         """Mark work whose SQL is not part of the answer, such as a look at the data."""
         before = self.is_aside
-        self.is_aside = True
+        self.is_aside = is_aside
         try:
             yield
         finally:

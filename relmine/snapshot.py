@@ -13,10 +13,9 @@ from relmine.baskets.lines import Lines
 from relmine.baskets.reading import copy_lines, read_lines
 from relmine.deferred import deferred
 from relmine.errors import InputError
-from relmine.infer.build import infer_model
 from relmine.infer.fields import Field
 from relmine.infer.model import Model
-from relmine.infer.sales.settling import of_sales
+from relmine.infer.rehearsal import model_of
 from relmine.mining.budget import default_memory
 from relmine.observer import Observer
 from relmine.options.source import ConnectOptions
@@ -33,8 +32,15 @@ class Snapshot:
     """
 
     def __init__(
-        self, source: Source, database: Database, options: ConnectOptions, memo: dict[Any, Any]
+        self,
+        source: Source,
+        database: Database,
+        options: ConnectOptions,
+        memo: dict[Any, Any],
+        other_periods: bool,
     ) -> None:
+        """With `other_periods`, variations of the model may reach beyond the period of the options."""
+        self._other_periods = other_periods
         self.source = source
         self.database = database
         self.options = options
@@ -45,16 +51,20 @@ class Snapshot:
 
     @classmethod
     @contextmanager
-    def opened(cls, source: Source, options: ConnectOptions, observer: Observer) -> Iterator[Self]:
+    def opened(
+        cls, source: Source, options: ConnectOptions, observer: Observer, other_periods: bool = False
+    ) -> Iterator[Self]:
         with ExitStack() as stack:
-            snapshot = cls(source, stack.enter_context(source.opened(options, observer)), options, {})
+            snapshot = cls(
+                source, stack.enter_context(source.opened(options, observer)), options, {}, other_periods
+            )
             stack.callback(snapshot._release)
             yield snapshot
 
     @cached_property
     def model(self) -> Model:
         self._raise_failure("lines")
-        return of_sales(infer_model(self.database, self.options))
+        return model_of(self.database, self.options, self._other_periods)
 
     @cached_property
     def lines(self) -> Lines:
@@ -80,7 +90,7 @@ class Snapshot:
         """Return the same state of the source under other model options."""
         key = Snapshot, repr(options)
         if key not in self._memo:
-            self._memo[key] = Snapshot(self.source, self.database, options, self._memo)
+            self._memo[key] = Snapshot(self.source, self.database, options, self._memo, self._other_periods)
         return self._memo[key]
 
     def with_model(self, model: Model) -> Self:

@@ -106,15 +106,15 @@ def test_a_snapshot_survives_a_refusal_serves_threads_and_says_when_it_is_closed
 
 def test_a_report_and_the_steps_of_a_job_infer_and_code_the_lines_once(folder, tmp_path, monkeypatch):
     calls = []
-    for module, name in ((snapshot, "infer_model"), (baskets, "Coding")):
+    for module, name in ((snapshot, "model_of"), (baskets, "Coding")):
         real = getattr(module, name)
         monkeypatch.setattr(
             module, name, lambda *given, real=real, name=name: calls.append(name) or real(*given)
         )
     relmine.connect(folder).report()
-    assert calls == ["infer_model", "Coding"]
+    assert calls == ["model_of", "Coding"]
     calls.clear()
     steps = "".join(f'[[steps]]\ncommand = "{name}"\n' for name in ("rules", "itemsets", "recommend"))
     (job := tmp_path / "job.toml").write_text(f'name = "x"\nsource = "shop"\nstore = "runs.duckdb"\n{steps}')
     relmine.run(job)
-    assert calls == ["infer_model", "Coding"]
+    assert calls == ["model_of", "Coding"]

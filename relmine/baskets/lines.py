@@ -1,6 +1,6 @@
 """`Lines` builds the SQL for the order lines that count, and gives an account of those that do not."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import wraps
 from typing import Any, Concatenate, NamedTuple, ParamSpec, Protocol, Self, TypeVar
@@ -57,6 +57,8 @@ class Filter:
     """A filter of whole baskets lists them here, so that they can be counted."""
     is_default: bool = False
     """The user did not ask for such a filter, so its note says how to switch it off."""
+    is_on_server: bool = False
+    """A server has held back most of the lines that fail, so nobody has counted them."""
 
 
 class Charges(NamedTuple):
@@ -163,6 +165,8 @@ class Lines:
             fates.c.fate
         )
         left_out = list(self.remarks)
+        if held_back := [each.reason for each in self.filters if each.is_on_server]:
+            left_out.append(f"The database left out the lines {listed(held_back)}.")
         lacking = []
         kept = 0
         with self.database.observer.aside():
@@ -170,7 +174,8 @@ class Lines:
                 self.database.rows(query, "Account for every line")
             ):
                 if place < len(self.filters):
-                    left_out.append(self._left_out_note(self.filters[place], lines))
+                    if not self.filters[place].is_on_server:
+                        left_out.append(self._left_out_note(self.filters[place], lines))
                     continue
                 kept = lines
                 lacking += [
@@ -202,20 +207,11 @@ def gap_note(link: Link, lines: int) -> str:
 
 def row_filters(model: Model) -> tuple[Filter, ...]:
     """Return the filters that judge each line by itself, whatever the items are."""
-    given = model.given
     # An empty key would merge strangers' lines.
     has_key = model.basket.sql != "" if model.basket.kind is Kind.TEXT else model.basket.sql.is_not(None)
     filters = [Filter(has_key, (model.basket,), "without a basket key")]
-    if model.where:
-        filters.append(Filter(model.where.sql, (model.where,), f"by {setting('where')}"))
-    if model.time and (given.since or given.until):
-        filters.append(Filter(model.time.sql.is_not(None), (model.time,), "without a time"))
-    if model.time and given.since:
-        keeps = model.time.sql >= boundary(str(given.since), given)
-        filters.append(Filter(keeps, (model.time,), f"before {given.since}"))
-    if model.time and given.until:
-        keeps = model.time.sql < boundary(str(given.until), given)
-        filters.append(Filter(keeps, (model.time,), f"from {given.until} on"))
+    filters += [replace(each, is_on_server="where" in model.on_server) for each in _by_where(model)]
+    filters += [replace(each, is_on_server="period" in model.on_server) for each in _by_period(model)]
     for marks, reason in model.sales.unsold:
         filters.append(Filter(sa.case((marks.sql, 1), else_=0) == 0, (marks,), reason, is_default=True))
     if model.quantity:
@@ -226,6 +222,22 @@ def row_filters(model: Model) -> tuple[Filter, ...]:
             fields += (corrections,)
         filters.append(Filter(keeps, fields, "with a quantity of zero or less (returns)"))
     return tuple(filters)
+
+
+def _by_where(model: Model) -> Iterator[Filter]:
+    if model.where:
+        yield Filter(model.where.sql, (model.where,), f"by {setting('where')}")
+
+
+def _by_period(model: Model) -> Iterator[Filter]:
+    given = model.given
+    time = model.time
+    if time and (given.since or given.until):
+        yield Filter(time.sql.is_not(None), (time,), "without a time")
+    if time and given.since:
+        yield Filter(time.sql >= boundary(str(given.since), given), (time,), f"before {given.since}")
+    if time and given.until:
+        yield Filter(time.sql < boundary(str(given.until), given), (time,), f"from {given.until} on")
 
 
 def _fields_of(filters: Iterable[Filter]) -> list[Field]:

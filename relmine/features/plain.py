@@ -14,6 +14,7 @@ from relmine.errors import InputError, NotReadError
 from relmine.features.features import Feature, FeatureTable, feature_of, names_its_rows
 from relmine.infer import names
 from relmine.infer.build import choose_table
+from relmine.infer.evidence import Evidence
 from relmine.infer.expressions import condition, resolve
 from relmine.infer.fields import Field, as_number, as_text
 from relmine.infer.scope import Scope
@@ -24,6 +25,7 @@ from relmine.sources import functions as fn
 from relmine.sources.catalog import NUMBERS, Kind
 from relmine.sources.database import Database
 from relmine.sources.functions import Expression
+from relmine.sources.mirror import Mirror
 from relmine.wording import counted, listed
 
 FOR_BASKETS = ("since", "until", "exclude", "exclude_baskets_with", "max_basket_size", "attributes", "bins")
@@ -45,6 +47,8 @@ class Records:
                 f"{setting(unusable[0])} works on baskets. Add {settings(per='customer')} or {settings(per='basket')}, "
                 f"or use {setting('columns')} and {setting('where')}."
             )
+        if isinstance(database, Mirror):
+            database.narrow(None)
         self._options = options
         self._scope = scope = _scope(database, options)
         self._own = [scope.field(scope.lines, column) for column in scope.lines.columns]
@@ -147,7 +151,7 @@ def _scope(database: Database, options: ModelOptions) -> Scope:
             "the source has several tables. Say what a row is:",
             [settings(per="customer"), settings(per="basket"), *tables],
         )
-    links, table = choose_table(database, options)
+    links, table = choose_table(Evidence(database), options)
     return Scope(table, links)
 
 

@@ -37,17 +37,16 @@ from relmine.infer.times import as_moment, shop_time
 from relmine.options.source import SWITCHED_OFF, ModelOptions
 from relmine.sources import functions as fn
 from relmine.sources.catalog import Kind, Table
-from relmine.sources.database import Database
 from relmine.wording import listed
 
 Rankings = dict[str, Ranking[Any]]
 
 
-def infer_model(database: Database, asked: ModelOptions) -> Model:
+def infer_model(evidence: Evidence, asked: ModelOptions) -> Model:
     """Build the model that the options ask for, and infer whatever they leave open."""
-    remarks = list(database.notes)
+    remarks = list(evidence.database.notes)
     rankings: Rankings = {}
-    links, table = choose_table(database, asked, rankings)
+    links, table = choose_table(evidence, asked, rankings)
     layout: Any = asked.layout or _layout(links, table, asked)
     options = replace(asked, table=None if asked.query else table.full_name, layout=layout)
     has_lines = layout == "lines"
@@ -135,13 +134,14 @@ def infer_model(database: Database, asked: ModelOptions) -> Model:
 
 
 def choose_table(
-    database: Database, options: ModelOptions, rankings: Rankings | None = None
+    evidence: Evidence, options: ModelOptions, rankings: Rankings | None = None
 ) -> tuple[Links, Table]:
     """Return the table to read. If it had to be inferred, its ranking is added to `rankings`."""
     if options.table and options.query:
         raise InputError(f"give {setting('table')} or {setting('query')}, not both.")
+    database = evidence.database
     queried = [query_table(database, options.query)] if options.query else []
-    links = Links(Evidence(database), [*queried, *database.tables], list(options.joins))
+    links = Links(evidence, [*queried, *database.tables], list(options.joins))
     if queried or options.table:
         return links, queried[0] if queried else find_table(str(options.table), links.tables)
     named = [*options.basket, *options.levels[:1]]

@@ -1,6 +1,7 @@
 """Inference asks the data these questions, and answers each from a sample where that settles it."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import cache
 from typing import Any
 
@@ -11,9 +12,8 @@ from relmine.infer.fields import Field, as_text
 from relmine.infer.profile import Profile
 from relmine.sources import functions as fn
 from relmine.sources.catalog import Column, Kind, Table
-from relmine.sources.database import Database, Query
+from relmine.sources.database import SAMPLE_ROWS, Database, Query
 
-SAMPLE_ROWS = 10_000
 # A key with a few duplicates is still a key; the join then names them.
 NEARLY_UNIQUE = 0.9
 _MOST_PROFILED = 200
@@ -24,7 +24,13 @@ class Evidence:
         self.database = database
         self.values = cache(self._values)
         self.profile = cache(self._profile)
+        self.contained = cache(self._contained)
         self._distinct: dict[tuple[Table, tuple[str, ...], int | None], tuple[int, int]] = {}
+
+    def forget_scans(self) -> None:
+        """Forget the answers that needed a whole table, since a rehearsal took them from its first rows."""
+        self.values.cache_clear()
+        self._distinct = {asked: found for asked, found in self._distinct.items() if asked[-1]}
 
     def has_values(self, table: Table, column: str) -> bool:
         """Tell whether the column is filled anywhere, which may be only after the rows of the profile."""
@@ -43,7 +49,8 @@ class Evidence:
             size = sa.func.count().label("n")
             groups = sa.select(size).select_from(sample).group_by(*sample.c).subquery("g")
             query = sa.select(sa.func.count(), fn.as_integer(sa.func.coalesce(sa.func.sum(groups.c.n), 0)))
-            [(values, rows)] = self.look(query, table)
+            with self.database.sampled() if limit else nullcontext():
+                [(values, rows)] = self.look(query, table)
             self._distinct[question] = values, rows
         return self._distinct[question]
 
@@ -57,7 +64,7 @@ class Evidence:
             if len(set(first)) < len(first):
                 return False
         values, rows = self.distinct(table, columns)
-        if rows == SAMPLE_ROWS and values >= share * rows:
+        if rows == SAMPLE_ROWS and values >= share * rows and self.database.can_scan(table):
             values, rows = self.distinct(table, columns, limit=None)
         return values >= share * rows
 
@@ -67,13 +74,14 @@ class Evidence:
         counts = [self.distinct(table, columns)[0] for columns in (first, second, both)]
         return min(counts) >= 0.98 * max(counts)
 
-    def contained(self, table: Table, column: str, parent: Table, key: str) -> float:
+    def _contained(self, table: Table, column: str, parent: Table, key: str) -> float:
         """Return the share of the column's distinct values that occur in the parent table's key."""
         sample = self._known(table, [column]).limit(SAMPLE_ROWS).subquery("sample")
         values = sa.select(fn.as_text(sample.c[0]).label("value")).distinct().subquery("found")
         matched = values.c.value.in_(sa.select(fn.as_text(parent.sql.c[key])))
         query = sa.select(fn.count_if(matched), sa.func.count()).select_from(values)
-        [(found, tried)] = self.look(query, table)
+        with self.database.sampled(but=[parent]):
+            [(found, tried)] = self.look(query, table)
         return float(found / tried) if tried else 0.0
 
     def _profile(self, table: Table) -> Profile:
@@ -83,7 +91,7 @@ class Evidence:
         columns = readable[:_MOST_PROFILED]
         texts = (as_text(Field.of(table, c, c.name)).sql.label(f"cell_{n}") for n, c in enumerate(columns))
         query = sa.select(*texts, sa.literal(1).label("one")).select_from(table.sql).limit(SAMPLE_ROWS)
-        with self.database.observer.aside():
+        with self.database.observer.aside(), self.database.sampled():
             sample = self.database.fetch(query, f"Look at {table.name}")
         cells = {column.name: sample.column(n) for n, column in enumerate(columns)}
         return Profile(cells, sample.num_rows, is_whole=sample.num_rows < SAMPLE_ROWS)
@@ -91,7 +99,11 @@ class Evidence:
     def _values(self, table: Table, column: str, limit: int = 200) -> list[Any]:
         """Return the column's first values that are not NULL."""
         query = self._known(table, [column]).limit(limit)
-        return [value for (value,) in self.look(query, table)]
+        with self.database.sampled() as is_partial:
+            found = self.look(query, table)
+        if is_partial and not found and self.database.can_scan(table):
+            found = self.look(query, table)
+        return [value for (value,) in found]
 
     def look(self, query: Query, table: Table) -> list[tuple[Any, ...]]:
         with self.database.observer.aside():

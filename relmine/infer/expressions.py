@@ -30,7 +30,7 @@ def resolve(scope: Scope, text: str, option: str, also: Iterable[str] = ()) -> F
     return replace(field, kind=scope.database.describe(probe.where(field.sql.is_not(None)))[0].kind)
 
 
-def expression(scope: Scope, text: str, option: str) -> Field:
+def expression(scope: Scope, text: str, option: str, is_test: bool = False) -> Field:
     """Return the expression as typed, with only its column names rewritten to say which table they are in."""
     tree = _parse(scope.database, text, option, sqlglot.exp.Condition)
     found: list[tuple[int, int, Field]] = []
@@ -48,16 +48,18 @@ def expression(scope: Scope, text: str, option: str) -> Field:
     fields = [field for _, _, field in found]
     tables = frozenset().union(*(field.tables for field in fields))
     doubt = next((field.doubt for field in fields if field.doubt), None)
-    value: fn.Expression = sa.literal_column(f"({scope.database.verbatim(_closed(sql))})")
+    read = [scope.lines, *(link.parent for link in scope.links_for(fields))]
+    value = scope.database.evaluated(_closed(sql), read, scope.joined(fields), is_test)
     return Field(text, text, value, Kind.OTHER, tables, doubt)
 
 
 def condition(scope: Scope, text: str, option: str) -> Field:
     """Return the expression as a filter on the lines, after checking that the database accepts it."""
-    field = expression(scope, text, option)
+    field = expression(scope, text, option, is_test=True)
     try:
         probe = sa.select(sa.literal(1)).select_from(scope.joined([field])).where(field.sql)
-        scope.evidence.look(probe.limit(0), scope.lines)
+        with scope.database.sampled():
+            scope.evidence.look(probe.limit(0), scope.lines)
     except InputError as error:
         raise InputError(f"{setting(option)} cannot be used: {error}{_text_hint(scope, field)}") from None
     return field
@@ -78,14 +80,10 @@ def _text_hint(scope: Scope, field: Field) -> str:
 def query_table(database: Database, sql: str) -> Table:
     if not isinstance(_parse(database, sql, "query"), sqlglot.exp.Query):
         raise InputError(f"{setting('query')} must be one SELECT statement.")
-    name = database.free_name("query")
-    body = sa.text(database.verbatim(_closed(sql)).replace(":", r"\:"))
-    columns = database.describe(sa.select(sa.text("*")).select_from(body.columns().subquery(name)))
-    rows = body.columns(*(sa.column(column.name) for column in columns)).subquery(name)
     doubted = (c for table in database.tables for c in table.columns if c.doubt and c.name in sql)
     for column in doubted:
         raise InputError(str(column.doubt))
-    return Table(name, columns, derived=rows, typed_by_people=all(t.typed_by_people for t in database.tables))
+    return database.queried(_closed(sql))
 
 
 def _parse(database: Database, text: str, option: str, into: Any = None) -> Any:

@@ -9,12 +9,13 @@ from relmine.caller import settings
 from relmine.errors import InputError
 from relmine.infer import names
 from relmine.infer.bins import AGE_EDGES, CATEGORY, Bins, choose_bins, specs_by_name
-from relmine.infer.evidence import SAMPLE_ROWS, Evidence
+from relmine.infer.evidence import Evidence
 from relmine.infer.fields import Field, as_text
 from relmine.infer.names import Role
 from relmine.options.source import ModelOptions
 from relmine.sources import functions as fn
 from relmine.sources.catalog import MOMENTS, NUMBERS, Column, Kind, Table
+from relmine.sources.database import SAMPLE_ROWS
 from relmine.sources.functions import Expression
 from relmine.wording import listed, suggestion
 

@@ -7,7 +7,6 @@ import sqlalchemy as sa
 
 from relmine.errors import InputError
 from relmine.infer import names, roles
-from relmine.infer.evidence import SAMPLE_ROWS
 from relmine.infer.fields import Field, as_composite_key
 from relmine.infer.links import KEY_KINDS, Link
 from relmine.infer.names import Role
@@ -16,6 +15,7 @@ from relmine.infer.scoring import TIE, Candidate, Clue, Ranking
 from relmine.infer.vocabulary import LABELS, STORES, WEAK_STORES
 from relmine.sources import functions as fn
 from relmine.sources.catalog import Column, Kind, Table
+from relmine.sources.database import SAMPLE_ROWS
 
 _OF_THE_SALE = frozenset({"selling", "sold", "retail", "pos", "physical"})
 _ELSEWHERE = (

@@ -48,6 +48,8 @@ class Model:
     rankings: dict[str, Ranking[Any]]
     """These are the candidates for each part that was inferred, with their clues."""
     sales: Sales = Sales()
+    on_server: frozenset[str] = frozenset()
+    """A server applies these filters, of "where" and "period", before the lines reach us."""
 
     @property
     def roles(self) -> dict[str, Field | None]:

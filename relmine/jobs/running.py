@@ -67,7 +67,7 @@ def run_job(path: Path, options: RunOptions, verbose: bool) -> Changes:
 
 
 def _steps(job: Job, kept: Store, period: dict[str, str], console: Console) -> Iterator[Outcome]:
-    with Snapshot.opened(locate(job.source), job.model, console) as snapshot:
+    with Snapshot.opened(locate(job.source), job.model, console, other_periods=True) as snapshot:
         runner = StepRunner(job, kept, snapshot, period)
         for step in job.steps:
             outcome = runner.run(step)

@@ -36,6 +36,8 @@ class Column:
     doubt: str | None = None
     """This says why the values cannot be trusted as read. It is raised as an error if the column is used."""
     is_exact_text: bool = False
+    stored_as: str | None = None
+    """A copy of a server's column has this type in DuckDB. Where it is None, the kind and the values decide."""
 
 
 @dataclass(frozen=True)

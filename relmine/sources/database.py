@@ -1,9 +1,9 @@
 """A database is one consistent view of a source, with the few things that relmine asks of it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import copy_context
 from copy import copy
 from functools import cached_property
@@ -24,6 +24,7 @@ Query: TypeAlias = "sa.Select[*tuple[Any, ...]] | sa.CompoundSelect[*tuple[Any, 
 T = TypeVar("T")
 
 BATCH_ROWS = 1 << 18
+SAMPLE_ROWS = 10_000
 _POLL_SECONDS = 0.1
 
 
@@ -68,7 +69,7 @@ class Database(ABC):
         return self.dialect.identifier_preparer.quote(name)
 
     def fetch(self, query: Query, purpose: str) -> pa.Table:
-        sql = self._announce(self.compile(query), purpose)
+        sql = self._statement(query, purpose)
         return self._cancellable(lambda: self._table(sql))
 
     def rows(self, query: Query, purpose: str) -> list[tuple[Any, ...]]:
@@ -77,7 +78,7 @@ class Database(ABC):
 
     def stream(self, query: Query, purpose: str, digest: Callable[[pa.RecordBatch], T]) -> list[T]:
         """Pass each batch of rows to `digest` and return its results. The rows are never all in memory."""
-        sql = self._announce(self.compile(query), purpose)
+        sql = self._statement(query, purpose)
         return self._cancellable(lambda: [digest(batch) for batch in self._batches(sql) if batch.num_rows])
 
     def describe(self, query: "sa.Select[*tuple[Any, ...]]") -> tuple[Column, ...]:
@@ -137,6 +138,29 @@ class Database(ABC):
         """Return the table in DuckDB, for work that other databases have no SQL for."""
         return self, table
 
+    @contextmanager
+    def sampled(self, but: Collection[Table] = ()) -> Iterator[bool]:
+        """Mark statements that a table's first rows can answer. Yield whether they then see only those."""
+        yield False
+
+    def can_scan(self, table: Table) -> bool:
+        """Tell whether all rows of the table may be read merely to learn what it is."""
+        return True
+
+    def queried(self, sql: str) -> Table:
+        """Describe the rows of the user's query as a table."""
+        name = self.free_name("query")
+        body = sa.text(self.verbatim(sql).replace(":", r"\:"))
+        columns = self.describe(sa.select(sa.text("*")).select_from(body.columns().subquery(name)))
+        rows = body.columns(*(sa.column(column.name) for column in columns)).subquery(name)
+        return Table(name, columns, derived=rows, typed_by_people=all(t.typed_by_people for t in self.tables))
+
+    def evaluated(
+        self, sql: str, tables: Sequence[Table], joined: sa.FromClause, is_test: bool
+    ) -> Expression:
+        """Return the user's expression over these tables, of which the first has the lines. A test is true or false."""
+        return sa.literal_column(f"({self.verbatim(sql)})")
+
     def free_name(self, name: str) -> str:
         """Return a name that hides none of the source's tables and none of our other steps."""
         if not self._names:
@@ -156,6 +180,12 @@ class Database(ABC):
     def on_close(self, tidy: Callable[[], object]) -> None:
         self._cleanups.callback(tidy)
 
+    def after_close(self, release: Callable[[], object]) -> None:
+        """Call this once everything else has been tidied."""
+        earlier = self._cleanups.pop_all()
+        self._cleanups.callback(release)
+        self._cleanups.callback(earlier.close)
+
     def close(self) -> None:
         self._is_open = False
         self._worker.shutdown()
@@ -163,6 +193,13 @@ class Database(ABC):
 
     def _materialize(self, query: Query, name: str, purpose: str, index: Sequence[str]) -> sa.FromClause:
         return self.step(query, name)
+
+    def _statement(self, query: Query, purpose: str, opening: str = "") -> str:
+        """Return the SQL to run for the query, after the words of `opening`, and announce it."""
+        return self._announce(opening + self._runnable(query), purpose)
+
+    def _runnable(self, query: Query) -> str:
+        return self.compile(query)
 
     def _announce(self, sql: str, purpose: str) -> str:
         self.observer.stage(purpose)

@@ -81,11 +81,15 @@ class DuckDBDatabase(Database):
         """Let each statement stand alone, so that one that fails or is interrupted loses no table."""
         self._connection.commit()
 
-    def execute(self, sql: str) -> None:
-        self._cancellable(lambda: self._connection.execute(sql).fetchall())
+    def execute(self, sql: str) -> list[tuple[Any, ...]]:
+        return self._cancellable(lambda: self._connection.execute(sql).fetchall())
 
     def add_frame(self, name: str, frame: Any) -> None:
         self._cancellable(lambda: self._connection.register(name, frame))
+
+    def append(self, table: str, batch: pa.RecordBatch) -> None:
+        """Add rows to a table, whose columns say what each value is cast to."""
+        self._cancellable(lambda: self._connection.from_arrow(pa.table(batch)).insert_into(table))
 
     def stacked(
         self, key: Expression, name: str, **columns: Sequence[Expression]
@@ -98,7 +102,7 @@ class DuckDBDatabase(Database):
 
     def _materialize(self, query: Query, name: str, purpose: str, index: Sequence[str]) -> sa.FromClause:
         table = table_like(self.free_name(name), query)
-        self.execute(self._announce(f"CREATE TEMPORARY TABLE {table.name} AS {self.compile(query)}", purpose))
+        self.execute(self._statement(query, purpose, f"CREATE TEMPORARY TABLE {table.name} AS "))
         return table
 
     def relation(self, name: str, columns: Mapping[str, Ints]) -> sa.FromClause:
@@ -180,9 +184,14 @@ def copy_of(source: Database, table: Table) -> tuple[Database, Table]:
 
 
 def owning(connection: duckdb.DuckDBPyConnection, observer: Observer) -> DuckDBDatabase:
+    return DuckDBDatabase(prepared(connection), observer, connection.close)
+
+
+def prepared(connection: duckdb.DuckDBPyConnection) -> duckdb.DuckDBPyConnection:
+    """Set up a connection of our own, which a user's connection must be spared."""
     connection.execute("SET enable_progress_bar_print = false; SET enable_progress_bar = true")
     connection.execute("SET SESSION TimeZone = 'UTC'")
-    return DuckDBDatabase(connection, observer, connection.close)
+    return connection
 
 
 def _kind(type_name: str) -> Kind:

@@ -9,7 +9,7 @@ from sqlalchemy.engine.default import DefaultDialect
 from sqlalchemy.sql import compiler
 
 
-class _Compiler(compiler.SQLCompiler):
+class DuckDBCompiler(compiler.SQLCompiler):
     def limit_clause(self, select: Any, **kw: Any) -> str:
         clauses = (("LIMIT", select._limit_clause), ("OFFSET", select._offset_clause))
         return "".join(f" {word} {self.process(value, **kw)}" for word, value in clauses if value is not None)
@@ -26,7 +26,7 @@ class _Preparer(compiler.IdentifierPreparer):
 class DuckDBDialect(DefaultDialect):
     name = "duckdb"
     driver = "relmine"
-    statement_compiler = _Compiler
+    statement_compiler = DuckDBCompiler
     preparer = _Preparer
     default_paramstyle = "qmark"
     supports_statement_cache = True

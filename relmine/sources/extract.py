@@ -1,6 +1,7 @@
 """An extract holds the rows of one query in a place of our own, so that the source is not needed again."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import pyarrow as pa
@@ -39,13 +40,8 @@ def extract(
         f"{name} {_type(kind, seen)}" for (name, kind), seen in zip(kinds.items(), arrow_types, strict=True)
     )
     database.execute(f"CREATE TEMPORARY TABLE {_NAME} ({', '.join(definitions)})")
-
-    def append(batch: pa.RecordBatch) -> None:
-        database.add_frame("batch", pa.table(batch))
-        database.execute(f"INSERT INTO {_NAME} FROM batch")
-
     try:
-        source.stream(query, "Read the lines", append)
+        source.stream(query, "Read the lines", partial(database.append, _NAME))
     except BaseException:
         database.close()
         raise

@@ -78,6 +78,8 @@ as_timestamp = _function(
     sa.DateTime, "CAST({0} AS TIMESTAMP)", sqlite="datetime({0})", mysql="CAST({0} AS DATETIME)"
 )
 date = _function(sa.Date, "CAST({0} AS DATE)", sqlite="date({0})")
+date_literal = _function(sa.Date, "DATE {0}", mssql="CAST({0} AS DATE)", bigquery="{0}")
+"""A server can compare the result with any of its dates and timestamps."""
 epoch_day = _function(
     sa.Integer,
     "(CAST({0} AS DATE) - DATE '1970-01-01')",
@@ -89,7 +91,7 @@ in_utc = _function(
     sa.DateTime,
     "timezone('UTC', {0})",
     sqlite="{0}",
-    mysql="CAST({0} AS DATETIME)",
+    mysql="(TIMESTAMP'1970-01-01 00:00:00' + INTERVAL nullif(UNIX_TIMESTAMP({0}), 0) SECOND)",
     spark="timestampadd(MICROSECOND, unix_micros({0}), CAST('1970-01-01' AS TIMESTAMP))",
 )
 plus_seconds = _function(

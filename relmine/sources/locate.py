@@ -58,7 +58,7 @@ class Source:
             for extra in options.with_files:
                 if not isinstance(database, DuckDBDatabase):
                     raise InputError(
-                        f"{setting('with_files')} needs a DuckDB or file source. Add the table to your database."
+                        f"{setting('with_files')} cannot be used where the database itself counts. Add the table there."
                     )
                 database.add_files(_existing(extra), spelling, partial(_is_named, options))
             yield database
@@ -83,7 +83,7 @@ def locate(source: Any) -> Source:
     if type(source).__name__ == "SparkSession" or (isinstance(source, str) and source.startswith("sc://")):
         return Source(masked(source) if isinstance(source, str) else None, partial(_spark, source))
     if isinstance(source, sa.Engine | sa.Connection):
-        return _on_engine(source.engine, is_ours=False)
+        return _on_engine(source, is_ours=False)
     if type(source).__module__ == "sqlite3":
         return Source(None, lambda _, observer: sqlite.SQLiteDatabase(source, observer))
     if isinstance(source, sa.URL) or (isinstance(source, str) and is_url(source)):
@@ -100,13 +100,14 @@ def _at_url(url: sa.URL) -> Source:
     return _on_engine(servers.engine_for(url), is_ours=True)
 
 
-def _on_engine(engine: sa.Engine, is_ours: bool) -> Source:
+def _on_engine(source: sa.Engine | sa.Connection, is_ours: bool) -> Source:
+    engine = source.engine
     if engine.dialect.name in ("sqlite", "duckdb"):
         if Path(engine.url.database or "").is_file():
             return _at_url(engine.url)
         with engine.connect() as connection:
             return locate(connection.connection.driver_connection)
-    return Source(shown(engine.url), lambda _, observer: servers.connect(engine, observer, is_ours))
+    return Source(shown(engine.url), partial(servers.connect, source, is_ours))
 
 
 def _spark(source: Any, options: ModelOptions, observer: Observer) -> Database:

@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 
 import pyarrow as pa
 import sqlalchemy as sa
-import sqlglot
 
 from relmine.arrays import Ints, table_of
 from relmine.caller import settings
@@ -23,6 +22,7 @@ from relmine.sources.duckdb_database import copy_of
 from relmine.sources.duckdb_dialect import DuckDBDialect
 from relmine.sources.functions import Expression
 from relmine.sources.passwords import masked
+from relmine.sources.translation import Translator
 
 pyspark = deferred("pyspark")
 connect_retries = deferred("pyspark.sql.connect.client.retries")
@@ -53,24 +53,22 @@ class SparkDatabase(Database):
         super().__init__(observer)
         self._tag = f"relmine_{uuid.uuid4().hex[:8]}"
         self._namespace = namespace
-        self._verbatim: list[str] = []
+        self._translator = Translator(self.sqlglot_dialect)
         # Nothing here hands it a pandas frame.
         warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
         self.session = self._connect(source) if isinstance(source, str) else source
 
     def compile(self, query: Query | Expression) -> str:
-        [sql] = sqlglot.transpile(super().compile(query), read="duckdb", write="spark")
-        return re.sub(rf"`?{self._tag}_sql_(\d+)`?", lambda match: self._verbatim[int(match[1])], sql)
+        return self._translator.translated(super().compile(query))
 
     def verbatim(self, sql: str) -> str:
-        self._verbatim.append(sql)
-        return f"{self._tag}_sql_{len(self._verbatim) - 1}"
+        return self._translator.marker_for(sql)
 
     def quoted(self, name: str) -> str:
         return "`" + name.replace("`", "``") + "`"
 
     def frame(self, query: Query, purpose: str) -> Any:
-        sql = self._announce(self.compile(query), purpose)
+        sql = self._statement(query, purpose)
         return self.run(lambda: self.session.sql(sql))
 
     def run(self, work: Callable[[], T]) -> T:

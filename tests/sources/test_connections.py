@@ -46,7 +46,7 @@ def test_a_command_reads_one_snapshot(databases, engine, monkeypatch):
 @on_postgresql
 def test_postgresql_is_fetched_through_arrow(databases):
     with relmine.connect(databases.holding(LINES), engine="bitmap")._running(show_sql=False) as run:
-        assert run.baskets().database._streaming is not None
+        assert run.baskets().database._server._streaming is not None
 
 
 @on_postgresql

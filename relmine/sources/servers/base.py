@@ -1,7 +1,8 @@
-"""SQLite, PostgreSQL and MySQL share this way of running statements and reporting errors."""
+"""Every database that SQLAlchemy reaches shares this way of running statements and reporting errors."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, suppress
+from copy import copy
 from functools import partial
 from typing import Any
 
@@ -10,32 +11,59 @@ import sqlalchemy as sa
 
 from relmine.errors import InputError, RelmineError
 from relmine.observer import Observer
-from relmine.sources.catalog import Table
+from relmine.sources.catalog import Column, Kind, Table
 from relmine.sources.database import BATCH_ROWS, Database, Query, first_line
 from relmine.sources.duckdb_database import copy_of
+from relmine.sources.functions import Expression
 from relmine.sources.passwords import without_password
+from relmine.sources.servers.values import batch_of
 
 
 class ServerDatabase(Database):
-    """This owns its connection, and closes it rather than return it to a pool with changed settings."""
+    """Whoever gives the connection also closes it."""
 
     title: str
     wrong_input: tuple[str, ...] = ("ProgrammingError", "DataError", "NotSupportedError")
-    """The user's options or data cause these DB-API errors."""
+    """The user's options or data cause these errors of the driver."""
 
     def __init__(self, connection: sa.Connection, observer: Observer) -> None:
         super().__init__(observer)
         self._connection = connection
         self._driver: Any = connection.connection.dbapi_connection
-        self._cleanups.callback(self._disconnect)
         # Statements carry no parameters, so a per cent sign must stay single.
-        self.dialect = type(connection.dialect)(paramstyle="named")  # type: ignore[call-arg]
+        self.dialect = copy(connection.dialect)
+        self.dialect.paramstyle = "named"
+        self.dialect.positional = False
+        self.dialect.identifier_preparer = self.dialect.preparer(self.dialect)
 
     def rows(self, query: Query, purpose: str) -> list[tuple[Any, ...]]:
-        return self._cancellable(partial(self._run, self._announce(self.compile(query), purpose)))
+        return self._cancellable(partial(self._run, self._statement(query, purpose)))
 
     def local(self, table: Table) -> tuple[Database, Table]:
         return copy_of(self, table)
+
+    def portable(self, value: Expression, column: Column) -> Expression:
+        """Return what to select, so that the column's values mean the same once they have left the server."""
+        return value
+
+    def send(
+        self, query: Query, kinds: Sequence[Kind], purpose: str, receive: Callable[[pa.RecordBatch], None]
+    ) -> None:
+        """Pass each batch of rows to `receive`, with values that DuckDB can cast to these kinds."""
+        sql = self._statement(query, purpose)
+        self._cancellable(lambda: list(map(receive, self._batches(sql, kinds))))
+
+    def _end_with(self, undo: Callable[[], object]) -> None:
+        """Undo a change to the session on closing. If that fails, the connection is not used again."""
+
+        def or_discard() -> None:
+            try:
+                undo()
+            except Exception:
+                with suppress(Exception):
+                    self._connection.invalidate()
+
+        self.on_close(or_discard)
 
     def _cursor(self) -> Any:
         """Return a cursor that streams its result, if the driver has one."""
@@ -49,38 +77,25 @@ class ServerDatabase(Database):
     def _table(self, sql: str) -> pa.Table:
         with closing(self._driver.cursor()) as cursor:
             cursor.execute(sql)
-            return pa.table(_batch(cursor.fetchall(), cursor.description))
+            return pa.table(_batch(cursor.fetchall(), cursor, ()))
 
-    def _batches(self, sql: str) -> Iterator[pa.RecordBatch]:
+    def _batches(self, sql: str, kinds: Sequence[Kind] = ()) -> Iterator[pa.RecordBatch]:
         with closing(self._cursor()) as cursor:
             cursor.execute(sql)
             while rows := cursor.fetchmany(BATCH_ROWS // 4):
-                yield _batch(rows, cursor.description)
+                yield _batch(rows, cursor, kinds)
 
     def _explain(self, error: Exception) -> RelmineError | None:
         error = getattr(error, "orig", None) or error
         kinds = {kind.__name__ for kind in type(error).__mro__}
-        if kinds.isdisjoint({"DatabaseError", "InterfaceError", "OSError", "ArrowException"}):
+        if kinds.isdisjoint({"Error", "OSError", "ArrowException", *self.wrong_input}):
             return None
         cause = without_password(first_line(error), self._connection.engine.url)
         if kinds.isdisjoint(self.wrong_input):
             return RelmineError(f"{self.title} failed: {cause}")
         return InputError(f"{self.title} says: {cause}")
 
-    def _disconnect(self) -> None:
-        with suppress(Exception):
-            self._connection.invalidate()
-            self._connection.close()
 
-
-def _batch(rows: Sequence[Sequence[Any]], description: Sequence[Sequence[Any]]) -> pa.RecordBatch:
-    columns = [_column([row[index] for row in rows]) for index in range(len(description))]
-    return pa.record_batch(columns, names=[column[0] for column in description])
-
-
-def _column(values: list[Any]) -> pa.Array:
-    try:
-        return pa.array(values)
-    except (pa.ArrowException, OverflowError):
-        # Numbers among text, or a type that Arrow lacks.
-        return pa.array([None if value is None else str(value) for value in values])
+def _batch(rows: Sequence[Sequence[Any]], cursor: Any, kinds: Sequence[Kind]) -> pa.RecordBatch:
+    names = [column[0] for column in cursor.description]
+    return batch_of(rows, names, kinds or [None] * len(names))

@@ -1,57 +1,84 @@
-"""A URL or a SQLAlchemy engine is turned into a connected database."""
+"""A URL, an engine or a connection of SQLAlchemy is turned into a connected database."""
+
+import threading
+from contextlib import ExitStack, suppress
 
 import sqlalchemy as sa
 
 from relmine.errors import InputError, RelmineError
 from relmine.observer import Observer
+from relmine.options.source import ModelOptions
 from relmine.sources.database import Database, first_line
+from relmine.sources.mirror import Mirror
 from relmine.sources.passwords import shown, without_password
+from relmine.sources.servers.base import ServerDatabase
+from relmine.sources.servers.drivers import APPLICATION_KEYWORDS, driver_for
 from relmine.sources.servers.mysql import MySQLDatabase
 from relmine.sources.servers.postgresql import PostgreSQLDatabase
+from relmine.sources.servers.warehouse import Warehouse
 
 _CONNECT_SECONDS = 15
-# The driver that each extra installs.
-_EXTRAS = {
-    "postgresql": ("postgres", "psycopg"),
-    "mysql": ("mysql", "pymysql"),
-    "mariadb": ("mysql", "pymysql"),
-}
+_TIMED_BACKENDS = ("postgresql", "mysql", "mariadb")
+# A connection runs one statement at a time, so commands take turns on a borrowed one.
+_BORROWING = threading.RLock()
 
 
 def engine_for(url: sa.URL) -> sa.Engine:
-    extra, driver = _extra(url.get_backend_name())
-    if "+" not in url.drivername:
-        url = url.set(drivername=f"{url.drivername}+{driver}")
-    patience = {} if "connect_timeout" in url.query else {"connect_timeout": _CONNECT_SECONDS}
+    """Return an engine that names relmine to the server. Whatever the URL itself sets is left as it is."""
+    backend = url.get_backend_name()
+    known = driver_for(backend)
+    _, _, driver = url.drivername.partition("+")
+    if known.default and not driver:
+        driver = known.default
+        url = url.set(drivername=f"{backend}+{driver}")
+    defaults: dict[str, object] = {"connect_timeout": _CONNECT_SECONDS} if backend in _TIMED_BACKENDS else {}
+    if keyword := APPLICATION_KEYWORDS.get(driver or backend):
+        defaults[keyword] = "relmine"
+    unset = {key: value for key, value in defaults.items() if key not in url.query}
     try:
-        return sa.create_engine(url, poolclass=sa.NullPool, connect_args=patience)
-    except (ImportError, sa.exc.NoSuchModuleError):
-        remedy = (
-            "" if url.drivername.endswith(driver) else f", and start the URL with {url.get_backend_name()}://"
-        )
-        raise InputError(
-            f"the driver for {url.drivername} is not installed. Install the extra relmine[{extra}]{remedy}."
-        ) from None
+        return sa.create_engine(url, poolclass=sa.NullPool, connect_args=unset)
+    except (ImportError, sa.exc.NoSuchModuleError) as error:
+        package = known.package or f"the package with SQLAlchemy's dialect for {backend}"
+        if driver not in ("", known.default) and isinstance(error, ImportError):
+            package = error.name or driver
+        raise InputError(f"the driver for {url.drivername} is not installed. Install {package}.") from None
     except (sa.exc.ArgumentError, ValueError) as error:
         raise InputError(f"cannot use {shown(url)}: {without_password(first_line(error), url)}") from None
 
 
-def connect(engine: sa.Engine, observer: Observer, is_ours: bool) -> Database:
-    extra, _ = _extra(engine.dialect.name)
+def connect(
+    source: sa.Engine | sa.Connection, is_ours: bool, options: ModelOptions, observer: Observer
+) -> Database:
+    """Return the server itself if it is to count, and else its mirror."""
+    counts = getattr(options, "engine", None) == "sql"
+    with ExitStack() as stack:
+        if isinstance(source, sa.Connection):
+            stack.enter_context(_BORROWING)
+            connection = source
+        else:
+            connection = opened(source)
+            stack.callback(_close, connection)
+        server: ServerDatabase
+        if connection.dialect.name == "postgresql":
+            server = PostgreSQLDatabase(connection, observer, counts, is_ours, is_lent=connection is source)
+        elif connection.dialect.name in ("mysql", "mariadb"):
+            server = MySQLDatabase(connection, observer, counts)
+        else:
+            server = Warehouse(connection, observer, (options.table or "").rpartition(".")[0] or None)
+        server.after_close(stack.pop_all().close)
+    return server if counts and not isinstance(server, Warehouse) else Mirror(server)
+
+
+def opened(engine: sa.Engine) -> sa.Connection:
     try:
-        connection = engine.connect()
-    except (sa.exc.SQLAlchemyError, TypeError, ValueError, OSError) as error:
-        cause = without_password(first_line(getattr(error, "orig", error)), engine.url)
+        return engine.connect()
+    # Some drivers raise errors of their own before SQLAlchemy can wrap them.
+    except Exception as error:
+        cause = without_password(first_line(getattr(error, "orig", None) or error), engine.url)
         raise RelmineError(f"cannot connect to {shown(engine.url)}: {cause}") from None
-    if extra == "postgres":
-        return PostgreSQLDatabase(connection, observer, may_reconnect=is_ours)
-    return MySQLDatabase(connection, observer)
 
 
-def _extra(backend: str) -> tuple[str, str]:
-    if backend not in _EXTRAS:
-        raise InputError(
-            f"cannot read {backend} databases, only DuckDB, SQLite, PostgreSQL, MySQL and MariaDB. "
-            "Fetch the lines into a DataFrame or a Parquet file."
-        )
-    return _EXTRAS[backend]
+def _close(connection: sa.Connection) -> None:
+    # The server may be gone, and the error that matters has been raised.
+    with suppress(Exception):
+        connection.close()

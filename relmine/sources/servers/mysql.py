@@ -1,7 +1,7 @@
 """MySQL and MariaDB are read in one read-only transaction. A reader's account cannot make temporary tables."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,41 +10,87 @@ import sqlalchemy as sa
 from relmine.arrays import Ints
 from relmine.errors import InputError, RelmineError
 from relmine.observer import Observer
-from relmine.sources.catalog import Table
+from relmine.sources import functions as fn
+from relmine.sources.catalog import MOMENTS, Column, Kind, Table
 from relmine.sources.database import Query
 from relmine.sources.servers.base import ServerDatabase
-from relmine.sources.servers.reflection import reflect
+from relmine.sources.servers.listing import tables_of
 
-_SYSTEM_SCHEMAS = ("information_schema", "mysql", "performance_schema", "sys")
 # Unknown column, unknown function, wrong arguments.
 _WRONG_SQL = (1054, 1305, 1370, 1582)
+_IN_REACH = """coalesce(
+  {0}.table_schema = database(), {0}.table_schema NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys')
+)"""
+_COLUMNS = f"""
+SELECT nullif(c.table_schema, database()), c.table_name,
+  (c.table_schema, c.table_name) IN (SELECT table_schema, table_name FROM information_schema.views),
+  c.column_name, CAST(c.column_type AS CHAR)
+FROM information_schema.columns c WHERE {_IN_REACH.format("c")}
+ORDER BY c.table_schema, c.table_name, c.ordinal_position
+"""
+_KEYS = f"""
+SELECT nullif(k.table_schema, database()), k.table_name, k.constraint_name, k.column_name,
+  nullif(k.referenced_table_schema, database()), k.referenced_table_name, k.referenced_column_name
+FROM information_schema.key_column_usage k WHERE {_IN_REACH.format("k")}
+ORDER BY k.constraint_name <> 'PRIMARY', k.constraint_name, k.ordinal_position
+"""
+_FOR_COUNTING = {
+    "max_sort_length": 65535,
+    "tmp_table_size": 2**28,
+    "max_heap_table_size": 2**28,
+    "sort_buffer_size": 2**25,
+}
+_FOR_COUNTING_IN_MARIADB = {
+    "join_cache_level": 4,
+    "join_buffer_size": 2**24,
+    "join_buffer_space_limit": 2**28,
+}
 
 
 class MySQLDatabase(ServerDatabase):
+    """The session keeps its time zone and its way of reading SQL, and is left as it was found."""
+
     title = "MySQL"
     sqlglot_dialect = "mysql"
     collates = True
-    slowness = 30.0
 
-    def __init__(self, connection: sa.Connection, observer: Observer) -> None:
+    def __init__(self, connection: sa.Connection, observer: Observer, counts: bool) -> None:
         super().__init__(connection, observer)
-        is_mariadb = getattr(connection.dialect, "is_mariadb", False)
-        self.dialect.name = "mariadb" if is_mariadb else "mysql"
-        self.dialect._backslash_escapes = True  # type: ignore[attr-defined]
-        begin = (
-            "ROLLBACK",
-            "SET NAMES utf8mb4",
-            "SET time_zone = '+00:00', sql_mode = '', max_sort_length = 65535",
-            "SET tmp_table_size = 268435456, max_heap_table_size = 268435456, sort_buffer_size = 33554432",
-            *(
-                ["SET join_cache_level = 4, join_buffer_size = 16777216, join_buffer_space_limit = 268435456"]
-                * is_mariadb
-            ),
-            "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ",
-            "START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY",
-            "SELECT connection_id()",
-        )
-        [(self._session,)] = self._cancellable(lambda: list(map(self._run, begin)))[-1]
+        self.dialect.name = "mariadb" if getattr(connection.dialect, "is_mariadb", False) else "mysql"
+        self._cancellable(lambda: self._begin(counts))
+
+    def portable(self, value: fn.Expression, column: Column) -> fn.Expression:
+        if column.kind not in MOMENTS:
+            return value
+        # MySQL has dates with a day or a month of zero, which mean that the date is unknown.
+        is_date = sa.func.to_days(value).is_not(None)
+        return sa.case((is_date, fn.in_utc(value) if column.kind is Kind.ZONED else value))
+
+    def _begin(self, counts: bool) -> None:
+        [(self._session, mode)] = self._run("SELECT connection_id(), @@sql_mode")
+        self.dialect._backslash_escapes = "NO_BACKSLASH_ESCAPES" not in mode  # type: ignore[attr-defined]
+        if counts:
+            lenient = ",".join(part for part in mode.split(",") if part not in ("ONLY_FULL_GROUP_BY", "ANSI"))
+            own = _FOR_COUNTING_IN_MARIADB if self.dialect.name == "mariadb" else {}
+            self._set({"sql_mode": lenient, **_FOR_COUNTING, **own})
+        # Starting a transaction would commit one that the caller has open.
+        if not self._connection.in_transaction():
+            self._end_with(self._connection.begin().rollback)
+            self._end_with(lambda: self._run("ROLLBACK"))
+            self._run("COMMIT")
+            self._run("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            self._run("START TRANSACTION WITH CONSISTENT SNAPSHOT, READ ONLY")
+
+    def _set(self, variables: Mapping[str, object]) -> None:
+        """Change variables of the session until it closes."""
+
+        def assign(values: Iterable[object]) -> None:
+            pairs = zip(variables, values, strict=True)
+            self._run("SET " + ", ".join(f"{name} = {value!r}" for name, value in pairs))
+
+        [before] = self._run("SELECT " + ", ".join(f"@@{name}" for name in variables))
+        self._end_with(lambda: assign(before))
+        assign(variables.values())
 
     def relation(self, name: str, columns: Mapping[str, Ints]) -> sa.FromClause:
         rows = json.dumps(
@@ -65,10 +111,7 @@ class MySQLDatabase(ServerDatabase):
         return rows.union_all(sa.select(rows).where(sa.false()))
 
     def _read_catalog(self) -> list[Table]:
-        if self._run("SELECT database()")[0][0]:
-            return reflect(self._connection, None)
-        schemas = (name for (name,) in self._run("SHOW DATABASES") if name not in _SYSTEM_SCHEMAS)
-        return [table for schema in schemas for table in reflect(self._connection, schema)]
+        return tables_of(self._run(_COLUMNS), self._run(_KEYS), self.sqlglot_dialect)
 
     def _cursor(self) -> Any:
         unbuffered = getattr(self._connection.dialect, "_sscursor", None)

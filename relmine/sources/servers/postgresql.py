@@ -1,6 +1,7 @@
 """PostgreSQL is read in one read-only transaction. That allows no temporary tables, so every step is a CTE."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -9,46 +10,69 @@ import sqlalchemy as sa
 
 from relmine.arrays import Ints
 from relmine.deferred import deferred
+from relmine.errors import RelmineError
 from relmine.observer import Observer
-from relmine.sources.catalog import Table
+from relmine.sources.catalog import Column, Kind, Table
+from relmine.sources.functions import Expression
 from relmine.sources.servers.base import ServerDatabase
-from relmine.sources.servers.reflection import reflect
+from relmine.sources.servers.listing import tables_of
 
 adbc = deferred("adbc_driver_postgresql.dbapi")
+conninfo = deferred("psycopg.conninfo")
 
-_BEGIN = (
-    "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY",
-    "SET LOCAL TimeZone = 'UTC'",
-    "SET LOCAL standard_conforming_strings = on",
+_READ_ONLY = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+_FOR_COUNTING = (
     # The planner has no statistics for a CTE, and a wrong guess at a nested loop never ends.
     "SET LOCAL enable_nestloop = off",
     "SET LOCAL jit = off",
     "SET LOCAL work_mem = '128MB'",
 )
-_READABLE = """
-SELECT nullif(nspname, current_schema()), array_agg(relname::text)
-FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace
-WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT relispartition
+_CASTS: dict[Kind, Any] = {Kind.TEXT: sa.Text(), Kind.OTHER: sa.Text(), Kind.LIST: sa.ARRAY(sa.Text())}
+# A table is in the default schema if its bare name finds it, so a tenant's table hides the shared one.
+_SCHEMA = "CASE WHEN NOT pg_table_is_visible({0}.oid) THEN {0}_home.nspname END"
+_COLUMNS = f"""
+SELECT {_SCHEMA.format("own")}, relname, relkind = 'v', attname,
+  CASE WHEN typtype = 'e' THEN 'enum' WHEN typtype = 'd' THEN format_type(typbasetype, typtypmod)
+       WHEN typname = 'citext' THEN 'citext' ELSE format_type(atttypid, atttypmod) END
+FROM pg_class own JOIN pg_namespace own_home ON own_home.oid = relnamespace
+  JOIN pg_attribute ON attrelid = own.oid JOIN pg_type ON pg_type.oid = atttypid
+WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT relispartition AND attnum > 0 AND NOT attisdropped
   AND nspname !~ '^(pg_|information_schema$)'
-  AND has_schema_privilege(relnamespace, 'USAGE') AND has_any_column_privilege(pg_class.oid, 'SELECT')
-GROUP BY nspname ORDER BY nspname
+  AND has_schema_privilege(relnamespace, 'USAGE') AND has_column_privilege(own.oid, attnum, 'SELECT')
+ORDER BY 1 NULLS FIRST, relname, attnum
+"""
+_KEYS = f"""
+SELECT {_SCHEMA.format("own")}, own.relname, conname, part.attname,
+  {_SCHEMA.format("parent")}, parent.relname, target.attname
+FROM pg_constraint CROSS JOIN unnest(conkey, confkey) WITH ORDINALITY AS pair (number, target, place)
+  JOIN pg_class own ON own.oid = conrelid JOIN pg_namespace own_home ON own_home.oid = own.relnamespace
+  JOIN pg_attribute part ON part.attrelid = conrelid AND part.attnum = pair.number
+  LEFT JOIN pg_class parent ON parent.oid = confrelid
+  LEFT JOIN pg_namespace parent_home ON parent_home.oid = parent.relnamespace
+  LEFT JOIN pg_attribute target ON target.attrelid = confrelid AND target.attnum = pair.target
+WHERE contype IN ('p', 'u', 'f') AND own_home.nspname !~ '^pg_'
+ORDER BY contype <> 'p', conname, place
 """
 
 
 class PostgreSQLDatabase(ServerDatabase):
+    """The session keeps its search path, role and time zone, and is left as it was found."""
+
     title = "PostgreSQL"
     sqlglot_dialect = "postgres"
-    slowness = 15.0
+    collates = True
 
-    def __init__(self, connection: sa.Connection, observer: Observer, may_reconnect: bool) -> None:
-        """Pass `may_reconnect=False` for a user's engine, whose sessions may have settings that a new one lacks."""
+    def __init__(
+        self, connection: sa.Connection, observer: Observer, counts: bool, is_ours: bool, is_lent: bool
+    ) -> None:
+        """A session that is not ours may have settings that a new one lacks. A lent one may be in a transaction."""
         super().__init__(connection, observer)
         self.dialect._backslash_escapes = False  # type: ignore[attr-defined]
-        self._may_reconnect = may_reconnect
+        self._is_ours = is_ours
         self._streaming: Any = None
-        self._driver.rollback()
-        self._driver.autocommit = False
-        self._cancellable(lambda: list(map(self._run, _BEGIN)))
+        self._failure: RelmineError | None = None
+        self._settings = ["SET LOCAL standard_conforming_strings = on", *(_FOR_COUNTING if counts else ())]
+        self._cancellable(lambda: self._begin(is_lent))
 
     def relation(self, name: str, columns: Mapping[str, Ints]) -> sa.FromClause:
         arrays = (
@@ -59,19 +83,40 @@ class PostgreSQLDatabase(ServerDatabase):
         )
         return self.step(sa.select(*arrays), name)
 
+    def portable(self, value: Expression, column: Column) -> Expression:
+        if column.kind is Kind.DECIMAL:
+            return sa.func.nullif(sa.cast(value, sa.Numeric()), sa.literal_column("'NaN'"))
+        return sa.cast(value, _CASTS[column.kind]) if column.kind in _CASTS else value
+
+    def _begin(self, is_lent: bool) -> None:
+        if not self._connection.in_transaction():
+            # This runs the engine's hooks, which may set a tenant for each transaction.
+            self._end_with(self._connection.begin().rollback)
+        if getattr(getattr(self._driver, "info", None), "transaction_status", 0):
+            # A rollback would undo what the caller or a hook has set.
+            if not is_lent:
+                self._end_with(self._driver.commit)
+            self._end_with(lambda: self._run("ROLLBACK TO relmine; RELEASE relmine"))
+            opening = ["SAVEPOINT relmine", "SET TRANSACTION READ ONLY"]
+        elif self._driver.autocommit:
+            self._end_with(lambda: self._run("ROLLBACK"))
+            opening = ["BEGIN", _READ_ONLY]
+        else:
+            self._end_with(self._driver.rollback)
+            opening = [_READ_ONLY]
+        self._run("; ".join([*opening, *self._settings]))
+
     def _read_catalog(self) -> list[Table]:
-        return [
-            table
-            for schema, names in self._run(_READABLE)
-            for table in reflect(self._connection, schema, names)
-        ]
+        return tables_of(self._run(_COLUMNS), self._run(_KEYS), self.sqlglot_dialect)
 
     def _cursor(self) -> Any:
+        if self._driver.autocommit or not self.dialect.driver.startswith("psycopg"):
+            return self._driver.cursor()
         return self._driver.cursor("relmine")
 
-    def _batches(self, sql: str) -> Iterator[pa.RecordBatch]:
+    def _batches(self, sql: str, kinds: Sequence[Kind] = ()) -> Iterator[pa.RecordBatch]:
         if self._arrow_connection is None:
-            yield from super()._batches(sql)
+            yield from super()._batches(sql, kinds)
             return
         with self._arrow_connection.cursor() as self._streaming:
             self._streaming.execute(sql)
@@ -80,14 +125,16 @@ class PostgreSQLDatabase(ServerDatabase):
     @cached_property
     def _arrow_connection(self) -> Any:
         """Open an ADBC connection in the same snapshot, which fetches several times as fast, or return None."""
-        if not self._may_reconnect:
+        if not self._is_ours or self.dialect.driver != "psycopg":
             return None
-        address = self._connection.engine.url.set(drivername="postgresql")
+        # The first connection has chosen among the URL's hosts, and only that one knows the snapshot.
+        own = self._driver.info
+        address = conninfo.make_conninfo(own.dsn, host=own.host, port=own.port, password=own.password or None)
         try:
-            second = self._cleanups.enter_context(adbc.connect(address.render_as_string(hide_password=False)))
+            second = self._cleanups.enter_context(adbc.connect(address))
             [(snapshot,)] = self._run("SELECT pg_export_snapshot()")
             with second.cursor() as cursor:
-                for statement in (_BEGIN[0], f"SET TRANSACTION SNAPSHOT '{snapshot}'", *_BEGIN[1:]):
+                for statement in (_READ_ONLY, f"SET TRANSACTION SNAPSHOT '{snapshot}'", *self._settings):
                     cursor.adbc_statement.set_sql_query(statement)
                     cursor.adbc_statement.execute_update()
         except ImportError:
@@ -97,7 +144,13 @@ class PostgreSQLDatabase(ServerDatabase):
             return None
         return second
 
+    def _explain(self, error: Exception) -> RelmineError | None:
+        # After one failure the server refuses every statement, so the first error is the cause of all.
+        self._failure = self._failure or super()._explain(error)
+        return self._failure
+
     def _interrupt(self) -> None:
-        self._driver.cancel()
+        with suppress(AttributeError):
+            self._driver.cancel()
         if self._streaming:
             self._streaming.adbc_cancel()

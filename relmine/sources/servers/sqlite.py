@@ -30,13 +30,14 @@ class SQLiteDatabase(ServerDatabase):
         driver = _open(source)
         driver.create_function("bit_count", 1, int.bit_count, deterministic=True)
         super().__init__(sa.create_engine("sqlite://", creator=lambda: driver).connect(), observer)
+        self._end_with(self._connection.invalidate)
         self._run("PRAGMA temp.cache_size = -100000")
         self._run("PRAGMA cache_size = -100000")
         self._run("BEGIN")
 
     def _materialize(self, query: Query, name: str, purpose: str, index: Sequence[str]) -> sa.FromClause:
         table = table_like(self.free_name(name), query)
-        sql = self._announce(f"CREATE TEMPORARY TABLE {table.name} AS {self.compile(query)}", purpose)
+        sql = self._statement(query, purpose, f"CREATE TEMPORARY TABLE {table.name} AS ")
         self._cancellable(lambda: self._run(sql))
         self._cancellable(lambda: self._index(table.name, index))
         return table
@@ -68,7 +69,7 @@ class SQLiteDatabase(ServerDatabase):
         for (name,) in sorted(self._run(listing)):
             # A view can outlive its tables, and a virtual table can need an extension.
             with suppress(sa.exc.OperationalError):
-                tables += reflect(self._connection, None, [name])
+                tables += reflect(self._connection, self.sqlglot_dialect, None, [name])
         return [
             replace(table, columns=tuple(self._typed(table, c) for c in table.columns)) for table in tables
         ]
