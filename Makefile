@@ -10,7 +10,8 @@ test: .venv/has-dev
 	$(BIN)/pytest -n auto --dist worksteal
 
 test-slow: .venv/has-dev
-	$(BIN)/pytest -n auto --dist worksteal -m slow
+	$(BIN)/pytest -n auto --dist worksteal -m 'slow and not trino'
+	$(BIN)/pytest -m trino
 
 test-spark: .venv/has-dev .venv/has-spark
 	$(BIN)/pytest -m spark
@@ -26,6 +27,9 @@ benchmark: .venv/has-dev .venv/has-peers .venv/has-spark
 
 pictures: .venv/has-dev
 	$(BIN)/python docs/pictures/make.py
+
+.trino:
+	micromamba create --quiet --yes --prefix $(CURDIR)/$@ --override-channels --channel conda-forge trino-server
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -10,7 +10,7 @@ from relmine.observer import Observer
 from relmine.options.shop import DemoOptions
 from relmine.shop.demo import build_demo
 from tests import servers
-from tests.databases import KINDS, Databases, SparkDatabases
+from tests.databases import KINDS, databases_of, marked
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -76,21 +76,27 @@ def mariadb():
 
 
 @pytest.fixture(scope="session")
+def trino():
+    with servers.trino() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def clickhouse():
+    with servers.clickhouse() as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
 def spark(tmp_path_factory):
     with servers.spark("local[2]", tmp_path_factory.mktemp("spark")) as server:
         yield server
 
 
-@pytest.fixture(
-    params=[*KINDS, *(pytest.param(kind, marks=pytest.mark.spark) for kind in ("spark", "spark_connect"))]
-)
+@pytest.fixture(params=marked(*KINDS, "spark", "spark_connect"))
 def databases(request, tmp_path):
-    kind = request.param
-    if kind.startswith("spark"):
-        return SparkDatabases(kind, tmp_path, request.getfixturevalue("spark"))
-    return Databases(
-        kind, tmp_path, request.getfixturevalue(kind) if kind in ("postgresql", "mariadb") else None
-    )
+    """Each database that can count with SQL. A test can name others with `indirect=True`."""
+    return databases_of(request.param, request, tmp_path)
 
 
 @pytest.fixture(scope="session")

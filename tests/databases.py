@@ -1,14 +1,17 @@
 """The same Arrow tables in each kind of database."""
 
+import json
 import uuid
 from contextlib import closing
 
 import duckdb
 import pyarrow as pa
+import pytest
 import sqlalchemy as sa
 from pyarrow import parquet
 
 KINDS = ("duckdb", "sqlite", "postgresql", "mariadb")
+WAREHOUSES = ("trino", "clickhouse")
 
 
 class Databases:
@@ -28,13 +31,14 @@ class Databases:
         self.admin = self._server.new_database() if self._server else sa.create_engine(f"sqlite:///{path}")
         with self.admin.begin() as connection:
             for name, rows in tables.items():
-                table = sa.Table(
-                    name, sa.MetaData(), *(sa.Column(f.name, _type(f.type)) for f in rows.schema)
-                )
-                table.create(connection)
-                if rows.num_rows:
-                    connection.execute(table.insert(), rows.to_pylist())
+                self._create(connection, name, rows)
         return self._server.reader_url(self.admin) if self._server else str(path)
+
+    def _create(self, connection, name, rows):
+        table = sa.Table(name, sa.MetaData(), *(sa.Column(f.name, _type(f.type)) for f in rows.schema))
+        table.create(connection)
+        if rows.num_rows:
+            connection.execute(table.insert(), rows.to_pylist())
 
     def query(self, source, sql):
         if self.kind == "duckdb":
@@ -43,6 +47,38 @@ class Databases:
         with self.admin.connect() as connection:
             found = connection.exec_driver_sql(sql, execution_options={"no_parameters": True})
             return [dict(row) for row in found.mappings()]
+
+
+class TrinoDatabases(Databases):
+    def _create(self, connection, name, rows):
+        """Trino plans a long list of values slowly, so each column travels as one JSON text."""
+        arrays, values = [], []
+        for number, field in enumerate(rows.schema):
+            texts = [None if value is None else str(value) for value in rows[number].to_pylist()]
+            array = json.dumps(texts).replace("'", "''")
+            arrays.append(f"CAST(JSON '{array}' AS array(varchar))")
+            values.append(f'CAST(c{number} AS {_trino_type(field.type)}) AS "{field.name}"')
+        aliases = ", ".join(f"c{number}" for number in range(len(arrays)))
+        unnested = f"UNNEST({', '.join(arrays)}) AS t ({aliases})"
+        connection.exec_driver_sql(
+            f'CREATE TABLE "{name}" AS SELECT {", ".join(values)} FROM {unnested}'
+        ).all()
+
+
+class ClickHouseDatabases(Databases):
+    def _create(self, connection, name, rows):
+        """Times without a zone go into columns that name none."""
+        parquet.write_table(rows, path := self._folder / f"{uuid.uuid4().hex[:8]}.parquet")
+        columns = ", ".join(
+            f"CAST(toString(`{field.name}`) AS Nullable(DateTime64(6))) AS `{field.name}`"
+            if pa.types.is_timestamp(field.type) and not field.type.tz
+            else f"`{field.name}`"
+            for field in rows.schema
+        )
+        connection.exec_driver_sql(
+            f"CREATE TABLE `{name}` ENGINE = MergeTree ORDER BY () AS SELECT {columns} FROM file('{path}')",
+            execution_options={"no_parameters": True},
+        )
 
 
 class SparkDatabases(Databases):
@@ -57,11 +93,36 @@ class SparkDatabases(Databases):
         return source.sql(sql).toArrow().to_pylist()
 
 
+def databases_of(kind, request, folder):
+    """Start the server of this kind, if it has one and it is not yet running."""
+    if kind in ("duckdb", "sqlite"):
+        return Databases(kind, folder)
+    server = kind.removesuffix("_connect")
+    special = {"spark": SparkDatabases, "trino": TrinoDatabases, "clickhouse": ClickHouseDatabases}
+    return special.get(server, Databases)(kind, folder, request.getfixturevalue(server))
+
+
+def marked(*kinds):
+    """The kinds as parameters of a test. Those that start Java run with `test-slow` or `test-spark`."""
+    return [pytest.param(kind, marks=marks_of(kind)) for kind in kinds]
+
+
+def marks_of(kind):
+    names = {"trino": ["slow", "trino"], "spark": ["spark"], "spark_connect": ["spark"]}
+    return [getattr(pytest.mark, name) for name in names.get(kind, [])]
+
+
+def _trino_type(arrow):
+    if pa.types.is_timestamp(arrow):
+        return "timestamp(6) with time zone" if arrow.tz else "timestamp(6)"
+    return sa.types.to_instance(_type(arrow)).compile()
+
+
 def _type(arrow):
     if pa.types.is_timestamp(arrow):
         return sa.TIMESTAMP(timezone=True) if arrow.tz else sa.DateTime
     if pa.types.is_decimal(arrow):
-        return sa.Numeric(arrow.precision, arrow.scale)
+        return sa.DECIMAL(arrow.precision, arrow.scale)
     kinds = {"integer": sa.BigInteger, "floating": sa.Double, "boolean": sa.Boolean, "date": sa.Date}
     return next(
         (type_ for name, type_ in kinds.items() if getattr(pa.types, f"is_{name}")(arrow)), sa.String(200)

@@ -1,4 +1,4 @@
-"""Real PostgreSQL, MariaDB and Spark servers on loopback. The databases have an account that can only read."""
+"""Real servers on loopback. PostgreSQL and MariaDB have an account that can only read."""
 
 import os
 import shutil
@@ -30,17 +30,19 @@ def free_port():
 
 
 class Server:
-    def __init__(self, admin, grants):
+    def __init__(self, admin, grants=None):
         self._admin = admin
         self._grants = grants
 
     def new_database(self):
         """An administrator's engine on an empty database."""
-        name = f"shop_{uuid.uuid4().hex[:8]}"
+        name = _new_name()
         execute(self._admin, f"CREATE DATABASE {name}")
         return _engine(self._admin.url.set(database=name))
 
     def reader_url(self, engine):
+        if self._grants is None:
+            return engine.url.render_as_string()
         execute(engine, self._grants.format(engine.url.database))
         url = engine.url.set(drivername=engine.url.get_backend_name(), username="reader", password=PASSWORD)
         return url.render_as_string(hide_password=False)
@@ -121,6 +123,62 @@ def mariadb():
         yield Server(admin, "GRANT SELECT ON {}.* TO reader")
 
 
+class Trino(Server):
+    """Each database is a schema of the memory catalog."""
+
+    def new_database(self):
+        name = _new_name()
+        execute(self._admin, f"CREATE SCHEMA {name}")
+        return _engine(self._admin.url.set(database=f"memory/{name}"))
+
+
+@contextmanager
+def trino():
+    """conda-forge's `trino-server`, which brings the Java that it needs."""
+    prefix = Path(_program("trino-server", Path(__file__).parent.parent / ".trino/bin")).parent.parent
+    home = prefix / "opt/trino-server"
+    port = free_port()
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        # Loading the other 45 plugins would take most of the time to start.
+        (folder / "plugin").mkdir()
+        (folder / "plugin/memory").symlink_to(home / "plugin/memory")
+        (folder / "etc/catalog").mkdir(parents=True)
+        (folder / "etc/catalog/memory.properties").write_text(
+            "connector.name=memory\nmemory.max-data-per-node=512MB\n"
+        )
+        settings = {
+            "node.environment": "test",
+            "node.bind-ip": "127.0.0.1",
+            "node.internal-address": "127.0.0.1",
+            "http-server.http.port": port,
+            "http-server.log.enabled": "false",
+            "discovery.uri": f"http://127.0.0.1:{port}",
+            "query.max-length": 100_000_000,
+            "task.concurrency": 2,
+            "web-ui.enabled": "false",
+        }
+        (folder / "config").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+        java = [prefix / "bin/java", "-Xmx2g", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+        properties = ["-Dconfig=config", "-Duser.timezone=Asia/Tokyo", "-Djdk.attach.allowAttachSelf=true"]
+        command = [*java, *properties, "-cp", home / "lib/*", "io.trino.server.TrinoServer"]
+        quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        with subprocess.Popen(command, cwd=folder, **quiet) as process:
+            try:
+                admin = _engine(f"trino://reader@127.0.0.1:{port}/memory")
+                yield Trino(_when_ready(admin, process, "SELECT count(*) FROM system.runtime.nodes"))
+            finally:
+                process.kill()
+
+
+@contextmanager
+def clickhouse():
+    """ClickHouse runs inside this process, and keeps its tables while one connection is open."""
+    admin = _engine("clickhousedb:///default?interface=chdb")
+    with admin.connect():
+        yield Server(admin)
+
+
 class Spark(NamedTuple):
     session: object
     url: str
@@ -165,6 +223,10 @@ def _program(name, *folders):
     return shutil.which(name, path=path) or missing(name)
 
 
+def _new_name():
+    return f"shop_{uuid.uuid4().hex[:8]}"
+
+
 def _engine(url):
     return sa.create_engine(url, poolclass=sa.NullPool, isolation_level="AUTOCOMMIT")
 
@@ -186,9 +248,11 @@ def _running(commands, account, url):
                 process.wait(60)
 
 
-def _when_ready(engine, process):
-    while process.poll() is None:
-        with suppress(sa.exc.OperationalError), engine.connect():
+def _when_ready(engine, process, trial="SELECT 1"):
+    deadline = time.monotonic() + 180
+    while process.poll() is None and time.monotonic() < deadline:
+        with suppress(sa.exc.DBAPIError), engine.connect() as connection:
+            connection.exec_driver_sql(trial).all()
             return engine
         time.sleep(0.1)
     raise RuntimeError(f"{process.args[0]} did not start")
