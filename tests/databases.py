@@ -10,11 +10,15 @@ import pytest
 import sqlalchemy as sa
 from pyarrow import parquet
 
+from tests.servers import execute
+
 KINDS = ("duckdb", "sqlite", "postgresql", "mariadb")
 WAREHOUSES = ("trino", "clickhouse")
 
 
 class Databases:
+    _table_suffix = ""
+
     def __init__(self, kind, folder, server=None):
         self.kind = kind
         self._folder = folder
@@ -22,7 +26,7 @@ class Databases:
 
     def holding(self, tables):
         """The source, as a user would name it. `self.admin` can then change it."""
-        path = self._folder / f"{uuid.uuid4().hex[:8]}.{self.kind}"
+        path = self._new_file(self.kind)
         if self.kind == "duckdb":
             with closing(duckdb.connect(path)) as connection:
                 for name, rows in tables.items():
@@ -33,6 +37,28 @@ class Databases:
             for name, rows in tables.items():
                 self._create(connection, name, rows)
         return self._server.reader_url(self.admin) if self._server else str(path)
+
+    def declaring(self, **tables):
+        """Like `holding`, for tables in the database's own words: `({column: type}, rows of SQL literals)`."""
+        source = self.holding({})
+        statements = [sql for name, table in tables.items() for sql in self._declare(name, *table)]
+        if self.kind == "duckdb":
+            with closing(duckdb.connect(source)) as connection:
+                connection.execute(";".join(statements))
+        else:
+            self._execute(source, statements)
+        return source
+
+    def _declare(self, name, types, rows):
+        columns = ", ".join(f"{column} {type_}" for column, type_ in types.items())
+        values = ", ".join(f"({', '.join(map(str, row))})" for row in rows)
+        return [f"CREATE TABLE {name} ({columns}){self._table_suffix}", f"INSERT INTO {name} VALUES {values}"]
+
+    def _execute(self, source, statements):
+        execute(self.admin, *statements)
+
+    def _new_file(self, suffix):
+        return self._folder / f"{uuid.uuid4().hex[:8]}.{suffix}"
 
     def _create(self, connection, name, rows):
         table = sa.Table(name, sa.MetaData(), *(sa.Column(f.name, _type(f.type)) for f in rows.schema))
@@ -50,6 +76,9 @@ class Databases:
 
 
 class TrinoDatabases(Databases):
+    def _declare(self, name, types, rows):
+        return [f"CREATE TABLE {name} AS {_selected(types, rows)}"]
+
     def _create(self, connection, name, rows):
         """Trino plans a long list of values slowly, so each column travels as one JSON text."""
         arrays, values = [], []
@@ -66,9 +95,11 @@ class TrinoDatabases(Databases):
 
 
 class ClickHouseDatabases(Databases):
+    _table_suffix = " ENGINE = Memory"
+
     def _create(self, connection, name, rows):
         """Times without a zone go into columns that name none."""
-        parquet.write_table(rows, path := self._folder / f"{uuid.uuid4().hex[:8]}.parquet")
+        parquet.write_table(rows, path := self._new_file("parquet"))
         columns = ", ".join(
             f"CAST(toString(`{field.name}`) AS Nullable(DateTime64(6))) AS `{field.name}`"
             if pa.types.is_timestamp(field.type) and not field.type.tz
@@ -88,6 +119,13 @@ class SparkDatabases(Databases):
             parquet.write_table(rows, path := self._folder / f"{number}.parquet")
             session.read.parquet(str(path)).createTempView(f"`{name}`")
         return session
+
+    def _declare(self, name, types, rows):
+        return [f"CREATE TEMPORARY VIEW {name} AS {_selected(types, rows)}"]
+
+    def _execute(self, source, statements):
+        for statement in statements:
+            source.sql(statement)
 
     def query(self, source, sql):
         return source.sql(sql).toArrow().to_pylist()
@@ -110,6 +148,15 @@ def marked(*kinds):
 def marks_of(kind):
     names = {"trino": ["slow", "trino"], "spark": ["spark"], "spark_connect": ["spark"]}
     return [getattr(pytest.mark, name) for name in names.get(kind, [])]
+
+
+def _selected(types, rows):
+    """A query that gives these rows of literals with these types."""
+    casts = (
+        [f"CAST({value} AS {types[column]}) AS {column}" for column, value in zip(types, row, strict=True)]
+        for row in rows
+    )
+    return " UNION ALL ".join(f"SELECT {', '.join(row)}" for row in casts)
 
 
 def _trino_type(arrow):
