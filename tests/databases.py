@@ -98,16 +98,9 @@ class ClickHouseDatabases(Databases):
     _table_suffix = " ENGINE = Memory"
 
     def _create(self, connection, name, rows):
-        """Times without a zone go into columns that name none."""
         parquet.write_table(rows, path := self._new_file("parquet"))
-        columns = ", ".join(
-            f"CAST(toString(`{field.name}`) AS Nullable(DateTime64(6))) AS `{field.name}`"
-            if pa.types.is_timestamp(field.type) and not field.type.tz
-            else f"`{field.name}`"
-            for field in rows.schema
-        )
         connection.exec_driver_sql(
-            f"CREATE TABLE `{name}` ENGINE = MergeTree ORDER BY () AS SELECT {columns} FROM file('{path}')",
+            f"CREATE TABLE `{name}` ENGINE = MergeTree ORDER BY () AS SELECT * FROM file('{path}')",
             execution_options={"no_parameters": True},
         )
 

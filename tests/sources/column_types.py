@@ -187,7 +187,9 @@ TIMES = {
         *((type_, OFFSET) for type_ in ("timestamp(3) with time zone", "varchar")),
     ],
     CLICKHOUSE: [
-        *((type_, PLAIN) for type_ in ("DateTime", "Nullable(DateTime64(3))", "String")),
+        # Every time is an instant there, and the zone only says how it is written.
+        *((type_, f"toDateTime({IN_TOKYO}, 'Asia/Tokyo')") for type_ in ("DateTime", "DateTime64(3)")),
+        ("String", PLAIN),
         ("DateTime('UTC')", "'2025-01-04 04:30:00'"),
         ("DateTime('Asia/Tokyo')", IN_TOKYO),
         ("Nullable(DateTime64(9, 'Asia/Tokyo'))", IN_TOKYO),

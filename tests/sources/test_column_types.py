@@ -95,9 +95,7 @@ def in_new_york(source, engine, **model):
 @each(types.TIMES)
 def test_times(databases, engine, case):
     type_, time = case
-    rows = [(1, "'tea'", time), (2, "'tea'", time), (3, "'jam'", "'2025-01-06 12:00:00'")]
-    if "+" in time or "Z" in time:
-        rows[2] = (3, "'jam'", time.replace("01-04", "01-07"))
+    rows = [(1, "'tea'", time), (2, "'tea'", time), (3, "'jam'", time.replace("-01-", "-02-"))]
     source = databases.declaring(sold=(LINE | {"sold_at": type_}, rows))
     shop = in_new_york(source, engine, attributes=["weekday", "hour"], since="2025-01-03", until="2025-01-04")
     assert singles(shop) == {"tea": 2, "weekday=Friday": 2, "hour=23": 2}
