@@ -62,6 +62,7 @@ def postgresql():
     def commands(folder):
         (folder / "hba").write_text("host all admin 127.0.0.1/32 trust\nhost all all 127.0.0.1/32 md5\n")
         settings = ["-c", "fsync=off", "-c", f"hba_file={folder}/hba", "-c", "timezone=Asia/Tokyo"]
+        settings += ["-c", "shared_preload_libraries=pg_stat_statements"]
         return (
             [
                 programs / "initdb",

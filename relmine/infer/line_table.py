@@ -25,7 +25,9 @@ _MARGIN = 1.0
 
 def line_table(links: Links, named: Sequence[str]) -> Ranking[Table]:
     """Rank the tables that could hold the lines. The columns `named` by the user as basket or item count too."""
-    tables = [table for table in links.tables if table.name != "alembic_version"]
+    tables = [
+        table for table in links.tables if table.name != "alembic_version" and not _is_hidden(links, table)
+    ]
     if not tables:
         raise InputError("the source has no tables.")
     if len(tables) == 1:
@@ -149,6 +151,14 @@ def _union(links: Links, tables: list[Table]) -> Iterator[str]:
         quoted = links.evidence.database.quoted
         each = (".".join(map(quoted, [*(t.schema.split(".") if t.schema else ()), t.name])) for t in tables)
         yield settings(query=" UNION ALL ".join(f"SELECT * FROM {name}" for name in each))
+
+
+def _is_hidden(links: Links, table: Table) -> bool:
+    """Tell whether the default schema has a filled table of the same name, which makes this another tenant's or a copy."""
+    if table.schema is None or not _hinted(links, table):
+        return False
+    namesakes = (other for other in links.tables if other.schema is None and other.name == table.name)
+    return any(links.evidence.profile(other).rows for other in namesakes)
 
 
 def _hinted(links: Links, table: Table) -> bool:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from relmine.sources.catalog import Column, Kind, Table
 from relmine.sources.database import Query, table_like
 from relmine.sources.servers.base import ServerDatabase
 from relmine.sources.servers.reflection import reflect
+from relmine.sources.servers.sqlite_file import safe_to_open
 
 _KIND_OF_STORAGE = {"integer": Kind.INTEGER, "real": Kind.FLOAT, "text": Kind.TEXT}
 
@@ -27,9 +28,12 @@ class SQLiteDatabase(ServerDatabase):
     slowness = 15.0
 
     def __init__(self, source: Path | sqlite3.Connection, observer: Observer) -> None:
-        driver = _open(source)
+        with ExitStack() as stack:
+            driver = _open(stack.enter_context(safe_to_open(source)) if isinstance(source, Path) else source)
+            remove_copy = stack.pop_all().close
         driver.create_function("bit_count", 1, int.bit_count, deterministic=True)
         super().__init__(sa.create_engine("sqlite://", creator=lambda: driver).connect(), observer)
+        self.on_close(remove_copy)
         self._end_with(self._connection.invalidate)
         self._run("PRAGMA temp.cache_size = -100000")
         self._run("PRAGMA cache_size = -100000")
