@@ -11,6 +11,7 @@ import click
 from relmine.caller import calling_from
 from relmine.cli.commands import app, printing
 from relmine.errors import RelmineError
+from relmine.sources.interrupts import stopping_cleanly
 
 _INTERRUPTED = 130
 _CLOSED_PIPE = 141
@@ -24,7 +25,8 @@ def main() -> None:
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     with calling_from(shell=True):
         try:
-            sys.exit(app.main(prog_name="relmine", standalone_mode=False))
+            with stopping_cleanly():
+                sys.exit(app.main(prog_name="relmine", standalone_mode=False))
         except click.ClickException as error:
             error.show()
             sys.exit(error.exit_code)

@@ -1,9 +1,7 @@
 """`run` does every step on one snapshot, and then writes the outputs and the store, whole or not at all."""
 
-import signal
-import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -20,6 +18,7 @@ from relmine.options.declare import takes
 from relmine.output import files
 from relmine.output.console import Console
 from relmine.snapshot import Snapshot
+from relmine.sources.interrupts import stopping_cleanly
 from relmine.sources.locate import locate
 from relmine.version import __version__
 from relmine.wording import counted
@@ -43,7 +42,7 @@ def run_job(path: Path, options: RunOptions, verbose: bool) -> Changes:
     kept = Store(job.store, options.wait)
     if options.check:
         return Changes.none(f"{path} is valid: {counted(len(job.steps), 'step')}.")
-    with kept.turn(job.name), _stopping_cleanly(), Console(verbose) as console:
+    with kept.turn(job.name), stopping_cleanly(), Console(verbose) as console:
         number = kept.begin(_described(job, period))
         console.say(
             f"Run {number} of {job.name}"
@@ -118,23 +117,3 @@ def _described(job: Job, period: dict[str, str]) -> dict[str, Any]:
         "settings": {"window": job.settings.window, "keep": job.settings.keep, "steps": steps},
         "version": __version__,
     }
-
-
-@contextmanager
-def _stopping_cleanly() -> Iterator[None]:
-    """A scheduler stops a job with SIGTERM, which would otherwise skip all tidying up."""
-
-    def stop(number: int, _: object) -> None:
-        raise SystemExit(128 + number)
-
-    may_handle = (
-        threading.current_thread() is threading.main_thread()
-        and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
-    )
-    if may_handle:
-        signal.signal(signal.SIGTERM, stop)
-    try:
-        yield
-    finally:
-        if may_handle:
-            signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -1,4 +1,4 @@
-"""Ctrl-C must stop a statement on the main thread, where DuckDB looks for signals only now and then."""
+"""Ctrl-C and SIGTERM stop the running statement, and let everything be tidied up."""
 
 import signal
 import socket
@@ -31,3 +31,26 @@ def on_stop_signal(interrupt: Callable[[], None]) -> Iterator[None]:
             signal.set_wakeup_fd(before)
             speaker.shutdown(socket.SHUT_WR)
             thread.join()
+
+
+@contextmanager
+def stopping_cleanly() -> Iterator[None]:
+    """Make SIGTERM unwind the block as Ctrl-C does, and then exit with 143. A program's own handler is left alone."""
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGTERM) != signal.SIG_DFL:
+        yield
+        return
+    stops: list[SystemExit] = []
+
+    def stop(number: int, _: object) -> None:
+        stops.append(SystemExit(128 + number))
+        raise stops[-1]
+
+    signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
+        # DuckDB replaces an exception that a handler raises during a statement with one of its own.
+        if stops:
+            raise stops[0] from None
