@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing
+from decimal import Decimal
 from functools import cache
 from itertools import pairwise
 from typing import Any, BinaryIO
@@ -27,6 +28,7 @@ _FORMULA = r"^\s*[=+@-]|^[\t\r]"
 _MARKUP = re.compile(r"[\\`*\[\]|&~$]|<(?=[A-Za-z/!?])|(?<![^\W_])_|_(?![^\W_])")
 _SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 32_767
+_CELL_DIGITS = 15
 
 Info = Mapping[str, Any]
 
@@ -98,6 +100,10 @@ def write_xlsx(table: pa.Table, info: Info, file: BinaryIO) -> None:
 
     def put(sheet: Any, row: int, values: Any) -> None:
         for column, value in enumerate(values):
+            # A sheet would round a longer whole number, which is an id rather than a figure.
+            if type(value) in (int, Decimal) and abs(value) >= 10**_CELL_DIGITS:
+                sheet.write_string(row, column, f"{Decimal(value):f}")
+                continue
             if type(value) in (int, float):
                 sheet.write_number(row, column, value)
                 continue
