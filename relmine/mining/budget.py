@@ -3,6 +3,7 @@
 import math
 import os
 from bisect import bisect_left
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +23,8 @@ resource = deferred("resource")
 
 _MOST_NODES = 2**31 - 2**24
 _LONGEST = 64
+_CGROUPS = Path("/sys/fs/cgroup")
+_OWN_CGROUPS = Path("/proc/self/cgroup")
 
 
 def default_memory() -> int:
@@ -29,12 +32,26 @@ def default_memory() -> int:
     limits = []
     with suppress(AttributeError, ValueError, OSError):
         limits.append(os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE"))
-    for name in ("memory.max", "memory/memory.limit_in_bytes"):
+    for file in _limit_files():
         with suppress(ValueError, OSError):
-            limits.append(int(Path("/sys/fs/cgroup", name).read_text()))
+            limits.append(int(file.read_text()))
     with suppress(ImportError):
         limits += [limit for limit in resource.getrlimit(resource.RLIMIT_AS)[:1] if limit > 0]
     return min(limits, default=8 * 2**30) // 2
+
+
+def _limit_files() -> Iterator[Path]:
+    """Yield the files that may limit the memory of this process's cgroup or of one above it, in v2 or v1."""
+    groups = [Path()]
+    with suppress(OSError):
+        for line in _OWN_CGROUPS.read_text().splitlines():
+            _, controllers, group = line.split(":", 2)
+            if not controllers or "memory" in controllers.split(","):
+                own = Path(group.lstrip("/"))
+                groups += [own, *own.parents]
+    for folder in groups:
+        yield _CGROUPS / folder / "memory.max"
+        yield _CGROUPS / "memory" / folder / "memory.limit_in_bytes"
 
 
 def itemset_bytes(length: int) -> int:

@@ -3,6 +3,7 @@
 import sys
 import threading
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -11,6 +12,7 @@ from relmine.observer import LOG
 
 numba = deferred("numba")
 event = deferred("numba.core.event")
+kernel_cache = deferred("relmine.mining.kernel_cache")
 
 # Up to here, Python finishes before Numba has been imported.
 _INTERPRETED_STEPS = 150_000
@@ -22,10 +24,11 @@ def compiled(function: Callable[..., Any], **more: Any) -> Callable[..., Any]:
     """Make the function a Numba kernel, which is cached on disk wherever Numba finds a folder to write to."""
     _announce_compiling()
     options = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, **more}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:
-        return numba.njit(**options)(function)
+    kernel = numba.njit(**options)(function)
+    # This is what `cache=True` does, except that Numba's own cache lets its errors through.
+    with suppress(RuntimeError, OSError):
+        kernel._cache = kernel_cache.KernelCache(function)
+    return kernel
 
 
 def vectorized(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,0 +1,27 @@
+"""Compiled kernels are kept on disk only to save time, so a cache that cannot be used fails nothing."""
+
+from contextlib import suppress
+from typing import Any
+
+from numba.core.caching import FunctionCache
+
+
+class KernelCache(FunctionCache):  # type: ignore[misc]
+    """A kernel that cannot be loaded is compiled again, and one that cannot be saved is used all the same."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return super().load_overload(sig, target_context)
+        except Exception:
+            # Unpickling a damaged file can raise anything. An empty index lets the kernel be saved anew.
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        try:
+            super().save_overload(sig, data)
+        except Exception:
+            # The index is written first, and must not point at the file of an older kernel.
+            with suppress(OSError):
+                self.flush()
