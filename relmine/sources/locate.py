@@ -48,9 +48,8 @@ class Source:
     @contextmanager
     def opened(self, options: ModelOptions, observer: Observer) -> Iterator[Database]:
         with closing(self._connect(options, observer)) as database:
-            limit = getattr(options, "memory_limit", None)
-            if limit and self.location and isinstance(database, DuckDBDatabase):
-                database.limit_memory(limit // 3)
+            if self.location:
+                _limit_memory(database, options)
             # The layout belongs to the mined table alone.
             spelling = FileOptions(
                 encoding=options.encoding, date_order=options.date_order, decimal=options.decimal
@@ -137,11 +136,18 @@ def _header(path: Path) -> bytes:
 def _read_files(path: Path, options: ModelOptions, observer: Observer) -> Database:
     database = in_memory({}, observer)
     try:
+        _limit_memory(database, options)
         database.add_files(path, options, partial(_is_named, options))
     except BaseException:
         database.close()
         raise
     return database
+
+
+def _limit_memory(database: Database, options: ModelOptions) -> None:
+    limit = getattr(options, "memory_limit", None)
+    if limit and isinstance(database, DuckDBDatabase):
+        database.limit_memory(limit // 3)
 
 
 def _is_named(options: ModelOptions, table: str) -> bool:
