@@ -16,6 +16,7 @@ from relmine.sources.files.columns import create_typed
 from relmine.sources.files.delimited import read_delimited
 from relmine.sources.files.joining import joined
 from relmine.sources.files.json_lines import read_json_lines
+from relmine.sources.files.lakes import refuse_lake_tables
 from relmine.sources.files.parquet import read_parquet
 from relmine.sources.files.paths import is_data_path
 from relmine.sources.files.table import Cells, FileTable, NotATable, Target, first_line
@@ -42,6 +43,8 @@ def read_tables(
     try:
         with ExitStack() as cleanups:
             sources = paths.sources_at(path)
+            if not path.is_file():
+                refuse_lake_tables(sources)
             for source in sources:
                 target = Target(connection, source, paths.stem(source), options, cleanups)
                 maybe_prose = len(sources) > 1 and paths.suffix(source) == ".txt"

@@ -14,16 +14,26 @@ def read_parquet(target: Target) -> Cells:
     if not parts:
         raise InputError(f"{path} holds no Parquet files.")
     partitioned = path.is_dir() and all("=" in str(part.parent.relative_to(path)) for part in parts)
-    query = (
-        f"FROM read_parquet([{', '.join(map(path_literal, parts))}], union_by_name = true, "
-        f"hive_partitioning = {partitioned})"
-    )
+    files = f"[{', '.join(map(path_literal, parts))}]"
+    query = f"FROM read_parquet({files}, union_by_name = true, hive_partitioning = {partitioned})"
     try:
-        names = [name for name, *_ in target.rows(f"DESCRIBE {query}")]
+        types = {name: type_ for name, type_, *_ in target.rows(f"DESCRIBE {query}")}
+        instants = _instants(target, files, [name for name in types if types[name] == "TIMESTAMP"])
     except (duckdb.InterruptException, duckdb.TransactionException):
         raise
     except duckdb.Error as error:
         raise InputError(
             f"{target.origin} is damaged, cut short or not Parquet.\n{first_line(error)}"
         ) from None
-    return Cells(target, f"({query})", {quoted(name): name for name in names}, is_typed=True)
+    if instants:
+        zoned = (f"make_timestamptz(epoch_us({name})) AS {name}" for name in map(quoted, instants))
+        query = f"SELECT * REPLACE ({', '.join(zoned)}) {query}"
+    return Cells(target, f"({query})", {quoted(name): name for name in types}, is_typed=True)
+
+
+def _instants(target: Target, files: str, timestamps: list[str]) -> list[str]:
+    """Return those of the columns that are stored as INT96. Spark and Hive write them in UTC, with no mark of it."""
+    if not timestamps:
+        return []
+    stored = target.rows(f"SELECT DISTINCT name FROM parquet_schema({files}) WHERE type = 'INT96'")
+    return [name for name in timestamps if (name,) in stored]
