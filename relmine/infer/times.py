@@ -19,7 +19,8 @@ from relmine.sources import functions as fn
 from relmine.sources.catalog import MOMENTS, Kind
 from relmine.sources.functions import Expression
 
-_ZONE_SUFFIX = re.compile(r"\d:\d\d(\.\d+)? ?(Z|[+-]\d\d(:?\d\d)?)$")
+_ZONE_SUFFIX = re.compile(fn.ZONE_SUFFIX)
+_SAMPLED = 200
 _COUNTED = {
     "yyyymmdd": (19000101, 21001231),
     "seconds": (6 * 10**8, 4 * 10**9),
@@ -40,7 +41,10 @@ def as_moment(scope: Scope, field: Field) -> Field:
 
 
 def _sample(scope: Scope, field: Field) -> list[Any]:
-    return scope.evidence.values(field.table, field.name) if field.table else []
+    if field.table:
+        return scope.evidence.values(field.table, field.name)
+    known = sa.select(field.sql).select_from(scope.joined([field])).where(field.sql.is_not(None))
+    return [value for (value,) in scope.evidence.look(known.limit(_SAMPLED), scope.lines)]
 
 
 def _kind_of_text(sample: Sequence[Any]) -> Kind:

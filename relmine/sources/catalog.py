@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
+from typing import Any
 
 import pyarrow as pa
 import sqlalchemy as sa
@@ -36,6 +37,13 @@ class Column:
     doubt: str | None = None
     """This says why the values cannot be trusted as read. It is raised as an error if the column is used."""
     is_exact_text: bool = False
+    is_binary: bool = False
+
+    def clause(self) -> sa.ColumnClause[Any]:
+        """Return the column for use in SQL, with the type that tells how to read it as text."""
+        if self.is_binary:
+            return sa.column(self.name, sa.LargeBinary())
+        return sa.column(self.name, ExactText() if self.is_exact_text else None)
 
 
 @dataclass(frozen=True)
@@ -73,7 +81,7 @@ class Table:
     def sql(self) -> sa.FromClause:
         if self.derived is not None:
             return self.derived
-        columns = (sa.column(c.name, ExactText() if c.is_exact_text else None) for c in self.columns)
+        columns = (column.clause() for column in self.columns)
         if not self.schema:
             return sa.table(self.name, *columns)
         # DuckDB's schemas can have two parts, `catalog.schema`, which are quoted one by one.

@@ -11,6 +11,8 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
+from relmine.sources.binary import spelled_bytes
+
 Expression: TypeAlias = sa.ColumnElement[Any]
 
 _NUMBER = "'^ *[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)? *$'"
@@ -39,6 +41,7 @@ class ExactText(sa.String):
 _cast_to_text = _function(
     ExactText,
     "CAST({0} AS VARCHAR)",
+    duckdb='(CAST({0} AS VARCHAR) COLLATE "C")',
     postgresql='(CAST({0} AS TEXT) COLLATE "C")',
     sqlite="(CAST({0} AS TEXT) COLLATE BINARY)",
     mysql="(CONVERT({0} USING utf8mb4) COLLATE utf8mb4_0900_bin)",
@@ -48,6 +51,8 @@ _cast_to_text = _function(
 
 def as_text(value: Expression) -> Expression:
     """Cast to text that compares by code point, whatever the column's type and collation."""
+    if isinstance(value.type, sa.LargeBinary):
+        value = spelled_bytes(value)
     return value if isinstance(value.type, ExactText) else _cast_to_text(value)
 
 
@@ -65,14 +70,34 @@ parse_number = _function(
 )
 """The result is NULL where the text is not a number."""
 
+ZONE_SUFFIX = (
+    "[0-9]:[0-9][0-9]([.][0-9]+)? ?(Z|UTC|GMT|[A-Z][a-z]+/[A-Za-z_/-]+|[+-][0-9][0-9](:?[0-9][0-9])?) *$"
+)
+_TEXT = "CAST({0} AS VARCHAR)"
+# DuckDB's cast takes no space before an offset.
+_INSTANT = f"TRY_CAST(replace(replace({_TEXT}, ' +', '+'), ' -', '-') AS TIMESTAMPTZ)"
+
+
+def _timestamp_or(instant_in_utc: str) -> str:
+    """A plain cast would drop an offset, and a zoned one would give the session's zone to text without any."""
+    return (
+        f"CASE WHEN regexp_matches({_TEXT}, {_ISO_DATE}) THEN "
+        f"CASE WHEN regexp_matches({_TEXT}, '{ZONE_SUFFIX}') THEN {instant_in_utc} "
+        "ELSE TRY_CAST({0} AS TIMESTAMP) END END"
+    )
+
+
 parse_timestamp = _function(
     sa.DateTime,
-    f"CASE WHEN regexp_matches(CAST({{0}} AS VARCHAR), {_ISO_DATE}) THEN TRY_CAST({{0}} AS TIMESTAMP) END",
+    _timestamp_or(f"make_timestamp(epoch_us({_INSTANT}))"),
+    spark=_timestamp_or(
+        f"timestampadd(MICROSECOND, unix_micros({_INSTANT}), CAST('1970-01-01' AS TIMESTAMP))"
+    ),
     postgresql=f"CASE WHEN {{0}} ~ {_ISO_DATE} THEN timezone('UTC', CAST({{0}} AS TIMESTAMPTZ)) END",
     sqlite="CASE WHEN {0} GLOB '[0-9][0-9][0-9][0-9]-*' THEN datetime({0}) END",
     mysql=f"CASE WHEN {{0}} REGEXP {_ISO_DATE} THEN CAST({{0}} AS DATETIME) END",
 )
-"""The result is NULL where the text is not an ISO date or time."""
+"""The result is NULL where the text is not an ISO date or time. Text with an offset gives the time in UTC."""
 
 as_timestamp = _function(
     sa.DateTime, "CAST({0} AS TIMESTAMP)", sqlite="datetime({0})", mysql="CAST({0} AS DATETIME)"
