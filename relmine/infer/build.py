@@ -48,6 +48,7 @@ def infer_model(database: Database, asked: ModelOptions) -> Model:
     remarks = list(database.notes)
     rankings: Rankings = {}
     links, table = choose_table(database, asked, rankings)
+    database.settle(table)
     layout: Any = asked.layout or _layout(links, table, asked)
     options = replace(asked, table=None if asked.query else table.full_name, layout=layout)
     has_lines = layout == "lines"

@@ -81,11 +81,15 @@ def query_table(database: Database, sql: str) -> Table:
     name = database.free_name("query")
     body = sa.text(database.verbatim(_closed(sql)).replace(":", r"\:"))
     columns = database.describe(sa.select(sa.text("*")).select_from(body.columns().subquery(name)))
-    rows = body.columns(*(sa.column(column.name) for column in columns)).subquery(name)
+    rows = body.columns(*(column.clause() for column in columns)).subquery(name)
     doubted = (c for table in database.tables for c in table.columns if c.doubt and c.name in sql)
     for column in doubted:
         raise InputError(str(column.doubt))
-    return Table(name, columns, derived=rows, typed_by_people=all(t.typed_by_people for t in database.tables))
+    table = Table(
+        name, columns, derived=rows, typed_by_people=all(t.typed_by_people for t in database.tables)
+    )
+    database.settle(table, sql)
+    return table
 
 
 def _parse(database: Database, text: str, option: str, into: Any = None) -> Any:

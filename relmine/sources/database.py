@@ -18,6 +18,7 @@ from relmine.arrays import Ints
 from relmine.errors import NotReadError, RelmineError
 from relmine.observer import Observer
 from relmine.sources.catalog import Column, Table, kind_of_arrow
+from relmine.sources.duckdb_dialect import DuckDBDialect
 from relmine.sources.functions import Expression
 
 Query: TypeAlias = "sa.Select[*tuple[Any, ...]] | sa.CompoundSelect[*tuple[Any, ...]]"
@@ -31,15 +32,16 @@ class Database(ABC):
     """Runs read-only statements in one transaction, from its creation until `close`.
 
     The class attributes say how a kind of database behaves. One that `mixes_types` lets a column hold
-    values of another type than it declares. One that `collates` can find different texts equal. One that
-    `keeps_tables` works out the rows of `keep` only once. `slowness` is roughly how many times longer
-    than DuckDB it takes over a large join.
+    values of another type than it declares. One that `collates` can find different texts equal, though
+    not in its declared keys if it `has_exact_keys`. One that `keeps_tables` works out the rows of `keep` only
+    once. `slowness` is roughly how many times longer than DuckDB it takes over a large join.
     """
 
     dialect: sa.Dialect
     sqlglot_dialect: str
     mixes_types = False
     collates = False
+    has_exact_keys = False
     is_distributed = False
     keeps_tables = False
     slowness = 1.0
@@ -49,6 +51,8 @@ class Database(ABC):
         self.notes: list[str] = []
         self._names: set[str] = set()
         self._kept: dict[sa.FromClause, Query] = {}
+        self._settled: dict[sa.FromClause, sa.FromClause | None] = {}
+        self._copies: dict[str | Table, sa.FromClause] = {}
         self._is_open = True
         self._cleanups = ExitStack()
         self._worker = ThreadPoolExecutor(1, "relmine-sql")
@@ -58,7 +62,8 @@ class Database(ABC):
         return self._cancellable(self._read_catalog)
 
     def compile(self, query: Query | Expression) -> str:
-        return str(query.compile(dialect=self.dialect, compile_kwargs={"literal_binds": True}))
+        how = {"literal_binds": True, "settled": self._settled}
+        return str(query.compile(dialect=self.dialect, compile_kwargs=how))
 
     def verbatim(self, sql: str) -> str:
         """Return what stands in a statement for the user's own SQL, which is already in the source's dialect."""
@@ -82,7 +87,7 @@ class Database(ABC):
 
     def describe(self, query: "sa.Select[*tuple[Any, ...]]") -> tuple[Column, ...]:
         schema = self.fetch(query.limit(100), "Find the column types").schema
-        return tuple(Column(field.name, kind_of_arrow(field.type)) for field in schema)
+        return tuple(Column(f.name, kind_of_arrow(f.type), is_binary=f.type == pa.binary()) for f in schema)
 
     def step(self, query: Query, name: str) -> sa.CTE:
         """Make the query a named step of the statements that use it."""
@@ -111,10 +116,24 @@ class Database(ABC):
         self._kept[table] = query
         return table
 
+    def settle(self, table: Table, query: str | None = None) -> None:
+        """Work out once the rows of a view, or of the user's `query`, so that later statements all read the same."""
+        if not self._is_open or table.sql in self._settled or not isinstance(self.dialect, DuckDBDialect):
+            return
+        origin = query or table
+        if origin not in self._copies and (query or self._may_change(table)):
+            self._copies[origin] = self.keep(sa.select(table.sql), "settled", f"Read {table.name}")
+        self._settled[table.sql] = self._copies.get(origin)
+
+    def _may_change(self, table: Table) -> bool:
+        """Tell whether two statements could find different rows in the table."""
+        return False
+
     def offline(self) -> Self:
         """Return a twin that runs nothing, on which to build a statement that a user can run alone."""
         twin = copy(self)
         twin._names = set()
+        twin._settled = {}
         twin._is_open = False
         return twin
 
@@ -127,7 +146,7 @@ class Database(ABC):
             if isinstance(table, sa.TableClause) and table in read:
                 read.update(visitors.iterate(rows))
                 steps.append(rows.cte(table.name))
-        return self.compile(query.add_cte(*reversed(steps)))
+        return self.offline().compile(query.add_cte(*reversed(steps)))
 
     @abstractmethod
     def relation(self, name: str, columns: Mapping[str, Ints]) -> sa.FromClause:

@@ -1,5 +1,6 @@
 """DuckDB serves its own files, and everything that is read into it."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -29,6 +30,15 @@ _CONSTRAINTS = """
 SELECT table_oid, constraint_type, constraint_column_names, referenced_table, referenced_column_names
 FROM duckdb_constraints() WHERE constraint_type IN ('PRIMARY KEY', 'UNIQUE', 'FOREIGN KEY')
 """
+# The catalog does not give a column's collation, and a view inherits those of its tables.
+_COLLATES = """
+SELECT current_setting('default_collation') <> '' OR EXISTS (
+    FROM (SELECT sql FROM duckdb_tables() UNION ALL SELECT sql FROM duckdb_views() WHERE NOT internal)
+    WHERE contains(upper(sql), 'COLLATE')
+)
+"""
+# A registered frame is such a view, and its rows stay as they are.
+_FRAME = re.compile(r"AS SELECT \* FROM \w+_scan\(\) AS __duckdb_source_\w+;$")
 _LEAST_MEMORY = 400 * 2**20
 _KINDS = {
     "VARCHAR": Kind.TEXT,
@@ -46,6 +56,7 @@ class DuckDBDatabase(Database):
     dialect = DuckDBDialect(paramstyle="named")
     sqlglot_dialect = "duckdb"
     keeps_tables = True
+    has_exact_keys = True
 
     def __init__(
         self, connection: duckdb.DuckDBPyConnection, observer: Observer, release: Callable[[], None]
@@ -53,6 +64,7 @@ class DuckDBDatabase(Database):
         super().__init__(observer)
         self._connection = connection
         self._files: dict[str, files.FileTable] = {}
+        self._queried: set[Table] = set()
         connection.begin()
         self._cleanups.callback(release)
         self._cleanups.callback(self._roll_back)
@@ -109,7 +121,8 @@ class DuckDBDatabase(Database):
     def _read_catalog(self) -> list[Table]:
         run = self._connection.execute
         [(home, home_schema)] = run("SELECT current_database(), current_schema()").fetchall()
-        views = {oid for (oid,) in run("SELECT view_oid FROM duckdb_views() WHERE NOT internal").fetchall()}
+        [(self.collates,)] = run(_COLLATES).fetchall()
+        views = dict(run("SELECT view_oid, sql FROM duckdb_views() WHERE NOT internal").fetchall())
         columns: dict[tuple[str | None, str, int], list[Column]] = {}
         for database, schema, name, column, type_name, oid in run(_CATALOG).fetchall():
             if database not in (home, "temp"):
@@ -118,7 +131,8 @@ class DuckDBDatabase(Database):
                 schema = None
             file = self._files.get(name) if database == "temp" else None
             doubt = file.doubts.get(column) if file else None
-            described = Column(column, _kind(type_name), doubt, is_exact_text=type_name == "VARCHAR")
+            is_exact = type_name == "VARCHAR" and not self.collates
+            described = Column(column, _kind(type_name), doubt, is_exact, is_binary=type_name == "BLOB")
             columns.setdefault((schema, name, oid), []).append(described)
         tables = {
             oid: Table(
@@ -133,7 +147,11 @@ class DuckDBDatabase(Database):
         for oid, kind, names, parent, keys in run(_CONSTRAINTS).fetchall():
             if oid in tables:
                 tables[oid] = _with_constraint(tables[oid], kind, tuple(names), parent, tuple(keys or ()))
+        self._queried = {t for oid, t in tables.items() if t.is_view and not _FRAME.search(views[oid])}
         return list(tables.values())
+
+    def _may_change(self, table: Table) -> bool:
+        return table in self._queried
 
     def _table(self, sql: str) -> pa.Table:
         return self._connection.sql(sql).to_arrow_table()

@@ -10,6 +10,22 @@ from sqlalchemy.sql import compiler
 
 
 class _Compiler(compiler.SQLCompiler):
+    def visit_table(self, table: Any, *arguments: Any, **kw: Any) -> str:
+        return self._copy_of(table, kw) or super().visit_table(table, *arguments, **kw)
+
+    def visit_alias(self, alias: Any, *arguments: Any, **kw: Any) -> str:
+        return self._copy_of(alias, kw) or super().visit_alias(alias, *arguments, **kw)
+
+    def _copy_of(self, rows: Any, kw: dict[str, Any]) -> str | None:
+        """Spell the copy that `Database.settle` made of a view or query, under the original's name."""
+        copy = kw.get("settled", {}).get(rows)
+        if copy is None or not kw.get("asfrom"):
+            return None
+        enclosing = kw.get("enclosing_alias")
+        if enclosing is not None and enclosing.element is rows:
+            return str(copy.name)
+        return f"{copy.name} AS {self.preparer.quote(rows.name)}"
+
     def limit_clause(self, select: Any, **kw: Any) -> str:
         clauses = (("LIMIT", select._limit_clause), ("OFFSET", select._offset_clause))
         return "".join(f" {word} {self.process(value, **kw)}" for word, value in clauses if value is not None)

@@ -37,6 +37,10 @@ _KINDS = {
     **{"date": Kind.DATE, "timestamp_ntz": Kind.TIMESTAMP, "timestamp": Kind.ZONED, "array": Kind.LIST},
 }
 _BROADCAST_ROWS = 500_000
+_UNSTEADY = re.compile(
+    r"\b(randn?|random|randstr|uniform|uuid|shuffle|monotonically_increasing_id|current_timestamp|now)\("
+    r"|\b(Sample|GlobalLimit|JDBCRelation)\b"
+)
 
 
 class _Dialect(DuckDBDialect):
@@ -104,6 +108,14 @@ class SparkDatabase(Database):
         is_small = self.run(rows.count) <= _BROADCAST_ROWS
         return table_like(self._view(rows.hint("broadcast") if is_small else rows, name), query)
 
+    def _may_change(self, table: Table) -> bool:
+        """A copy of every table would be too large, so only those are copied whose plan shows a cause."""
+        if table not in self.tables:
+            return False
+        explain = f"EXPLAIN EXTENDED {self.compile(sa.select(table.sql))}"
+        [(plan,)] = self.run(lambda: self.session.sql(explain).collect())
+        return bool(_UNSTEADY.search(plan))
+
     def _view(self, frame: Any, name: str) -> str:
         name = self.free_name(f"{name}_{self._tag}")
         self.run(lambda: frame.createTempView(name))
@@ -151,7 +163,10 @@ class SparkDatabase(Database):
                     f"{self._dotted(schema)}." * bool(schema) + self.quoted(name)
                 ).dtypes
                 columns = (
-                    Column(own, _KINDS.get(re.split("[(< ]", kind)[0], Kind.OTHER)) for own, kind in fields
+                    Column(
+                        own, _KINDS.get(re.split("[(< ]", kind)[0], Kind.OTHER), is_binary=kind == "binary"
+                    )
+                    for own, kind in fields
                 )
                 tables.append(Table(name, tuple(columns), schema))
         return tables
