@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from relmine.caller import setting
 from relmine.errors import InputError
 from relmine.infer import names
+from relmine.infer.belonging import is_bystander
 from relmine.infer.evidence import Evidence, declares_key
 from relmine.infer.vocabulary import ADDRESSES
 from relmine.sources.catalog import Column, Kind, Table
@@ -73,6 +74,12 @@ class Links:
             self._found[table] = list(dict.fromkeys(found))
         return self._found[table]
 
+    def to_named(self, table: Table, parent: Table) -> Iterator[Link]:
+        """Yield the links by a customer's key to a table that only the user's naming it brings in."""
+        for column in table.columns:
+            if is_bystander(parent, column.name, self.tables):
+                yield from filter(None, [self._to_namesake(table, column, parent)])
+
     def _declared(self, table: Table) -> Iterator[Link]:
         for key in table.foreign_keys:
             for parent in self.tables:
@@ -94,6 +101,7 @@ class Links:
             other
             for other in self.tables
             if other is not table
+            and not is_bystander(other, column.name, self.tables)
             and (is_reference or not other.is_view or names.subject(other.name) == about)
         ]
         if names.has(column.name, _PLACES) and not names.role_of_column(column.name):

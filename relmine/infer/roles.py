@@ -26,13 +26,13 @@ def item_tables(scope: Scope, item: Field | None) -> list[Table]:
         holds_it = item is not None and any(path[0] == link for link in scope.links_for([item])[:1])
         return is_key or scope.passes(table, Role.ITEM) or (holds_it and path[0].role is None)
 
-    return [table for table in scope.routes if table is not scope.lines and is_about_item(table)]
+    return [table for table in _own_tables(scope) if table is not scope.lines and is_about_item(table)]
 
 
 def basket_tables(scope: Scope, item: Field | None) -> list[Table]:
     """Return the line table and the tables that describe the basket, its place or its customer, but not the staff."""
     about_item = item_tables(scope, item)
-    return [t for t in scope.routes if t not in about_item and not scope.passes(t, Role.STAFF)]
+    return [t for t in _own_tables(scope) if t not in about_item and not scope.passes(t, Role.STAFF)]
 
 
 def catalogues(scope: Scope, item: Field | None) -> list[Table]:
@@ -127,6 +127,10 @@ def birth_date(scope: Scope, item: Field | None) -> Field | None:
                 ):
                     return scope.field(table, column)
     return None
+
+
+def _own_tables(scope: Scope) -> list[Table]:
+    return [table for table in scope.routes if table not in scope.named]
 
 
 def _label_clues(scope: Scope, table: Table, column: Column, item: Field) -> Iterator[Clue]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 import sqlalchemy as sa
 
 from relmine.caller import settings
 from relmine.errors import InputError
 from relmine.infer import names
+from relmine.infer.belonging import extends
 from relmine.infer.evidence import declares_key
 from relmine.infer.fields import Field, as_text
 from relmine.infer.links import Link, Links, find_qualified
@@ -37,6 +39,8 @@ class Scope:
         self.routes = {lines: Route(())}
         self.used: dict[Table, Link] = {}
         """This holds the link by which each table has been joined so far."""
+        self.named: set[Table] = set()
+        """These tables were reached only because the user named a column, so nothing is chosen from them."""
         self._checked: set[Expression] = set()
         self._spread([lines])
 
@@ -46,10 +50,18 @@ class Scope:
         return [table for table, route in self.routes.items() if not route.backward]
 
     def reachable(self, wanted: Iterable[Table] = ()) -> list[Table]:
-        """List every table that can be joined, forward or backward. Views are costly, so only `wanted` ones count."""
-        tables = [table for table in self.links.tables if not table.is_view or table in wanted]
-        while reached := self._add(self._backward_links(tables), backward=True):
+        """List the tables that can be joined: the shop's own, forward or backward, and any other that is `wanted`."""
+        stored = [table for table in self.links.tables if not table.is_view]
+        while reached := self._add(self._extending_links(stored), backward=True):
             self._spread(reached)
+        known = set(self.routes)
+        missing = [table for table in wanted if table not in known]
+        for tables in (missing, [*stored, *missing]):
+            while not self.routes.keys() >= set(missing) and (
+                reached := self._add(self._named_links(list(dict.fromkeys(tables))), backward=True)
+            ):
+                self._spread(reached)
+        self.named |= self.routes.keys() - known
         return list(self.routes)
 
     def field(self, table: Table, column: Column | str) -> Field:
@@ -118,10 +130,12 @@ class Scope:
         return any(link.role == role for link in self.routes[table].path)
 
     def _join(self, fields: list[Field]) -> sa.FromClause:
+        self.database.settle(self.lines)
         source = self.lines.sql
         for link in self.links_for(fields):
             if link.parent not in self.used:
                 self._check_route(link.parent)
+                self.database.settle(link.parent)
                 self._check_unique(link)
                 self.used[link.parent] = link
             source = source.outerjoin(link.parent.sql, self._condition(link))
@@ -131,6 +145,20 @@ class Scope:
         while frontier:
             links = [link for table in frontier for link in self.links.of(table)]
             frontier = self._add(links, backward=False)
+
+    def _extending_links(self, tables: list[Table]) -> Iterator[Link]:
+        """Yield the backward links to tables that extend one of the shop's own, or that the user joined."""
+        own = {table: route.path for table, route in self.routes.items() if table not in self.named}
+        for table in (table for table in tables if table not in self.routes):
+            parents = {link.parent for link in self.links.stated(table) if link.given}
+            parents |= {each for each, path in own.items() if path and extends(table, each, path[-1].role)}
+            if parents:
+                yield from (link for link in self._backward_links([table]) if link.table in parents)
+
+    def _named_links(self, tables: list[Table]) -> Iterator[Link]:
+        for table in (table for table in tables if table not in self.routes):
+            forward = (link for each in self.forward for link in self.links.to_named(each, table))
+            yield from list(self._backward_links([table])) or islice(forward, 1)
 
     def _backward_links(self, tables: list[Table]) -> Iterator[Link]:
         for table in tables:
@@ -180,6 +208,8 @@ class Scope:
         terms = []
         for left, right in self._sides(link):
             comparable = left.kind is right.kind or {left.kind, right.kind} <= NUMBERS
+            if left.kind is Kind.TEXT and self.database.has_exact_keys:
+                comparable = False
             if comparable:
                 terms.append(link.table.sql.c[left.name] == link.parent.sql.c[right.name])
             # A collation may match `a1` with `A1`; the plain comparison stays so that an index can serve.

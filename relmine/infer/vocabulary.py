@@ -110,6 +110,7 @@ ITEMS = ITEM_CODES | _set(
 CUSTOMERS = _set(
     "customer client household member buyer shopper patron consumer purchaser subscriber patient passenger"
 )
+PEOPLE = _set("person people individual party contact crm card cardholder holder panel panelist membership")
 WEAK_CUSTOMERS = _set("user account loyalty guest partner")
 STAFF = _set(
     "employee staff cashier clerk salesperson salesman rep agent waiter server manager operator "
@@ -127,6 +128,10 @@ TIMES = _set("date time timestamp datetime at on day")
 GROUPINGS = _set(
     "category subcategory department dept type group subgroup class subclass family aisle section genre "
     "level commodity division kind range collection taxonomy"
+)
+DESCRIPTIONS = _set(
+    "demographic demography demo profile attribute property detail information extra extended extension meta "
+    "metadata lookup segment segmentation cluster tier hierarchy translation lang"
 )
 PROPERTIES = _set(
     "brand size color colour unit package pack status currency country weight material url image rating "

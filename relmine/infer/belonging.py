@@ -1,0 +1,54 @@
+"""Names alone tell whether a table describes the customers or the products, or merely mentions them.
+
+`customer_profiles` and `demographics` say more about the customer. `health_screenings` is about something else,
+though it too has a `customer_id`, so it is neither read nor shown unless the user names it.
+"""
+
+from collections.abc import Sequence
+
+from relmine.infer import names
+from relmine.infer.names import Role
+from relmine.infer.vocabulary import ADDRESSES, DESCRIPTIONS, GROUPINGS, LABELS, PEOPLE
+from relmine.sources.catalog import Table
+
+_DESCRIBING = DESCRIPTIONS | GROUPINGS | LABELS | ADDRESSES
+
+
+def extends(table: Table, parent: Table, role: Role | None) -> bool:
+    """Tell whether a table that may point at the parent is named as more about it, and has a key of that kind."""
+    if role in (Role.BASKET, Role.STAFF):
+        return False
+    about = names.subject(parent.name)
+    is_named = all(word in about or _describes(word, role) for word in names.subject(table.name))
+    has_key = any(key.table.casefold() == parent.name.casefold() for key in table.foreign_keys) or any(
+        names.subject(column.name) == about or (role and names.role_of_column(column.name) is role)
+        for column in table.columns
+    )
+    return is_named and has_key
+
+
+def is_bystander(table: Table, column: str, tables: Sequence[Table]) -> bool:
+    """Tell whether the column is a customer's key, and the table is nevertheless not the customers' own."""
+    if names.role_of_column(column) is not Role.CUSTOMER or _is_named_for_customers(table):
+        return False
+    # A table of people under an unknown name is the customers' only where there is no better one.
+    lists_people = any(
+        names.has(each.name, "firstname surname fullname") or names.labels(each.name, Role.CUSTOMER)
+        for each in table.columns
+    )
+    return not lists_people or any(names.role_of_table(other.name) is Role.CUSTOMER for other in tables)
+
+
+def _is_named_for_customers(table: Table) -> bool:
+    """Words before the customer are a prefix, as in `crm_customer_profiles`. Any other must describe a customer."""
+    for word in reversed(names.subject(table.name)):
+        if names.mentions(word, Role.CUSTOMER):
+            return True
+        if not _describes(word, Role.CUSTOMER):
+            return False
+    return True
+
+
+def _describes(word: str, role: Role | None) -> bool:
+    is_synonym = role is not None and names.mentions(word, role)
+    return is_synonym or word in _DESCRIBING or (role is Role.CUSTOMER and word in PEOPLE)
