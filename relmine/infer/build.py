@@ -47,6 +47,7 @@ def infer_model(evidence: Evidence, asked: ModelOptions) -> Model:
     remarks = list(evidence.database.notes)
     rankings: Rankings = {}
     links, table = choose_table(evidence, asked, rankings)
+    evidence.database.settle(table)
     layout: Any = asked.layout or _layout(links, table, asked)
     options = replace(asked, table=None if asked.query else table.full_name, layout=layout)
     has_lines = layout == "lines"
