@@ -27,6 +27,15 @@ def extends(table: Table, parent: Table, role: Role | None) -> bool:
     return is_named and has_key
 
 
+def is_about(table: Table, column: str, role: Role) -> bool:
+    """Tell whether the table's name says that it describes what the column identifies, as `store_details` does."""
+    about = names.subject(column)
+    words = names.subject(table.name)
+    return all(_describes(word, role) for word in words) or any(
+        word in about or names.mentions(word, role) for word in words
+    )
+
+
 def is_bystander(table: Table, column: str, tables: Sequence[Table]) -> bool:
     """Tell whether the column is a customer's key, and the table is nevertheless not the customers' own."""
     if names.role_of_column(column) is not Role.CUSTOMER or _is_named_for_customers(table):

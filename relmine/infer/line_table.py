@@ -33,7 +33,9 @@ def line_table(links: Links, named: Sequence[str]) -> Ranking[Table]:
     if len(tables) == 1:
         return Ranking.of([Candidate.of(tables[0], tables[0].full_name, [])])
     found: dict[Table, list[Clue]] = {}
-    for group in ([table for table in tables if _hinted(links, table)], tables):
+    hinted = [table for table in tables if _hinted(links, table)]
+    likeliest = [table for table in hinted if links.is_crowded and _names_a_sale(links, table)]
+    for group in (likeliest, hinted, tables):
         found = found or {table: clues for table in group if (clues := list(_holds_lines(links, table)))}
     for table in tables:
         if named and all(table.column(name) for name in named) and (len(named) > 1 or not found):
@@ -165,6 +167,13 @@ def _hinted(links: Links, table: Table) -> bool:
     """Tell whether names alone suggest a basket, which spares the other tables a look at their data."""
     roles = [names.role_of_column(column.name) for column in table.columns]
     return Role.BASKET in roles + [link.role for link in links.stated(table)]
+
+
+def _names_a_sale(links: Links, table: Table) -> bool:
+    """Tell whether names alone suggest an item, in a table that is not named as something other than sales."""
+    has_item = any(namings.ITEM.fits(column.name) for column in table.columns)
+    is_linked = any(link.role is Role.ITEM for link in links.stated(table))
+    return (has_item or is_linked) and not names.has(table.name, NOT_PURCHASES)
 
 
 def _customer_days(links: Links, table: Table) -> list[Key]:

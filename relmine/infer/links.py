@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from relmine.caller import setting
 from relmine.errors import InputError
 from relmine.infer import names
-from relmine.infer.belonging import is_bystander
+from relmine.infer.belonging import is_about, is_bystander
 from relmine.infer.evidence import Evidence, declares_key
 from relmine.infer.vocabulary import ADDRESSES
 from relmine.sources.catalog import Column, Kind, Table
@@ -54,6 +54,8 @@ class Links:
     def __init__(self, evidence: Evidence, tables: Sequence[Table], joins: Sequence[str]) -> None:
         self.evidence = evidence
         self.tables = tables
+        self.is_crowded = len(tables) > _MOST_TABLES_TO_PROBE
+        """Among so many tables most are not the shop's, so one is read only where names give a reason."""
         self._given = _parse_joins(joins, tables)
         self._found: dict[Table, list[Link]] = {}
 
@@ -75,10 +77,11 @@ class Links:
         return self._found[table]
 
     def to_named(self, table: Table, parent: Table) -> Iterator[Link]:
-        """Yield the links by a customer's key to a table that only the user's naming it brings in."""
+        """Yield the links by a customer's, product's or store's key to a table that only the user's naming it brings in."""
         for column in table.columns:
-            if is_bystander(parent, column.name, self.tables):
-                yield from filter(None, [self._to_namesake(table, column, parent)])
+            twin = _namesake(parent, column.name)
+            if twin and names.role_of_column(twin) and self._identifies(parent, twin):
+                yield Link(table, (column.name,), parent, (twin,))
 
     def _declared(self, table: Table) -> Iterator[Link]:
         for key in table.foreign_keys:
@@ -138,12 +141,23 @@ class Links:
     def _to_namesake(self, table: Table, column: Column, parent: Table) -> Link | None:
         """Link a column such as `household_id` to a table in which a column of that name is unique."""
         twin = _namesake(parent, column.name)
-        if twin is None or not self.evidence.is_key(parent, [twin]):
-            return None
+        if twin and self._may_list(parent, twin) and self._identifies(parent, twin):
+            return Link(table, (column.name,), parent, (twin,))
+        return None
+
+    def _identifies(self, table: Table, column: str) -> bool:
         # A column without values has no repeats, but identifies nothing.
-        if not self.evidence.values(parent, twin):
-            return None
-        return Link(table, (column.name,), parent, (twin,))
+        return self.evidence.is_key(table, [column]) and bool(self.evidence.values(table, column))
+
+    def _may_list(self, table: Table, column: str) -> bool:
+        """Tell, without reading it, whether the table could have a row for each value of its column."""
+        role = names.role_of_column(column)
+        if role and (names.role_of_table(table.name) is role or is_about(table, column, role)):
+            return True
+        is_leading = table.columns[0].name == column or declares_key(table, [column])
+        if role:
+            return is_leading and not self.is_crowded
+        return is_leading or not self.is_crowded
 
     def _to_container(self, table: Table, column: Column, parent: Table) -> Link | None:
         """Link a column to a key that holds its values, such as `buyer` to the key of `customers`."""
@@ -152,7 +166,7 @@ class Links:
         if is_kin:
             keys = [key[0] for key in parent.keys if len(key) == 1] + [parent.columns[0].name]
             keys += [c.name for c in parent.columns if names.is_key(c.name) and _owns(parent, c.name)]
-        elif column.kind is Kind.TEXT and len(self.tables) <= _MOST_TABLES_TO_PROBE:
+        elif column.kind is Kind.TEXT and not self.is_crowded:
             # Small integers are contained in every key, so only text is evidence by itself.
             own = {parent.columns[0].name, *(key[0] for key in parent.keys[:1] if len(key) == 1)}
             keys = [each.name for each in parent.columns if each.name in own and each.kind is Kind.TEXT]

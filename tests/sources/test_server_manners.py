@@ -34,6 +34,8 @@ UNRELATED = (
     "id int PRIMARY KEY, customer_id int, result text",
     "product_id int, supplier_id int, cost numeric",
     "employee_id int, store_id int, salary numeric",
+    "id int, order_id int, carrier text",
+    "store_id int, score int",
 )
 
 

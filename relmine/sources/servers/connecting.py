@@ -35,8 +35,10 @@ def engine_for(url: sa.URL) -> sa.Engine:
     if keyword := APPLICATION_KEYWORDS.get(driver or backend):
         defaults[keyword] = "relmine"
     unset = {key: value for key, value in defaults.items() if key not in url.query}
+    # Looking for the hstore type would cost three statements.
+    own = {"use_native_hstore": False} if driver.startswith("psycopg") else {}
     try:
-        return sa.create_engine(url, poolclass=sa.NullPool, connect_args=unset)
+        return sa.create_engine(url, poolclass=sa.NullPool, connect_args=unset, **own)
     except (ImportError, sa.exc.NoSuchModuleError) as error:
         package = known.package or f"the package with SQLAlchemy's dialect for {backend}"
         if driver not in ("", known.default) and isinstance(error, ImportError):
