@@ -40,7 +40,7 @@ def test_the_changed_defaults_are_no_change_in_the_shop(tmp_path):
     job = tmp_path / "job.toml"
     job.write_text(JOB)
     with pytest.MonkeyPatch.context() as older:
-        older.setattr("relmine.snapshot.of_sales", lambda model: model)
+        older.setattr("relmine.infer.rehearsal.of_sales", lambda model: model)
         relmine.run(job, as_of="2025-01-31")
     relmine.run(job, as_of="2025-03-02")
     with duckdb.connect(tmp_path / "runs.duckdb", read_only=True) as store:
