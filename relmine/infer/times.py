@@ -75,17 +75,41 @@ def _from_number(field: Field, unit: str) -> Field:
 
 
 def shop_time(scope: Scope, moment: Field, options: ModelOptions) -> Field:
+    """Move the times to the shop's zone: instants from UTC, and the others from the zone they are stored in."""
     shop = options.timezone or "UTC"
-    stored = "UTC" if moment.kind is Kind.ZONED else options.stored_timezone or shop
-    if stored == shop or moment.kind is Kind.DATE:
+    stored = options.stored_timezone or shop
+    texts = [raw for raw, _, _ in moment.parsed if raw.kind is not Kind.INTEGER]
+    is_zoned = moment.kind is Kind.ZONED
+    origins = {"UTC", stored} if texts else {"UTC" if is_zoned else stored}
+    if origins == {shop} or moment.kind is Kind.DATE:
         return moment
+    is_instant = _has_offset(texts[0]) if texts else sa.literal(int(is_zoned)) == 1
     years = (fn.year(end(moment.sql)) for end in (sa.func.min, sa.func.max))
-    span = sa.select(*years, sa.func.max(fn.hour(moment.sql) + fn.minute(moment.sql)))
-    [(first, last, clock)] = scope.database.rows(span.select_from(scope.joined([moment])), "Find the period")
-    # pandas and many databases keep a plain date as its midnight.
-    if not clock and moment.kind is Kind.TIMESTAMP:
-        return moment
-    return replace(moment, sql=zones.shifted(moment.sql, stored, shop, (first or 2000, last or 2000)))
+    clocks = sa.func.max(fn.hour(moment.sql) + fn.minute(moment.sql))
+    span = sa.select(*years, clocks, fn.count_if(is_instant), sa.func.count(moment.sql))
+    [(first, last, clock, instants, known)] = scope.database.rows(
+        span.select_from(scope.joined([moment])), "Find the period"
+    )
+
+    def from_zone(zone: str) -> Expression:
+        return (
+            moment.sql
+            if zone == shop
+            else zones.shifted(moment.sql, zone, shop, (first or 2000, last or 2000))
+        )
+
+    if not instants:
+        # pandas and many databases keep a plain date as its midnight.
+        return replace(moment, sql=from_zone(stored)) if clock else moment
+    if instants >= known:
+        return replace(moment, sql=from_zone("UTC"))
+    return replace(moment, sql=sa.case((is_instant, from_zone("UTC")), else_=from_zone(stored)))
+
+
+def _has_offset(text: Field) -> Expression:
+    """Tell for each row whether a zone follows the time. A shop's later rows may have one where its first have none."""
+    rest = sa.func.substr(sa.func.trim(fn.as_text(text.sql)), len("2025-01-31 10:00") + 1, type_=sa.String)
+    return sa.or_(*(sa.func.replace(rest, mark, "") != rest for mark in ("+", "-", "/", "Z", "UTC", "GMT")))
 
 
 def boundary(text: str, options: ModelOptions) -> Expression:

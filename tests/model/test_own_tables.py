@@ -66,3 +66,10 @@ def test_a_table_that_merely_has_a_product_id_gives_no_level():
         with relmine.connect(shop(recalls.format(name)))._running(show_sql=False) as run:
             model = run.lines.model
             assert [level.text for level in model.extras.levels_beside(model.item)] == expected
+
+
+def test_a_join_makes_a_table_one_of_the_shops_own():
+    source = shop(CUSTOMERS, about_customers("surveys"))
+    assert "surveys.outcome" in offered(
+        relmine.connect(source, joins=["surveys.customer_id=customers.customer_id"])
+    )
