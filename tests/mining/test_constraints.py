@@ -35,7 +35,7 @@ constraints = st.fixed_dictionaries(
 
 def connect(shop, engine):
     lines = [(n, item, group) for n, (items, group) in enumerate(shop) for item in [*items, None]]
-    frame = pd.DataFrame(lines, columns=["order_id", "item", "g"]).astype({"item": "str", "g": "str"})
+    frame = pd.DataFrame(lines, columns=["order_id", "item", "g"]).astype({"item": "string", "g": "string"})
     baskets = [items | ({f"g={group}"} if group else set()) for items, group in shop]
     return relmine.connect(frame, basket="order_id", item="item", attributes=["g"], engine=engine), baskets
 
