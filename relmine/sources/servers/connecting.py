@@ -32,7 +32,8 @@ def engine_for(url: sa.URL) -> sa.Engine:
         driver = known.default
         url = url.set(drivername=f"{backend}+{driver}")
     defaults: dict[str, object] = {"connect_timeout": _CONNECT_SECONDS} if backend in _TIMED_BACKENDS else {}
-    if keyword := APPLICATION_KEYWORDS.get(driver or backend):
+    # ClickHouse inside this process has no server to tell, and refuses the name.
+    if url.query.get("interface") != "chdb" and (keyword := APPLICATION_KEYWORDS.get(driver or backend)):
         defaults[keyword] = "relmine"
     unset = {key: value for key, value in defaults.items() if key not in url.query}
     try:
