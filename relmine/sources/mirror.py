@@ -42,14 +42,14 @@ class Mirror(DuckDBDatabase):
         self.leave_transaction()
         self.on_close(server.close)
         self.sqlglot_dialect = server.sqlglot_dialect
-        self.collates = server.collates
+        self.has_exact_keys = server.has_exact_keys
         self.has_guessed = False
         """This says whether the last rehearsal read a sample in place of a longer table."""
         self._server = server
         self._queries: dict[str, Table] = {}
         self._formulas: dict[tuple[Table, str, bool], Formula] = {}
         self._places: dict[Table, int] = {}
-        self._copies: dict[str, _Copy] = {}
+        self._held: dict[str, _Copy] = {}
         self._needed: dict[Table, set[str]] = defaultdict(set)
         self._planned: set[Table] = set()
         self._narrowings: dict[str, Narrowing | None] = {}
@@ -58,7 +58,9 @@ class Mirror(DuckDBDatabase):
 
     @cached_property
     def tables(self) -> list[Table]:
-        return [*self._server.tables, *super().tables]
+        own_files = super().tables
+        self.collates = self._server.collates
+        return [*self._server.tables, *own_files]
 
     def compile(self, query: Query | Expression) -> str:
         return self._server.compile(query)
@@ -93,6 +95,9 @@ class Mirror(DuckDBDatabase):
             column = replace(column, name=f"relmine_formula_{len(self._formulas)}")
             self._formulas[key] = Formula(column, value, tuple(tables), joined, is_test)
         return Evaluated(self._formulas[key])
+
+    def settle(self, table: Table, query: str | None = None) -> None:
+        """Do nothing, since every table is read from a copy already."""
 
     def local(self, table: Table) -> tuple[Database, Table]:
         return copy_of(self, table)
@@ -137,7 +142,7 @@ class Mirror(DuckDBDatabase):
         self._narrowings.setdefault(wish, narrowing)
         changed = before or self._narrowing if before is not self._narrowing else None
         for table in filter(None, (changed.lines, changed.dated) if changed else ()):
-            self._copies.pop(self._name(table), None)
+            self._held.pop(self._name(table), None)
         return self._narrowing is not None
 
     @cached_property
@@ -166,7 +171,7 @@ class Mirror(DuckDBDatabase):
 
     def _is_small(self, table: Table) -> bool:
         """Tell whether the table's sample has all its rows."""
-        sample = self._copies.get(self._name(table, is_sample=True))
+        sample = self._held.get(self._name(table, is_sample=True))
         return sample is not None and sample.is_whole
 
     def _ready(self, table: Table, columns: set[str]) -> str:
@@ -176,7 +181,7 @@ class Mirror(DuckDBDatabase):
         is_glance = self._is_rehearsing if self._unsampled is None else table not in self._unsampled
         is_sample = is_glance or self._is_small(table)
         name = self._name(table, is_sample)
-        held = self._copies.get(name)
+        held = self._held.get(name)
         if held is None or not columns <= held.columns:
             self._copy(table, columns | (held.columns if held else set()), is_sample)
             if is_sample and not is_glance and not self._is_small(table):
@@ -193,7 +198,7 @@ class Mirror(DuckDBDatabase):
             self._server, table, columns, formulas, None if is_sample else self._narrowing
         )
         name = self._name(table, is_sample)
-        self._copies.pop(name, None)
+        self._held.pop(name, None)
         if is_sample:
             with self.observer.aside():
                 purpose = f"Look at {table.name}"
@@ -201,4 +206,4 @@ class Mirror(DuckDBDatabase):
         else:
             with self.observer.aside(False):
                 rows = copy_rows(self._server, query, described, f"Read {table.name}", self, name)
-        self._copies[name] = _Copy(columns, is_whole=rows < SAMPLE_ROWS or not is_sample)
+        self._held[name] = _Copy(columns, is_whole=rows < SAMPLE_ROWS or not is_sample)

@@ -56,22 +56,16 @@ class _ForCopies(DuckDBCompiler):
         self._name_of = name_of
         super().__init__(DuckDBDialect(paramstyle="named"), query, compile_kwargs={"literal_binds": True})
 
-    def visit_table(self, table: Any, *more: Any, **kw: Any) -> Any:
-        return self._copy(table) or super().visit_table(table, *more, **kw)
-
-    def visit_alias(self, alias: Any, *more: Any, **kw: Any) -> Any:
-        return self._copy(alias) or super().visit_alias(alias, *more, **kw)
-
     def visit_column(self, column: Any, *more: Any, **kw: Any) -> Any:
         if column.table is not None and column.table in self._tables:
             self.read[self._tables[column.table]].add(column.name)
         return super().visit_column(column, *more, **kw)
 
-    def _copy(self, source: sa.FromClause) -> str | None:
-        if (table := self._tables.get(source)) is None:
+    def copy_name(self, rows: sa.FromClause, kw: dict[str, Any]) -> str | None:
+        if (table := self._tables.get(rows)) is None:
             return None
         self.read[table] |= set()
-        return f"{self._name_of(table)} AS {self.preparer.quote(table.alias)}"
+        return self._name_of(table)
 
 
 def for_copies(
