@@ -40,6 +40,8 @@ class Column:
     stored_as: str | None = None
     """A copy of a server's column has this type in DuckDB. Where it is None, the kind and the values decide."""
     is_binary: bool = False
+    is_padded: bool = False
+    """A server fills text of a fixed length up with spaces, which are no part of the value."""
 
     def clause(self) -> sa.ColumnClause[Any]:
         """Return the column for use in SQL, with the type that tells how to read it as text."""

@@ -79,7 +79,7 @@ def copy_rows(
     name: str,
 ) -> int:
     """Make the table `name` hold the query's rows, and return how many there are."""
-    types = (f"{quoted(c.name)} {c.stored_as or _TYPES.get(c.kind, 'VARCHAR')}" for c in columns)
+    types = (f"{quoted(c.name)} {_type(c)}" for c in columns)
     target.execute(f"CREATE OR REPLACE TEMPORARY TABLE {name} ({', '.join(types)})")
     server.send(query, [column.kind for column in columns], purpose, partial(target.append, name))
     for column in columns:
@@ -87,6 +87,10 @@ def copy_rows(
             _settle_number(target, name, column)
     [(rows,)] = target.execute(f"SELECT count(*) FROM {name}")
     return int(rows)
+
+
+def _type(column: Column) -> str:
+    return "BLOB" if column.is_binary else column.stored_as or _TYPES.get(column.kind, "VARCHAR")
 
 
 def _settle_number(target: DuckDBDatabase, table: str, column: Column) -> None:

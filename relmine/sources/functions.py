@@ -11,7 +11,7 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
-from relmine.sources.binary import spelled_bytes
+from relmine.sources.binary import PRINTABLE, spelled_bytes
 
 Expression: TypeAlias = sa.ColumnElement[Any]
 
@@ -47,12 +47,26 @@ _cast_to_text = _function(
     mysql="(CONVERT({0} USING utf8mb4) COLLATE utf8mb4_0900_bin)",
     mariadb="(CONVERT({0} USING utf8mb4) COLLATE utf8mb4_nopad_bin)",
 )
+_hexadecimal = _function(
+    sa.String,
+    "lower(hex({0}))",
+    postgresql="encode({0}, 'hex')",
+    sqlite="lower(nullif(hex({0}), ''))",
+    mysql="lower(hex(CAST({0} AS BINARY)))",
+)
+_printable_text = _function(
+    sa.String,
+    f"CASE WHEN regexp_matches(lower(hex({{0}})), '{PRINTABLE}') THEN decode({{0}}) END",
+    postgresql=f"CASE WHEN encode({{0}}, 'hex') ~ '{PRINTABLE}' THEN convert_from({{0}}, 'UTF8') END",
+    sqlite=f"CASE WHEN lower(hex({{0}})) REGEXP '{PRINTABLE}' THEN CAST({{0}} AS TEXT) END",
+    mysql=f"CASE WHEN lower(hex(CAST({{0}} AS BINARY))) REGEXP '{PRINTABLE}' THEN CONVERT({{0}} USING utf8mb4) END",
+)
 
 
 def as_text(value: Expression) -> Expression:
     """Cast to text that compares by code point, whatever the column's type and collation."""
     if isinstance(value.type, sa.LargeBinary):
-        value = spelled_bytes(value)
+        value = spelled_bytes(_hexadecimal(value), _printable_text(value))
     return value if isinstance(value.type, ExactText) else _cast_to_text(value)
 
 

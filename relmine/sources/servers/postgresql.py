@@ -12,7 +12,7 @@ from relmine.arrays import Ints
 from relmine.deferred import deferred
 from relmine.errors import RelmineError
 from relmine.observer import Observer
-from relmine.sources.catalog import Column, Kind, Table
+from relmine.sources.catalog import MOMENTS, Column, Kind, Table
 from relmine.sources.functions import Expression
 from relmine.sources.servers.base import ServerDatabase
 from relmine.sources.servers.listing import tables_of
@@ -86,7 +86,12 @@ class PostgreSQLDatabase(ServerDatabase):
     def portable(self, value: Expression, column: Column) -> Expression:
         if column.kind is Kind.DECIMAL:
             return sa.func.nullif(sa.cast(value, sa.Numeric()), sa.literal_column("'NaN'"))
-        return sa.cast(value, _CASTS[column.kind]) if column.kind in _CASTS else value
+        if column.kind in MOMENTS:
+            # A date of `infinity` stands for "never", and no driver can give it.
+            return sa.case((sa.func.isfinite(value), value))
+        if column.kind in _CASTS and not column.is_binary:
+            return sa.cast(value, _CASTS[column.kind])
+        return value
 
     def _begin(self, is_lent: bool) -> None:
         if not self._connection.in_transaction():

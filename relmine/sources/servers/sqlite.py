@@ -86,7 +86,9 @@ class SQLiteDatabase(ServerDatabase):
         first = sa.select(sa.func.typeof(value)).where(value.is_not(None)).limit(100)
         storage = {kind for (kind,) in self._run(self.compile(first))}
         found = next((name for name in ("text", "real", "integer") if name in storage), "")
-        return replace(column, kind=_KIND_OF_STORAGE.get(found, column.kind))
+        if "blob" in storage:
+            return replace(column, kind=Kind.OTHER, is_binary=True)
+        return replace(column, kind=_KIND_OF_STORAGE.get(found, column.kind), is_binary=False)
 
     def _interrupt(self) -> None:
         self._driver.interrupt()

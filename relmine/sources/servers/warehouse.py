@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from relmine.arrays import Ints
 from relmine.observer import Observer
-from relmine.sources.catalog import Table
+from relmine.sources.catalog import Column, Table
 from relmine.sources.database import Query
 from relmine.sources.duckdb_dialect import DuckDBDialect
 from relmine.sources.functions import Expression
@@ -44,6 +44,9 @@ class Warehouse(ServerDatabase):
 
     def relation(self, name: str, columns: Mapping[str, Ints]) -> sa.FromClause:
         raise AssertionError("a warehouse is mined through its mirror")
+
+    def portable(self, value: Expression, column: Column) -> Expression:
+        return sa.func.rtrim(value) if column.is_padded else value
 
     def _runnable(self, query: Query) -> str:
         return self._translator.restored(super().compile(query))
