@@ -11,6 +11,7 @@ from relmine.sources.catalog import Column, Kind, Table
 from relmine.sources.functions import Expression
 
 _LARGEST_EXACT_FLOAT = 2**53
+_READINGS = {Kind.FLOAT: fn.without_nan, Kind.BOOLEAN: fn.as_truth}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,7 +32,7 @@ class Field:
     @classmethod
     def of(cls, table: Table, column: Column, text: str) -> "Field":
         sql: Expression = table.sql.c[column.name]
-        sql = fn.without_nan(sql) if column.kind is Kind.FLOAT else sql
+        sql = _READINGS[column.kind](sql) if column.kind in _READINGS else sql
         return cls(text, column.name, sql, column.kind, frozenset({table}), column.doubt)
 
     @property

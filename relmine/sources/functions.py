@@ -74,6 +74,14 @@ as_integer = _function(sa.BigInteger, "CAST({0} AS BIGINT)", mysql="CAST({0} AS 
 as_code = _function(sa.Integer, "CAST({0} AS INTEGER)", mysql="CAST({0} AS SIGNED)")
 as_float = _function(sa.Double, "CAST({0} AS DOUBLE)", postgresql="CAST({0} AS DOUBLE PRECISION)")
 without_nan = _function(sa.Double, "nullif({0}, 'NaN')", sqlite="{0}", mysql="{0}")
+as_truth = _function(
+    sa.types.NullType,
+    "{0}",
+    sqlite="CASE WHEN typeof({0}) <> 'text' THEN {0} <> 0 "
+    "WHEN lower({0}) IN ('t', 'true', 'y', 'yes', 'on', '1') THEN 1 "
+    "WHEN lower({0}) IN ('f', 'false', 'n', 'no', 'off', '0') THEN 0 END",
+)
+"""SQLite has no type for true and false, so programs also store words in a BOOLEAN column."""
 
 parse_number = _function(
     sa.Double,

@@ -31,6 +31,8 @@ class SQLiteDatabase(ServerDatabase):
         with ExitStack() as stack:
             driver = _open(stack.enter_context(safe_to_open(source)) if isinstance(source, Path) else source)
             remove_copy = stack.pop_all().close
+        # SQLite does not check that text is UTF-8, and one bad cell must not stop a command.
+        driver.text_factory = lambda text: text.decode(errors="backslashreplace")
         driver.create_function("bit_count", 1, int.bit_count, deterministic=True)
         super().__init__(sa.create_engine("sqlite://", creator=lambda: driver).connect(), observer)
         self.on_close(remove_copy)
