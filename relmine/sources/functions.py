@@ -98,6 +98,10 @@ ZONE_SUFFIX = (
 _TEXT = "CAST({0} AS VARCHAR)"
 # DuckDB's cast takes no space before an offset.
 _INSTANT = f"TRY_CAST(replace(replace({_TEXT}, ' +', '+'), ' -', '-') AS TIMESTAMPTZ)"
+# MariaDB's cast drops an offset, so it is taken off by hand. A zone's name gives NULL.
+_OFFSET = "'(Z|UTC|GMT|[+-][0-9][0-9](:?[0-9][0-9])?) *$'"
+_HHMM = f"rpad(regexp_replace(nullif(regexp_substr({{0}}, {_OFFSET}), ''), '[^0-9+-]', ''), 5, '0')"
+_MYSQL_INSTANT = f"CAST(regexp_replace({{0}}, {_OFFSET}, '') AS DATETIME) - INTERVAL insert({_HHMM}, 4, 0, ':') HOUR_MINUTE"
 
 
 def _timestamp_or(instant_in_utc: str) -> str:
@@ -115,9 +119,11 @@ parse_timestamp = _function(
     spark=_timestamp_or(
         f"timestampadd(MICROSECOND, unix_micros({_INSTANT}), CAST('1970-01-01' AS TIMESTAMP))"
     ),
-    postgresql=f"CASE WHEN {{0}} ~ {_ISO_DATE} THEN timezone('UTC', CAST({{0}} AS TIMESTAMPTZ)) END",
+    postgresql=f"CASE WHEN {{0}} ~ {_ISO_DATE} THEN CASE WHEN {{0}} ~ '{ZONE_SUFFIX}' "
+    "THEN timezone('UTC', CAST({0} AS TIMESTAMPTZ)) ELSE CAST({0} AS TIMESTAMP) END END",
     sqlite="CASE WHEN {0} GLOB '[0-9][0-9][0-9][0-9]-*' THEN datetime({0}) END",
-    mysql=f"CASE WHEN {{0}} REGEXP {_ISO_DATE} THEN CAST({{0}} AS DATETIME) END",
+    mysql=f"CASE WHEN {{0}} REGEXP {_ISO_DATE} THEN CASE WHEN {{0}} REGEXP '{ZONE_SUFFIX}' "
+    f"THEN {_MYSQL_INSTANT} ELSE CAST({{0}} AS DATETIME) END END",
 )
 """The result is NULL where the text is not an ISO date or time. Text with an offset gives the time in UTC."""
 
