@@ -9,6 +9,14 @@ from sqlalchemy.engine.reflection import ObjectKind
 
 from relmine.sources.catalog import ForeignKey, Table
 from relmine.sources.servers.kinds import column_of
+from relmine.sources.servers.listing import tables_of
+
+# These have no keys, and their dialects send several statements for each table.
+_LISTED_AT_ONCE = ("clickhouse", "trino")
+_COLUMNS = sa.text("""
+SELECT table_name, column_name, data_type FROM information_schema.columns
+WHERE table_schema = :schema ORDER BY table_name, ordinal_position
+""")
 
 
 def reflect(
@@ -16,6 +24,11 @@ def reflect(
 ) -> list[Table]:
     """Describe the tables and views of a schema, or of the default schema if it is None."""
     inspector = sa.inspect(connection)
+    views = inspector.get_view_names(schema)
+    if dialect in _LISTED_AT_ONCE:
+        listed = connection.execute(_COLUMNS, {"schema": schema or inspector.default_schema_name})
+        rows = ((schema, table, table in views, name, type_name) for table, name, type_name in listed)
+        return tables_of(rows, (), dialect)
 
     def asked(question: Callable[..., Any]) -> dict[Any, Any]:
         try:
@@ -31,7 +44,6 @@ def reflect(
     primary = asked(inspector.get_multi_pk_constraint)
     unique = asked(inspector.get_multi_unique_constraints)
     foreign = asked(inspector.get_multi_foreign_keys)
-    views = inspector.get_view_names(schema)
 
     def keys(table: Any) -> tuple[tuple[str, ...], ...]:
         found = [(primary.get(table) or {}).get("constrained_columns")]

@@ -1,5 +1,6 @@
 """Any other database with a SQLAlchemy dialect is asked only for its catalog and for plain SELECTs."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
@@ -7,9 +8,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from relmine.arrays import Ints
+from relmine.errors import InputError, RelmineError
 from relmine.observer import Observer
 from relmine.sources.catalog import Column, Table
-from relmine.sources.database import Query
+from relmine.sources.database import Query, first_line
 from relmine.sources.duckdb_dialect import DuckDBDialect
 from relmine.sources.functions import Expression
 from relmine.sources.servers.base import ServerDatabase
@@ -18,6 +20,8 @@ from relmine.sources.servers.reflection import reflect
 from relmine.sources.translation import Translator
 
 _SYSTEM_SCHEMAS = frozenset({"information_schema", "sys", "system"})
+# ClickHouse's driver raises one class for every error, and these names tell that the SQL is at fault.
+_WRONG_SQL = re.compile(r"SYNTAX_ERROR|UNKNOWN_(FUNCTION|IDENTIFIER|TABLE)|.*(ARGUMENT|TYPE|CANNOT_PARSE).*")
 
 
 class Warehouse(ServerDatabase):
@@ -63,6 +67,11 @@ class Warehouse(ServerDatabase):
             if schema != home and (is_named or is_open):
                 tables += reflect(self._connection, self.sqlglot_dialect, schema)
         return tables
+
+    def _explain(self, error: Exception) -> RelmineError | None:
+        if self.sqlglot_dialect == "clickhouse" and _WRONG_SQL.fullmatch(str(getattr(error, "name", ""))):
+            return InputError(f"{self.title} says: {first_line(error).partition(' In scope ')[0]}")
+        return super()._explain(error)
 
     def _cursor(self) -> Any:
         self._running = self._driver.cursor()
