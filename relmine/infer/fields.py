@@ -11,7 +11,7 @@ from relmine.sources.catalog import Column, Kind, Table
 from relmine.sources.functions import Expression
 
 _LARGEST_EXACT_FLOAT = 2**53
-_READINGS = {Kind.FLOAT: fn.without_nan, Kind.BOOLEAN: fn.as_truth}
+_READINGS = {Kind.FLOAT: fn.without_nan, Kind.DECIMAL: fn.as_decimal, Kind.BOOLEAN: fn.as_truth}
 
 
 @dataclass(frozen=True, eq=False)

@@ -74,6 +74,8 @@ as_integer = _function(sa.BigInteger, "CAST({0} AS BIGINT)", mysql="CAST({0} AS 
 as_code = _function(sa.Integer, "CAST({0} AS INTEGER)", mysql="CAST({0} AS SIGNED)")
 as_float = _function(sa.Double, "CAST({0} AS DOUBLE)", postgresql="CAST({0} AS DOUBLE PRECISION)")
 without_nan = _function(sa.Double, "nullif({0}, 'NaN')", sqlite="{0}", mysql="{0}")
+as_decimal = _function(sa.types.NullType, "{0}", postgresql="nullif(CAST({0} AS NUMERIC), 'NaN')")
+"""PostgreSQL's `money` becomes a number, and its NaN becomes NULL."""
 as_truth = _function(
     sa.types.NullType,
     "{0}",
@@ -128,7 +130,11 @@ parse_timestamp = _function(
 """The result is NULL where the text is not an ISO date or time. Text with an offset gives the time in UTC."""
 
 as_timestamp = _function(
-    sa.DateTime, "CAST({0} AS TIMESTAMP)", sqlite="datetime({0})", mysql="CAST({0} AS DATETIME)"
+    sa.DateTime,
+    "CAST({0} AS TIMESTAMP)",
+    sqlite="datetime({0})",
+    # The addition turns a date with a day or a month of zero into NULL.
+    mysql="(CAST({0} AS DATETIME) + INTERVAL 0 SECOND)",
 )
 date = _function(sa.Date, "CAST({0} AS DATE)", sqlite="date({0})")
 date_literal = _function(sa.Date, "DATE {0}", mssql="CAST({0} AS DATE)", bigquery="{0}")

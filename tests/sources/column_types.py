@@ -22,8 +22,9 @@ FLAGS = ("true", "false")
 
 
 def _bytes(template):
-    """Sixteen bytes that are not UTF-8. No text is expected for them, only that they differ."""
-    return tuple((template.format(last * 16), None) for last in ("ff", "fe"))
+    """Sixteen bytes that are not UTF-8 are shown as a UUID."""
+    texts = (uuid.strip("'") for uuid in UUIDS)
+    return tuple((template.format(text.replace("-", "")), text) for text in texts)
 
 
 # These serve as keys, labels and attributes.
@@ -44,8 +45,9 @@ NAMES = {
         "BLOB": _bytes("unhex('{}')"),
     },
     SQLITE: {
-        "INTEGER": LARGE,
-        "NUMERIC": LARGE,
+        "BIGINT": LARGE,
+        "INTEGER": SMALL,
+        "NUMERIC": SMALL,
         "DECIMAL(9, 2)": CENTS,
         "REAL": FRACTIONS,
         "TEXT": WORDS,
@@ -86,6 +88,7 @@ NAMES = {
         "UUID": UUIDS,
         "INET6": ("'2001:db8::1'", "'2001:db8::2'"),
         "BINARY(16)": _bytes("X'{}'"),
+        "VARBINARY(8)": (("X'ff'", "0xff"), "'tea'"),
         "BLOB": _bytes("X'{}'"),
     },
     TRINO: {
@@ -106,6 +109,7 @@ NAMES = {
         "Nullable(Int64)": LARGE,
         "UInt64": UNSIGNED,
         "Int128": HUGE,
+        "UInt128": (str(2**128 - 2), str(2**128 - 1)),
         "UInt256": ("1" + "0" * 50, "1" + "0" * 49 + "1"),
         "Decimal(38, 0)": HUGE,
         "Decimal(9, 2)": CENTS,
@@ -156,7 +160,7 @@ OTHER_NUMBERS = {
     DUCKDB: ["DECIMAL(9, 2)", "DECIMAL(38, 20)", "FLOAT", "DOUBLE", "VARCHAR"],
     SQLITE: ["DECIMAL(9, 2)", "REAL", "TEXT", ""],
     POSTGRESQL: ["numeric", "numeric(9, 2)", "numeric(60, 30)", "real", "double precision", "money", "text"],
-    MARIADB: ["DECIMAL(9, 2)", "DECIMAL(65, 30)", "FLOAT", "DOUBLE", "VARCHAR(8)"],
+    MARIADB: ["DECIMAL(9, 2)", "DECIMAL(65, 36)", "FLOAT", "DOUBLE", "VARCHAR(8)"],
     TRINO: ["decimal(9, 2)", "real", "double", "varchar"],
     CLICKHOUSE: ["Decimal(9, 2)", "Decimal(76, 30)", "Float32", "Nullable(Float64)", "String"],
     SPARK: ["DECIMAL(9, 2)", "FLOAT", "DOUBLE", "STRING"],
@@ -181,6 +185,7 @@ TIMES = {
         ("DATETIME(6)", PLAIN),
         ("TIMESTAMP", IN_TOKYO),
         *(("VARCHAR(30)", time) for time in (PLAIN, OFFSET, UTC)),
+        *(("TEXT", time) for time in ("'2025-01-04T01:00:00.5-0330'", "'2025-01-04 18:30:00 +14'")),
     ],
     TRINO: [
         *((type_, PLAIN) for type_ in ("timestamp(0)", "timestamp(12)", "varchar")),

@@ -13,12 +13,17 @@ LINE = {"order_id": "INTEGER", "item": "VARCHAR(8)"}
 def each(cases_by_kind):
     """Run a test on each case of each database, under every engine that the database has."""
     parameters = [
-        pytest.param(kind, engine, case, marks=marks_of(kind), id=f"{kind}-{engine}-{_id(case)}")
+        pytest.param(kind, engine, case, marks=_marks(kind, engine), id=f"{kind}-{engine}-{_id(case)}")
         for kind, cases in cases_by_kind.items()
         for case in (cases.items() if isinstance(cases, dict) else cases)
         for engine in (["auto"] if kind in WAREHOUSES else ["auto", "sql"])
     ]
     return pytest.mark.parametrize(("databases", "engine", "case"), parameters, indirect=["databases"])
+
+
+def _marks(kind, engine):
+    is_slow = engine == "sql" and kind != "spark"
+    return [*marks_of(kind), *[pytest.mark.slow] * is_slow]
 
 
 def _id(case):
@@ -36,8 +41,11 @@ def shown(value):
 
 
 @each(types.NAMES)
-def test_keys_labels_and_attributes(databases, engine, case):
+def test_keys_labels_and_attributes(databases, engine, case, request):
     type_, values = case
+    if (databases.kind, values) == ("sqlite", types.LARGE):
+        reason = "SQLite's numeric attributes are read as doubles"
+        request.applymarker(pytest.mark.xfail(reason=reason, strict=True, raises=AssertionError))
     a, b = map(literal, values)
     source = databases.declaring(
         sold=({"order_id": type_, "product_id": type_, "tag": type_}, [(a, a, a), (a, b, a), (b, a, b)]),
@@ -51,10 +59,6 @@ def test_keys_labels_and_attributes(databases, engine, case):
 
     found = singles(relmine.connect(source, label="mark", attributes=["tag"], bins=["tag=none"], **model))
     first, second = map(shown, values)
-    if first is None:
-        first, second = (
-            name for count in (2, 1) for name in found if found[name] == count and "=" not in name
-        )
     assert found == {first: 2, second: 1, f"tag={first}": 1, f"tag={second}": 1}
 
 

@@ -36,7 +36,7 @@ def test_a_bit_is_a_flag(databases, engine):
     rows = [(1, "'tea'", 1), (2, "'tea'", 1), (3, "'tea'", 0)]
     source = databases.declaring(sold=({"order_id": "INT", "item": "TEXT", "gift": "BIT(1)"}, rows))
     found = singles(relmine.connect(source, attributes=["gift"], engine=engine))
-    assert found == {"tea": 3, "gift=1": 2, "gift=0": 1}
+    assert found == {"tea": 3, "gift=true": 2, "gift=false": 1}
 
 
 @on_each

@@ -13,7 +13,7 @@ from relmine.deferred import deferred
 from relmine.errors import RelmineError
 from relmine.observer import Observer
 from relmine.sources.catalog import MOMENTS, Column, Kind, Table
-from relmine.sources.functions import Expression
+from relmine.sources.functions import Expression, as_decimal
 from relmine.sources.servers.base import ServerDatabase
 from relmine.sources.servers.listing import tables_of
 
@@ -85,7 +85,7 @@ class PostgreSQLDatabase(ServerDatabase):
 
     def portable(self, value: Expression, column: Column) -> Expression:
         if column.kind is Kind.DECIMAL:
-            return sa.func.nullif(sa.cast(value, sa.Numeric()), sa.literal_column("'NaN'"))
+            return as_decimal(value)
         if column.kind in MOMENTS:
             # A date of `infinity` stands for "never", and no driver can give it.
             return sa.case((sa.func.isfinite(value), value))
