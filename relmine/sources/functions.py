@@ -11,7 +11,7 @@ from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
-from relmine.sources.binary import spelled_bytes
+from relmine.sources.binary import PRINTABLE, spelled_bytes
 
 Expression: TypeAlias = sa.ColumnElement[Any]
 
@@ -47,12 +47,26 @@ _cast_to_text = _function(
     mysql="(CONVERT({0} USING utf8mb4) COLLATE utf8mb4_0900_bin)",
     mariadb="(CONVERT({0} USING utf8mb4) COLLATE utf8mb4_nopad_bin)",
 )
+_hexadecimal = _function(
+    sa.String,
+    "lower(hex({0}))",
+    postgresql="encode({0}, 'hex')",
+    sqlite="lower(nullif(hex({0}), ''))",
+    mysql="lower(hex(CAST({0} AS BINARY)))",
+)
+_printable_text = _function(
+    sa.String,
+    f"CASE WHEN regexp_matches(lower(hex({{0}})), '{PRINTABLE}') THEN decode({{0}}) END",
+    postgresql=f"CASE WHEN encode({{0}}, 'hex') ~ '{PRINTABLE}' THEN convert_from({{0}}, 'UTF8') END",
+    sqlite=f"CASE WHEN lower(hex({{0}})) REGEXP '{PRINTABLE}' THEN CAST({{0}} AS TEXT) END",
+    mysql=f"CASE WHEN lower(hex(CAST({{0}} AS BINARY))) REGEXP '{PRINTABLE}' THEN CONVERT({{0}} USING utf8mb4) END",
+)
 
 
 def as_text(value: Expression) -> Expression:
     """Cast to text that compares by code point, whatever the column's type and collation."""
     if isinstance(value.type, sa.LargeBinary):
-        value = spelled_bytes(value)
+        value = spelled_bytes(_hexadecimal(value), _printable_text(value))
     return value if isinstance(value.type, ExactText) else _cast_to_text(value)
 
 
@@ -60,6 +74,16 @@ as_integer = _function(sa.BigInteger, "CAST({0} AS BIGINT)", mysql="CAST({0} AS 
 as_code = _function(sa.Integer, "CAST({0} AS INTEGER)", mysql="CAST({0} AS SIGNED)")
 as_float = _function(sa.Double, "CAST({0} AS DOUBLE)", postgresql="CAST({0} AS DOUBLE PRECISION)")
 without_nan = _function(sa.Double, "nullif({0}, 'NaN')", sqlite="{0}", mysql="{0}")
+as_decimal = _function(sa.types.NullType, "{0}", postgresql="nullif(CAST({0} AS NUMERIC), 'NaN')")
+"""PostgreSQL's `money` becomes a number, and its NaN becomes NULL."""
+as_truth = _function(
+    sa.types.NullType,
+    "{0}",
+    sqlite="CASE WHEN typeof({0}) <> 'text' THEN {0} <> 0 "
+    "WHEN lower({0}) IN ('t', 'true', 'y', 'yes', 'on', '1') THEN 1 "
+    "WHEN lower({0}) IN ('f', 'false', 'n', 'no', 'off', '0') THEN 0 END",
+)
+"""SQLite has no type for true and false, so programs also store words in a BOOLEAN column."""
 
 parse_number = _function(
     sa.Double,
@@ -76,6 +100,10 @@ ZONE_SUFFIX = (
 _TEXT = "CAST({0} AS VARCHAR)"
 # DuckDB's cast takes no space before an offset.
 _INSTANT = f"TRY_CAST(replace(replace({_TEXT}, ' +', '+'), ' -', '-') AS TIMESTAMPTZ)"
+# MariaDB's cast drops an offset, so it is taken off by hand. A zone's name gives NULL.
+_OFFSET = "'(Z|UTC|GMT|[+-][0-9][0-9](:?[0-9][0-9])?) *$'"
+_HHMM = f"rpad(regexp_replace(nullif(regexp_substr({{0}}, {_OFFSET}), ''), '[^0-9+-]', ''), 5, '0')"
+_MYSQL_INSTANT = f"CAST(regexp_replace({{0}}, {_OFFSET}, '') AS DATETIME) - INTERVAL insert({_HHMM}, 4, 0, ':') HOUR_MINUTE"
 
 
 def _timestamp_or(instant_in_utc: str) -> str:
@@ -93,14 +121,20 @@ parse_timestamp = _function(
     spark=_timestamp_or(
         f"timestampadd(MICROSECOND, unix_micros({_INSTANT}), CAST('1970-01-01' AS TIMESTAMP))"
     ),
-    postgresql=f"CASE WHEN {{0}} ~ {_ISO_DATE} THEN timezone('UTC', CAST({{0}} AS TIMESTAMPTZ)) END",
+    postgresql=f"CASE WHEN {{0}} ~ {_ISO_DATE} THEN CASE WHEN {{0}} ~ '{ZONE_SUFFIX}' "
+    "THEN timezone('UTC', CAST({0} AS TIMESTAMPTZ)) ELSE CAST({0} AS TIMESTAMP) END END",
     sqlite="CASE WHEN {0} GLOB '[0-9][0-9][0-9][0-9]-*' THEN datetime({0}) END",
-    mysql=f"CASE WHEN {{0}} REGEXP {_ISO_DATE} THEN CAST({{0}} AS DATETIME) END",
+    mysql=f"CASE WHEN {{0}} REGEXP {_ISO_DATE} THEN CASE WHEN {{0}} REGEXP '{ZONE_SUFFIX}' "
+    f"THEN {_MYSQL_INSTANT} ELSE CAST({{0}} AS DATETIME) END END",
 )
 """The result is NULL where the text is not an ISO date or time. Text with an offset gives the time in UTC."""
 
 as_timestamp = _function(
-    sa.DateTime, "CAST({0} AS TIMESTAMP)", sqlite="datetime({0})", mysql="CAST({0} AS DATETIME)"
+    sa.DateTime,
+    "CAST({0} AS TIMESTAMP)",
+    sqlite="datetime({0})",
+    # The addition turns a date with a day or a month of zero into NULL.
+    mysql="(CAST({0} AS DATETIME) + INTERVAL 0 SECOND)",
 )
 date = _function(sa.Date, "CAST({0} AS DATE)", sqlite="date({0})")
 date_literal = _function(sa.Date, "DATE {0}", mssql="CAST({0} AS DATE)", bigquery="{0}")

@@ -31,6 +31,8 @@ class SQLiteDatabase(ServerDatabase):
         with ExitStack() as stack:
             driver = _open(stack.enter_context(safe_to_open(source)) if isinstance(source, Path) else source)
             remove_copy = stack.pop_all().close
+        # SQLite does not check that text is UTF-8, and one bad cell must not stop a command.
+        driver.text_factory = lambda text: text.decode(errors="backslashreplace")
         driver.create_function("bit_count", 1, int.bit_count, deterministic=True)
         super().__init__(sa.create_engine("sqlite://", creator=lambda: driver).connect(), observer)
         self.on_close(remove_copy)
@@ -86,7 +88,9 @@ class SQLiteDatabase(ServerDatabase):
         first = sa.select(sa.func.typeof(value)).where(value.is_not(None)).limit(100)
         storage = {kind for (kind,) in self._run(self.compile(first))}
         found = next((name for name in ("text", "real", "integer") if name in storage), "")
-        return replace(column, kind=_KIND_OF_STORAGE.get(found, column.kind))
+        if "blob" in storage:
+            return replace(column, kind=Kind.OTHER, is_binary=True)
+        return replace(column, kind=_KIND_OF_STORAGE.get(found, column.kind), is_binary=False)
 
     def _interrupt(self) -> None:
         self._driver.interrupt()
