@@ -16,16 +16,22 @@ def shell_command(
     arguments: Sequence[click.Argument],
     groups: Sequence[type[Options]],
 ) -> click.Command:
-    """Make a command that calls the function with its arguments, and then with one object for each group."""
+    """Make a command that calls the function with its arguments, and then with one object for each group.
+
+    An option that several groups declare belongs to the first of them.
+    """
 
     def callback(**values: Any) -> None:
         given = {name: value for name, value in values.items() if value not in (None, (), False)}
         chosen = [
-            group.of({each.name: given.get(each.name) for each in group.declared()}) for group in groups
+            group.of({each.name: given.pop(each.name, None) for each in group.declared()}) for group in groups
         ]
         function(*(values[str(argument.name)] for argument in arguments), *chosen)
 
-    options = [_option(declared) for group in groups for declared in group.declared()]
+    first: dict[str, Field[Any]] = {}
+    for declared in (each for group in groups for each in group.declared()):
+        first.setdefault(declared.name, declared)
+    options = map(_option, first.values())
     return click.Command(name, callback=callback, params=[*arguments, *options], help=function.__doc__)
 
 

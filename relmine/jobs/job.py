@@ -28,7 +28,19 @@ from relmine.sources.locate import is_url, locate
 from relmine.wording import listed, suggestion
 
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
-_PATHS = ("source", "store", "model", "with_files", "with", "output", "test", "save", "apply", "plot")
+_PATHS = (
+    "source",
+    "store",
+    "model",
+    "with_files",
+    "with",
+    "output",
+    "test",
+    "save",
+    "apply",
+    "plot",
+    "measure",
+)
 # One snapshot serves every step, so only the job can say how it is read.
 _FOR_THE_WHOLE_JOB = (
     "with_files",
@@ -115,12 +127,12 @@ def _step(values: dict[str, Any], job: Job) -> Step:
     _check_keys(values, [declared, ConnectOptions], ["command", "name"])
     if shared := [key for key in _FOR_THE_WHOLE_JOB if key in values]:
         raise InputError(f"{shared[0]} belongs under [model].")
-    options = declared.of({each.name: values.get(each.name) for each in fields(declared)})
+    options = declared.of({each.name: values.pop(each.name, None) for each in fields(declared)})
     model = overruled(
         job.model, ConnectOptions.of({each.name: values.get(each.name) for each in fields(ConnectOptions)})
     )
-    if "test" in values:
-        locate(values["test"])
+    if test := options.given().get("test"):
+        locate(test)
     if job.settings.window and (model.since or model.until):
         raise InputError("window sets since and until. Give one or the other.")
     taken = [step.name for step in job.steps]
