@@ -1,5 +1,7 @@
 from .api import Dataset as Dataset
 from .api import connect as connect
+from .commands.audience.result import Audience as Audience
+from .commands.audience.result import Campaign as Campaign
 from .commands.cluster.result import Clusters as Clusters
 from .commands.correlate.result import Correlations as Correlations
 from .commands.discover.result import Findings as Findings
