@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from relmine.caller import setting, settings
 from relmine.errors import InputError, NotReadError
-from relmine.infer import candidates, locations, roles
+from relmine.infer import candidates, locations, retirement, roles
 from relmine.infer.attributes import Attribute, attribute
 from relmine.infer.bins import CATEGORY, specs_by_name
 from relmine.infer.expressions import resolve
@@ -80,6 +80,12 @@ class Extras:
         label = roles.label(self._scope, key)
         return key, label and as_text(label)
 
+    @cached_property
+    def retired(self) -> Field | None:
+        """This is 1 on the lines of a product that the catalogue marks as no longer sold."""
+        mark = retirement.retired_mark(self._scope, self.product[0]) if self.product else None
+        return mark if mark and can_join(self._scope, mark) else None
+
     def levels_beside(self, item: Field) -> list[Field]:
         """Return the columns other than the item's own that could group the items."""
         for group in self._level_groups:
@@ -130,7 +136,7 @@ class Extras:
         """Yield whatever a command could choose by itself, for a snapshot to read."""
         offered = [*self.possible_attributes, self.age_from_birth, *self._attributes.values()]
         yield from (each.source for each in offered if each and each.source)
-        yield from filter(None, self.product or ())
+        yield from filter(None, (*(self.product or ()), self.retired))
         for level in self.levels_beside(self._item):
             yield level
             yield from self.levels_beside(level)

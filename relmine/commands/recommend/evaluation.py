@@ -1,98 +1,127 @@
 """A recommender that knows the earlier baskets is asked to guess a hidden item of each later one."""
 
-from itertools import groupby
-from operator import itemgetter
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
-import sqlalchemy as sa
 
-from relmine.arrays import table_of
+from relmine.arrays import Floats, Ints, table_of
 from relmine.baskets.baskets import Baskets
-from relmine.commands.recommend.ranker import Ranker
+from relmine.baskets.purchases import Purchases, purchases_of
+from relmine.commands.recommend.knowledge import Knowledge, Queries
+from relmine.commands.recommend.links import affordable, core_of
+from relmine.commands.recommend.ranker import Scorer, in_pieces
+from relmine.commands.recommend.weights import SITUATIONS, Situation, in_situation, questions
 from relmine.errors import InputError
-from relmine.sources import functions as fn
+from relmine.mining import sparse
+from relmine.mining.ease import ease_weights
+from relmine.mining.sparse import Sparse
 from relmine.wording import counted
 
 _TRAINING_SHARE = 0.8
 _OFFERS = 5
 _MOST_TESTED = 50_000
+_MOST_FOR_TUNING = 3000
+_RIDGES = (30, 150, 750)
 
-
-class _Question(NamedTuple):
-    shown: list[int]
-    customer: int
-    hidden: int
+Method = Callable[[Queries], tuple[Ints, Ints]]
+"""A method returns the basket and the item of each of its offers."""
 
 
 def evaluate(baskets: Baskets) -> tuple[pa.Table, list[str]]:
-    """Return the hit rate of each method, and notes on how it was measured."""
-    rows = baskets.rows
-    place = fn.numbered(sa.case((rows.c.time.is_(None), 0), else_=1), rows.c.time, rows.c.basket).label(
-        "place"
-    )
-    ordered = baskets.database.keep(
-        sa.select(rows.c.basket, rows.c.customer, place), "ordered", "Order the baskets", ["basket"]
-    )
-    cut = int(baskets.total * _TRAINING_SHARE)
-    earlier = baskets.lines.without_baskets(
-        sa.select(ordered.c.basket).where(ordered.c.place >= cut), "to be tested"
-    )
-    ranker = Ranker(baskets.on(earlier), with_history=True)
-    questions = _questions(baskets, ordered, cut, ranker)
-    if not questions:
+    """Return the hit rate and the coverage of each method, and notes on how they were measured."""
+    purchases = purchases_of(baskets)
+    earlier, later = _split(purchases)
+    earlier = affordable(earlier)
+    asked, hidden = questions(later, _MOST_TESTED)
+    if not len(hidden) or not earlier.bought.nnz:
         raise InputError("cannot evaluate: none of the latest 20% of baskets holds two items.")
+    has_customers = bool(earlier.buyer.any())
+    baskets.observer.stage("Learn from the earlier baskets")
+    situations = [each for each in SITUATIONS if each.has_basket and has_customers >= each.has_customer]
+    scorer = Scorer(earlier, np.zeros(len(baskets.items), bool), situations)
+    known = scorer.known
+    asked = known.with_known_buyers(asked)
 
-    def hits(knows_customer: bool, by_rules: bool) -> int:
-        customers = [each.customer if knows_customer else 0 for each in questions]
-        ranked = ranker.rank([each.shown for each in questions], customers, _OFFERS, by_rules)
-        hidden = np.array([each.hidden for each in questions])
-        return int(((ranked[:, :, 0] == hidden[:, None]) & (ranked[:, :, 1] > 0)).sum())
+    def rules(knows_customer: bool, own: Queries) -> tuple[Ints, Ints]:
+        found = scorer.offers(in_situation(own, Situation(True, knows_customer)), _OFFERS)
+        return found.basket, found.item
 
-    found = {}
-    if ranker.customers:
-        found["rules with the customer"] = hits(knows_customer=True, by_rules=True)
-        found["own favourites"] = hits(knows_customer=True, by_rules=False)
-    found["rules"] = hits(knows_customer=False, by_rules=True)
-    found["best sellers"] = hits(knows_customer=False, by_rules=False)
-    counts = np.array(list(found.values()))
+    methods: dict[str, Method] = {}
+    if has_customers:
+        methods["rules with the customer"] = partial(rules, True)
+        methods["own favourites"] = partial(_by_habit, known, True)
+    methods["rules"] = partial(rules, False)
+    methods["EASE"] = _tuned_ease(earlier)
+    methods["best sellers"] = partial(_by_habit, known, False)
+    baskets.observer.stage("Guess the hidden items")
+    hits, offered = np.array([_score(method, asked, hidden) for method in methods.values()]).T
     note = (
-        f"Learned from the {'earlier' if baskets.model.time else 'first'} {counted(cut, 'basket')}. Hid one item in "
-        f"each of {counted(len(questions), 'later basket')}; a hit has it among the best {_OFFERS}."
+        f"Learned from {'the earlier' if baskets.model.time else 'a random'} {counted(earlier.total, 'basket')}. Hid one item "
+        f"in each of {counted(len(hidden), 'other basket')}; a hit has it among the best {_OFFERS}. "
+        "Coverage is the share of the products that were offered at all."
     )
-    return table_of({"method": list(found), "hit_rate": counts / len(questions), "hits": counts}), [
-        *ranker.notes,
-        note,
-    ]
+    table = {
+        "method": list(methods),
+        "hit_rate": hits / len(hidden),
+        "hits": hits,
+        "coverage": offered / np.count_nonzero(known.counts),
+    }
+    return table_of(table), [*earlier.notes, note]
 
 
-def _questions(baskets: Baskets, ordered: sa.FromClause, cut: int, ranker: Ranker) -> list[_Question]:
-    items = baskets.items
-    held = baskets.database.step(baskets.coding.held(), "held")
-    step = 1 + (baskets.total - cut) // _MOST_TESTED
-    later = sa.select(ordered.c.place, ordered.c.customer, held.c.item).join_from(
-        ordered, held, held.c.basket == ordered.c.basket
-    )
-    later = later.where(
-        ordered.c.place >= cut, ordered.c.place % step == 0, held.c.item.between(0, len(items.in_order) - 1)
-    )
-    lines = baskets.database.rows(
-        later.distinct().order_by(ordered.c.place, held.c.item), "Fetch the later baskets"
-    )
-    chance = np.random.default_rng(0)
-    questions = []
-    for (_, customer), rows in groupby(lines, itemgetter(0, 1)):
-        own = items.in_order[[code for _, _, code in rows]]
-        bought = own[items.is_product[own]]
-        if len(bought) > 1:
-            secret = bought[chance.integers(len(bought))]
-            hidden = max(ranker.translated(items, [secret]), default=-1)
-            questions.append(
-                _Question(
-                    ranker.translated(items, own[own != secret]),
-                    ranker.customers.get(str(customer), 0),
-                    hidden,
-                )
-            )
-    return questions
+def _split(purchases: Purchases) -> tuple[Purchases, Purchases]:
+    cut = int(purchases.total * _TRAINING_SHARE)
+    return purchases.where(slice(cut)), purchases.where(slice(cut, None))
+
+
+def _score(method: Method, asked: Queries, hidden: Ints) -> tuple[int, int]:
+    """Return the number of hits, and of different items offered."""
+
+    def piece(first: int, own: Queries) -> tuple[int, Ints]:
+        basket, item = method(own)
+        return int((hidden[first + basket] == item).sum()), item
+
+    hits, items = zip(*in_pieces(asked, _OFFERS, piece), strict=True)
+    return sum(hits), int(np.count_nonzero(np.bincount(np.concatenate(items))))
+
+
+def _by_habit(known: Knowledge, knows_customer: bool, asked: Queries) -> tuple[Ints, Ints]:
+    """Offer what the customer bought most often, if they are known, and then the best sellers."""
+    sellers = core_of(known.counts)[: _OFFERS + sparse.lengths(asked.bought).max(initial=0)]
+    rows = np.repeat(np.arange(len(asked.buyer)), len(sellers))
+    scores = sparse.sparse(rows, np.tile(sellers, len(asked.buyer)), 1e-9, asked.bought.shape)
+    scores += known.history[asked.buyer * knows_customer]
+    is_held = sparse.at(asked.bought, sparse.rows_of(scores), scores.indices) > 0
+    ranked = sparse.with_values(scores, (scores.data + known.share[scores.indices]) * ~is_held)
+    best = sparse.best_of_rows(ranked, _OFFERS)
+    return sparse.rows_of(best), best.indices
+
+
+def _tuned_ease(purchases: Purchases) -> Method:
+    """Return EASE as it was published, on the commonest products, with the ridge that does best on held-back baskets."""
+    core = core_of(purchases.counts)
+    first, last = _split(purchases)
+    asked, hidden = questions(last, _MOST_FOR_TUNING)
+    gram = _gram(first.bought[:, core])
+
+    def hits(ridge: int) -> int:
+        return _score(partial(_by_weights, core, ease_weights(gram, ridge)), asked, hidden)[0]
+
+    ridge = max(_RIDGES, key=hits)
+    return partial(_by_weights, core, ease_weights(gram + _gram(last.bought[:, core]), ridge))
+
+
+def _gram(bought: Sparse) -> Floats:
+    return (bought.T @ bought).toarray()
+
+
+def _by_weights(core: Ints, weights: Floats, asked: Queries) -> tuple[Ints, Ints]:
+    held = asked.bought[:, core]
+    scores = held @ weights
+    scores[sparse.rows_of(held), held.indices] = -np.inf
+    first = max(len(core) - _OFFERS, 0)
+    best = np.argpartition(scores, first, axis=1)[:, first:]
+    basket, place = np.nonzero(np.isfinite(np.take_along_axis(scores, best, axis=1)))
+    return basket, core[best[basket, place]]

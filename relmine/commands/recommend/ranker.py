@@ -1,118 +1,121 @@
 """A ranker puts the offers for baskets in order. Once it is made, it needs no database."""
 
-from collections.abc import Iterable, Sequence
-from itertools import combinations
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
 
-from relmine.arrays import Floats, offsets_of, table_of
+from relmine.arrays import Flags, Floats, Ints, table_of, to_arrow
 from relmine.baskets.baskets import Baskets
-from relmine.baskets.items import Items
-from relmine.baskets.outsized import usual_size
-from relmine.baskets.reading import without_large_baskets
-from relmine.commands.recommend.offers import (
-    DOUBT,
-    Queries,
-    best_offers,
-    learn_history,
-    learn_offers,
-    trust_in_rules,
-)
-from relmine.mining.threads import in_parallel, weighted_ranges
-from relmine.wording import counted, listed, percent
+from relmine.baskets.lines import remembered
+from relmine.baskets.purchases import Purchases, customer_keys, purchases_of
+from relmine.commands.recommend.knowledge import NO_ITEM, Knowledge, Queries
+from relmine.commands.recommend.links import affordable
+from relmine.commands.recommend.reasons import reasons
+from relmine.commands.recommend.retired import is_marked_retired, retired_notes
+from relmine.commands.recommend.weights import Situation, choose_weights
+from relmine.mining import sparse
+from relmine.mining.threads import cut_evenly, in_parallel
+from relmine.observer import Observer
+
+T = TypeVar("T")
+
+# One piece of the baskets has about this many candidates.
+_PIECE_CELLS = 200_000
+
+
+class Offers(NamedTuple):
+    """Each entry is one offer. They are in order of basket, and then best first."""
+
+    basket: Ints
+    rank: Ints
+    item: Ints
+    score: Floats
+
+
+class Scorer:
+    """A scorer knows only numbers. It is ready for baskets in the given situations."""
+
+    def __init__(self, purchases: Purchases, is_retired: Flags, situations: Sequence[Situation]) -> None:
+        self._weights = choose_weights(purchases, list(situations))
+        self.known = Knowledge(purchases, is_retired, any(each.has_customer for each in situations))
+
+    def offers(self, queries: Queries, top: int) -> Offers:
+        items, clues = self.known.clues(queries, top)
+        has_basket = sparse.lengths(queries.bought) > 0
+        scores = np.zeros(items.shape)
+        for situation, weights in self._weights.items():
+            is_so = (has_basket == situation.has_basket) & ((queries.buyer > 0) == situation.has_customer)
+            if is_so.any():
+                scores[is_so] = weights.chances(items[is_so], type(clues)(*(each[is_so] for each in clues)))
+        # Candidates come best seller first, which settles ties.
+        order = np.argsort(-np.where(items == NO_ITEM, -1, scores), axis=1, kind="stable")[:, :top]
+        best = np.take_along_axis(items, order, axis=1)
+        basket, place = np.nonzero(best != NO_ITEM)
+        return Offers(basket, place + 1, best[basket, place], scores[basket, order[basket, place]])
+
+
+def in_pieces(
+    queries: Queries, top: int, work: Callable[[int, Queries], T], observer: Observer | None = None
+) -> list[T]:
+    """Give `work` each piece of the baskets, with the number of its first."""
+    count = len(queries.buyer)
+    spans = cut_evenly(count, max(1, min(count, count * max(top * 4, 150) // _PIECE_CELLS)))
+    return in_parallel(lambda span: work(span[0], queries.where(slice(*span))), spans, observer)
 
 
 class Ranker:
     """`items` has each item's number under every name that it goes by, and `customers` each customer's."""
 
-    def __init__(self, baskets: Baskets, with_history: bool) -> None:
-        self.notes = []
-        if usual := usual_size(baskets):
-            baskets = baskets.on(without_large_baskets(baskets.lines, usual))
-            self.notes.append(
-                f"Learned from baskets of up to {usual} items; the few larger ones would hold most pairs."
-            )
+    def __init__(self, baskets: Baskets, situations: Sequence[Situation]) -> None:
+        purchases = affordable(purchases_of(baskets))
         baskets.observer.stage("Learn what goes together")
         items = baskets.items
-        self._offers, self._sides = learn_offers(baskets)
-        self._history, self.customers = learn_history(baskets, with_history)
-        self._side_of = {held: side for side, held in enumerate(self._sides)}
+        self._scorer = Scorer(purchases, is_marked_retired(baskets), situations)
+        known = self._scorer.known
+        self.notes = [*purchases.notes, *retired_notes(items, ~known.is_offered & (known.counts > 0))]
+        has_customers = baskets.model.customer and any(each.has_customer for each in situations)
+        keys = customer_keys(baskets).to_pylist() if has_customers else []
+        self.customers = {str(key): number for number, key in enumerate(keys, start=1)}
         self._is_product = items.is_product
-        self._total = baskets.total
-        self._popularity = items.counts / (baskets.total + DOUBT)
-        self._trust = trust_in_rules(self._history, self._popularity)
         self._labels = items.labels
-        self._item_of = items.by_identity
+        self._keys = items.key_array(np.arange(len(items)))
         self.items = {
             names[item]: item for names in reversed(items.spellings) for item in items.in_order.tolist()
         }
 
-    def rank(
-        self, baskets: Sequence[Sequence[int]], customers: Sequence[int], top: int, by_rules: bool = True
-    ) -> Floats:
-        """Without rules, the ranking is by the customer's own favourites and then by best sellers."""
-        met = [self._sides_met(items) for items in baskets]
-        sides = np.fromiter((side for own in met for side in own), np.int64)
-        queries = Queries(
-            offsets_of(np.fromiter(map(len, met), np.int64)), sides, np.array(customers, np.int64)
-        )
-        offers = self._offers
-        if not by_rules:
-            offers = offers._replace(offsets=np.minimum(offers.offsets, offers.offsets[1]))
-        out = np.zeros((len(baskets), max(1, min(top or len(self._labels), len(self._labels))), 5))
-        steps = 5 * np.diff(offsets_of(np.diff(offers.offsets)[sides])[queries.offsets]) + 100
-        run = best_offers.sized(int(steps.sum()) + out.size)
-        trust = self._trust if by_rules else 1.0
-        in_parallel(
-            lambda piece: run(offers, self._history, queries, self._popularity, trust, out, *piece),
-            weighted_ranges(steps),
-        )
-        return out
+    def table(
+        self, baskets: Sequence[Sequence[int]], customers: Sequence[int], top: int, observer: Observer | None = None
+    ) -> pa.Table:
+        """Return the best offers for each basket of item numbers, or all offers where `top` is 0."""
+        known = self._scorer.known
+        top = min(top or len(self._labels), len(self._labels)) or 1
+        rows = np.repeat(np.arange(len(baskets)), np.fromiter(map(len, baskets), np.int64))
+        items = np.fromiter((item for own in baskets for item in own), np.int64)
+        held = sparse.sparse(rows, items, 1, (len(baskets), len(self._labels)))
+        is_product = self._is_product[held.indices]
+        queries = Queries(sparse.kept(held, is_product), sparse.kept(held, ~is_product), np.array(customers, int))
 
-    def table(self, baskets: Sequence[Sequence[int]], customers: Sequence[int], top: int) -> pa.Table:
-        ranked = self.rank(baskets, customers, top)
-        number, place = np.nonzero(ranked[:, :, 1])
-        item, _, side, both, own = (
-            ranked[number, place].astype(np.int64).T.tolist() if len(number) else [[]] * 5
-        )
-        visits = self._history.visits[np.array(customers, int)[number]].tolist()
-        return table_of(
-            {
-                "basket": number,
-                "item": [self._labels[n] for n in item],
-                "score": ranked[number, place, 1],
-                "because": [self._because(*row) for row in zip(item, side, both, own, visits, strict=True)],
-            }
-        )
+        def piece(first: int, own: Queries) -> pa.Table:
+            found = self._scorer.offers(own, top)
+            return table_of(
+                {
+                    "basket": found.basket + first,
+                    "rank": found.rank,
+                    "item": [self._labels[item] for item in found.item.tolist()],
+                    "item_key": self._keys.take(to_arrow(found.item)),
+                    "score": found.score,
+                    "because": reasons(known, self._labels, own, found.basket, found.item),
+                }
+            )
 
-    def translated(self, other: Items, numbers: Iterable[int]) -> list[int]:
-        """Return our numbers for the items of other baskets, without those that were never seen here."""
-        identities = (other.identities[item] for item in numbers)
-        return sorted({self._item_of[each] for each in identities if each in self._item_of})
+        return pa.concat_tables(in_pieces(known.with_known_buyers(queries), top, piece, observer))
 
     def known(self, names: Iterable[Any]) -> list[int]:
         return sorted({self.items[name] for name in map(str, names) if name in self.items})
 
-    def _sides_met(self, items: Sequence[int]) -> list[int]:
-        products = [item for item in items if self._is_product[item]]
-        values = [item for item in items if not self._is_product[item]]
-        segments = (part for length in (1, 2, 3) for part in combinations(values, length))
-        lefts = (
-            tuple(sorted((*segment, *product))) for segment in segments for product in [(), *zip(products)]
-        )
-        return [0, *(item + 1 for item in products), *filter(None, map(self._side_of.get, lefts))]
 
-    def _because(self, item: int, side: int, both: int, own: int, visits: int) -> str:
-        if side:
-            left, baskets = (
-                [self._labels[n] for n in sorted(self._sides[side], key=self._is_product.__getitem__)],
-                self._offers.left_count[side],
-            )
-            reason = f"{listed(left)} → {self._labels[item]} in {both:,} of {counted(baskets, 'basket')}"
-        else:
-            reason = (
-                f"in {percent(self._popularity[item] * (self._total + DOUBT) / self._total)} of all baskets"
-            )
-        return f"{reason}; in {own:,} of this customer's {visits:,}" if own else reason
+@remembered
+def ranker_of(baskets: Baskets, *situations: Situation) -> Ranker:
+    return Ranker(baskets, situations)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from relmine.arrays import Floats, Ints, to_numpy
+from relmine.arrays import Floats, Ints, concatenated_ranges, offsets_of, to_numpy
 from relmine.mining.bitmap.fetch import hashes, locate
 from relmine.mining.bitmap.part import Part
 
@@ -31,6 +31,15 @@ class Visits(NamedTuple):
 
     def where(self, chosen: Ints | slice) -> "Visits":
         return Visits(self.items, *(column[chosen] for column in self[1:]))
+
+
+def compacted(first_day: int, least_draw: float, visits: Visits) -> list[Visits]:
+    """Return the visits from this day and draw on, with their items end to end, as a list that adds to others."""
+    chosen = visits.where(np.flatnonzero((visits.day >= first_day) & (visits.draw >= least_draw)))
+    sizes = chosen.ends - chosen.starts
+    offsets = offsets_of(sizes)
+    items = chosen.items[concatenated_ranges(chosen.starts, sizes)]
+    return [chosen._replace(items=items, starts=offsets[:-1], ends=offsets[1:])]
 
 
 def visits_of(part: Part, number_of_code: Ints, rows: pa.Table) -> Visits:

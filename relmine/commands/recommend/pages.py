@@ -1,0 +1,145 @@
+"""Every product's page gets the offers that go with that product, and no offer gets too many pages."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from relmine.arrays import Flags, Floats, Ints, offsets_of, table_of
+from relmine.baskets.baskets import Baskets
+from relmine.baskets.groupings import NO_GROUP, Grouping, groupings_of
+from relmine.baskets.lines import remembered
+from relmine.baskets.purchases import purchases_of
+from relmine.commands.recommend.links import affordable
+from relmine.commands.recommend.partners import Partners, Voting
+from relmine.commands.recommend.reasons import pair_reason
+from relmine.commands.recommend.retired import has_stopped_selling, is_marked_retired, retired_notes
+from relmine.mining import sparse
+from relmine.mining.sparse import Sparse
+from relmine.wording import counted
+
+_MOST_PAGES = 0.1
+_MOST_LEVELS = 2
+# A page has this many times as many candidates as places, in case some have their fill of pages.
+_SPARE = 3
+_MOST_INHERITED = 50
+
+
+class Pages(NamedTuple):
+    table: pa.Table
+    notes: list[str]
+
+
+@remembered
+def product_pages(baskets: Baskets, top: int) -> Pages:
+    """Return the best `top` offers for each product, or all for 0. The best seller's page comes first."""
+    purchases = affordable(purchases_of(baskets))
+    items = baskets.items
+    is_retired = items.is_product & (is_marked_retired(baskets) | has_stopped_selling(purchases))
+    baskets.observer.stage("Find each product's partners")
+    voting = Voting(purchases, items.is_product & ~is_retired)
+    most = _SPARE * top or len(items)
+    groupings = groupings_of(baskets)[:_MOST_LEVELS]
+    sources: list[tuple[Grouping, Partners]] = []
+    for grouping in reversed(groupings):
+        inherited = _inherited(grouping.group, len(grouping.names), sources)
+        sources.insert(0, (grouping, voting.of_groups(grouping, inherited, min(most, _MOST_INHERITED))))
+    partners = voting.of_products(_inherited(np.arange(len(items)), len(items), sources), most)
+    page = sparse.rows_of(partners.score)
+    order = np.lexsort((-partners.score.indices, -partners.score.data, -page))
+    offered = order[_shared_out(page[order], partners.score.indices[order], partners.score.data[order], top)]
+    page = page[offered]
+    item = partners.score.indices[offered]
+    table = table_of(
+        {
+            "for": items.label_array(page),
+            "for_key": items.key_array(page),
+            "rank": _ranks(page, np.ones(len(page), bool)),
+            "item": items.label_array(item),
+            "item_key": items.key_array(item),
+            "score": partners.score.data[offered].astype(float),
+            "because": _reasons(baskets, partners, offered, sources),
+        }
+    )
+    notes = [*purchases.notes, *retired_notes(items, is_retired)]
+    if bare := len(items.products) - np.count_nonzero(np.bincount(page)):
+        notes.append(f"Nothing goes with {counted(int(bare), 'product')} clearly enough to be offered.")
+    return Pages(table, notes)
+
+
+def _inherited(group: Ints, groups: int, sources: list[tuple[Grouping, Partners]]) -> Sparse:
+    """Give each group the partners of the finest coarser group that its best seller is in."""
+    found = sparse.sparse(group[:0], group[:0], 0, (groups, len(group)))
+    members = np.flatnonzero(group != NO_GROUP)
+    seller = np.zeros(groups, np.int64)
+    seller[group[members]] = members
+    is_waiting = np.ones(groups, bool)
+    for grouping, partners in sources:
+        parent = grouping.group[seller]
+        heirs = np.flatnonzero(is_waiting & (parent != NO_GROUP))
+        found += sparse.sparse(heirs, parent[heirs], 1, (groups, len(grouping.names))) @ partners.excess
+        is_waiting[heirs] = False
+    return found
+
+
+def _ranks(page: Ints, is_counted: Flags) -> Ints:
+    """Number the counted entries of each page from 1. A page's entries are together."""
+    running = offsets_of(is_counted)
+    is_first = np.diff(page, prepend=-1) != 0
+    return running[1:] - np.maximum.accumulate(np.where(is_first, running[:-1], 0))
+
+
+def _shared_out(page: Ints, item: Ints, score: Floats, top: int) -> Flags:
+    """Choose each page's best entries. An item that is on too many pages stays on those where it scores highest."""
+    is_left = np.ones(len(page), bool)
+    if not top:
+        return is_left
+    # In a small catalogue an even share would be more than a tenth already.
+    limit = max(int(_MOST_PAGES * np.count_nonzero(np.bincount(page))), _SPARE * top)
+    while True:
+        is_chosen = is_left & (_ranks(page, is_left) <= top)
+        crowded = np.flatnonzero(np.bincount(item[is_chosen]) > limit)
+        if not len(crowded):
+            return is_chosen
+        # It keeps only these pages, so that it does not come back on others as their places free up.
+        own = np.flatnonzero(np.isin(item, crowded))
+        is_left[own] = False
+        own = own[is_chosen[own]]
+        is_left[own[sparse.places(item[own], score[own]) < limit]] = True
+
+
+def _reasons(
+    baskets: Baskets, partners: Partners, offered: Ints, sources: list[tuple[Grouping, Partners]]
+) -> list[str]:
+    """Give the count of the product's own baskets or, where it borrowed the offer, that of the group that lent it."""
+    labels = baskets.items.labels
+    page = sparse.rows_of(partners.score)[offered]
+    item = partners.score.indices[offered]
+    reasons = np.empty(len(offered), object)
+    is_waiting = partners.is_own.data[offered] == 0
+    for grouping, lent in sources:
+        asking = np.flatnonzero(is_waiting & (grouping.group[page] != NO_GROUP))
+        cells = grouping.group[page[asking]], item[asking]
+        is_last = grouping is sources[-1][0]
+        asking = asking[(sparse.at(lent.baskets, *cells) > 0) & (is_last | (sparse.at(lent.is_own, *cells) > 0))]
+        # Many pages borrow the same offer, so each reason is spelled once.
+        keys, place = np.unique(
+            grouping.group[page[asking]].astype(np.int64) * len(labels) + item[asking], return_inverse=True
+        )
+        groups, partner = np.divmod(keys, len(labels))
+        counts = sparse.at(lent.baskets, groups, partner).astype(np.int64)
+        texts = [
+            f"{labels[own]} is with other {grouping.names[group]} in {counted(both, 'basket')}"
+            if grouping.group[own] == group
+            else pair_reason(grouping.names[group], labels[own], both, lent.held[group])
+            for group, own, both in zip(groups.tolist(), partner.tolist(), counts.tolist(), strict=True)
+        ]
+        reasons[asking] = np.array(texts, object)[place]
+        is_waiting[asking] = False
+    rest = np.flatnonzero(np.equal(reasons, np.array(None)))
+    figures = page[rest], item[rest], partners.baskets.data[offered[rest]].astype(np.int64), partners.held[page[rest]]
+    reasons[rest] = [
+        pair_reason(labels[first], labels[second], both, held)
+        for first, second, both, held in zip(*(each.tolist() for each in figures), strict=True)
+    ]
+    return reasons.tolist()
