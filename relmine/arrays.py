@@ -37,6 +37,11 @@ def text_to_arrow(texts: Sequence[str]) -> pa.Array:
 
 def lists_to_arrow(lists: Sequence[Sequence[str]]) -> pa.Array:
     flat = text_to_arrow([text for texts in lists for text in texts])
+    return grouped_like(lists, flat)
+
+
+def grouped_like(lists: Sequence[Sized], flat: pa.Array) -> pa.Array:
+    """Cut the values into lists that are as long as these."""
     return pa.ListArray.from_arrays(to_arrow(_arrow_offsets(lists)), flat)
 
 
@@ -44,10 +49,10 @@ def _arrow_offsets(parts: Sequence[Sized]) -> Ints:
     return offsets_of(np.fromiter(map(len, parts), np.int64, len(parts))).astype(np.int32)
 
 
-def text_taken(texts: pa.Array, places: Ints) -> pa.Array:
+def values_taken(values: pa.Array, places: Ints) -> pa.Array:
     if len(places) > _FEW:
-        return texts.take(to_arrow(places))
-    return text_to_arrow([texts[place].as_py() for place in places.tolist()])
+        return values.take(to_arrow(places))
+    return pa.concat_arrays([values.slice(0, 0), *(values.slice(place, 1) for place in places.tolist())])
 
 
 def rows_taken(table: pa.Table, places: Ints) -> pa.Table:

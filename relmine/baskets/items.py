@@ -7,9 +7,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from relmine.arrays import Flags, Ints, text_taken, text_to_arrow
+from relmine.arrays import Flags, Ints, grouped_like, text_to_arrow, values_taken
 from relmine.baskets import products
 from relmine.baskets.coding import Coding
+from relmine.baskets.keys import kind_in_source, typed
 from relmine.infer.bins import spelled
 from relmine.infer.ranges import parse_range
 from relmine.infer.spelling import fold, is_spelled_by_people
@@ -40,6 +41,7 @@ class Items:
         self.attribute_of[census.rank[: len(coding.values)]] = [attribute for attribute, _ in coding.values]
         self.in_order: Ints = census.rank[: coding.products.stop]
         self.products: Ints = self.in_order[len(coding.values) :]
+        self.key_kind = kind_in_source(model.item)
         self._values = coding.values
         # The keys and names stay in Arrow until Python needs them, since they can be millions.
         self._catalogue = coding.catalogue
@@ -96,7 +98,17 @@ class Items:
 
     def label_array(self, chosen: Ints) -> pa.Array:
         """Return the labels of these items as an Arrow array."""
-        return text_taken(self._label_array, self.place[chosen])
+        return values_taken(self._label_array, self.place[chosen])
+
+    def key_array(self, chosen: Ints) -> pa.Array:
+        """Return the keys of these items, with the type that they have in the source. An attribute value's is null."""
+        return values_taken(self._key_array, self.place[chosen])
+
+    def key_lists(self, lists: Sequence[Sequence[str]]) -> pa.Array:
+        """Return a list of keys for each list of labels."""
+        # A span of bins is no item, and gets the null that follows the products.
+        places = [self._place_by_label.get(label, len(self.in_order)) for labels in lists for label in labels]
+        return grouped_like(lists, values_taken(self._key_array, np.array(places, np.int64)))
 
     def find(self, pattern: str, products_only: bool = False) -> list[int]:
         """Return the items that a name, key or glob means, in the order that people read them in."""
@@ -124,6 +136,16 @@ class Items:
         if self._has_own_names and self._catalogue.num_rows and not self._values:
             return self._catalogue[1].combine_chunks()
         return text_to_arrow(self._labels_in_order)
+
+    @cached_property
+    def _key_array(self) -> pa.Array:
+        column = self._catalogue[0]
+        keys = typed(pa.concat_arrays([pa.nulls(0, column.type), *column.chunks]), self.key_kind)
+        return pa.concat_arrays([pa.nulls(len(self._values), keys.type), keys, pa.nulls(1, keys.type)])
+
+    @cached_property
+    def _place_by_label(self) -> dict[str, int]:
+        return {label: place for place, label in enumerate(self._labels_in_order)}
 
     @cached_property
     def _identity_by_label(self) -> dict[str, str]:
