@@ -29,7 +29,7 @@ pictures: .venv/has-dev
 	$(BIN)/python docs/pictures/make.py
 
 .trino:
-	micromamba create --quiet --yes --prefix $(CURDIR)/$@ --override-channels --channel conda-forge trino-server
+	micromamba create --quiet --yes --prefix $(CURDIR)/$@ --override-channels --channel conda-forge trino-server=434
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
