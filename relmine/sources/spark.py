@@ -160,6 +160,7 @@ class SparkDatabase(Database):
                 fields = self.session.table(
                     f"{self._dotted(schema)}." * bool(schema) + self.quoted(name)
                 ).dtypes
+                self.collates |= any(" collate " in kind for _, kind in fields)
                 columns = (
                     Column(
                         own, _KINDS.get(re.split("[(< ]", kind)[0], Kind.OTHER), is_binary=kind == "binary"
