@@ -6,7 +6,7 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-SUITES = ("miners", "shapes", "engines", "scale", "startup", "analysis", "spark", "trust")
+SUITES = ("miners", "shapes", "engines", "scale", "startup", "analysis", "spark", "trust", "recommend")
 
 
 def main():

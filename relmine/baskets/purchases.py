@@ -46,7 +46,9 @@ class Purchases(NamedTuple):
         return np.bincount(self.bought.indices, minlength=self.bought.shape[1])
 
     def where(self, chosen: Ints | slice) -> "Purchases":
-        return Purchases(*(column[chosen] for column in self[:4]), self.notes)
+        return Purchases(
+            self.bought[chosen], self.described[chosen], self.buyer[chosen], self.day[chosen], self.notes
+        )
 
 
 @remembered

@@ -19,7 +19,9 @@ _NO = ("0", "false", "f", "no", "n")
 
 def retired_mark(scope: Scope, product: Field) -> Field | None:
     """Return a field that is 1 where any such column of the products' table says so."""
-    fields = [scope.field(table, column) for table in roles.catalogues(scope, product) for column in table.columns]
+    fields = [
+        scope.field(table, column) for table in roles.catalogues(scope, product) for column in table.columns
+    ]
     tests = {field: test for field in fields if (test := _says_retired(field)) is not None}
     if not tests:
         return None

@@ -30,10 +30,18 @@ class RecommendOptions(CommandOptions):
     top: CountOrZero = option(10, "N", "How many items to give, for each; 0 gives all.")
     evaluate: bool = option(False, "", "Measure the hit rate on the latest 20% of baskets instead.")
 
+    @property
+    def most_rows(self) -> int | None:
+        return None if self.each else self.top
+
     def check_together(self) -> None:
         super().check_together()
-        if self.each and (clashing := [name for name in ("have", "segment", "for_customer") if name in self.given()]):
-            raise InputError(f"{setting(clashing[0])} is about one basket, so it cannot go with {setting('each')}.")
+        if self.each and (
+            clashing := [name for name in ("have", "segment", "for_customer") if name in self.given()]
+        ):
+            raise InputError(
+                f"{setting(clashing[0])} is about one basket, so it cannot go with {setting('each')}."
+            )
 
 
 recommend = Command(RecommendOptions, lambda: computation.recommend)

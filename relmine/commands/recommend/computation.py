@@ -49,7 +49,9 @@ def recommender(run: Run) -> Recommender:
 def _for_one_basket(run: Run, baskets: Baskets, options: RecommendOptions) -> pa.Table:
     conditions = Conditions(baskets)
     named = (
-        condition_named(conditions, text, name) for name in ("have", "segment") for text in getattr(options, name)
+        condition_named(conditions, text, name)
+        for name in ("have", "segment")
+        for text in getattr(options, name)
     )
     held = sorted({conditions.members(each)[0] for each in named})
     customer = None if options.for_customer is None else str(options.for_customer)
@@ -78,7 +80,9 @@ def _for_each_customer(run: Run, baskets: Baskets, top: int) -> pa.Table:
     run.observer.stage("Rank the offers for each customer")
     table = ranker.table([()] * len(keys), range(1, len(keys) + 1), top, run.observer)
     own = keys.take(table["basket"])
-    return table.drop_columns("basket").add_column(0, "for_key", own).add_column(0, "for", own.cast(pa.string()))
+    return (
+        table.drop_columns("basket").add_column(0, "for_key", own).add_column(0, "for", own.cast(pa.string()))
+    )
 
 
 def _need_customers(run: Run, baskets: Baskets, option: str) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
-from relmine.arrays import Floats, Ints, table_of
+from relmine.arrays import Ints, Singles, table_of
 from relmine.baskets.baskets import Baskets
 from relmine.baskets.purchases import Purchases, purchases_of
 from relmine.commands.recommend.knowledge import Knowledge, Queries
@@ -113,11 +113,11 @@ def _tuned_ease(purchases: Purchases) -> Method:
     return partial(_by_weights, core, ease_weights(gram + _gram(last.bought[:, core]), ridge))
 
 
-def _gram(bought: Sparse) -> Floats:
+def _gram(bought: Sparse) -> Singles:
     return (bought.T @ bought).toarray()
 
 
-def _by_weights(core: Ints, weights: Floats, asked: Queries) -> tuple[Ints, Ints]:
+def _by_weights(core: Ints, weights: Singles, asked: Queries) -> tuple[Ints, Ints]:
     held = asked.bought[:, core]
     scores = held @ weights
     scores[sparse.rows_of(held), held.indices] = -np.inf

@@ -60,7 +60,9 @@ class Knowledge:
         self.share = ((self.counts + 0.1) / (self.total + DOUBT)).astype(np.float32)
         lately = recency(purchases, _TREND_DAYS)
         self._trend = np.log((lately @ purchases.bought + 1) / (lately.sum() * self.share + 1))
-        self._sellers = np.flatnonzero(self.is_offered)[np.argsort(-self.counts[self.is_offered], kind="stable")]
+        self._sellers = np.flatnonzero(self.is_offered)[
+            np.argsort(-self.counts[self.is_offered], kind="stable")
+        ]
         known = np.flatnonzero(purchases.buyer > 0) if with_history else np.empty(0, np.int64)
         shape = int(purchases.buyer[known].max(initial=0)) + 1, self.total
         visits = sparse.sparse(purchases.buyer[known], known, 1, shape)
@@ -84,12 +86,16 @@ class Knowledge:
         rows = np.arange(len(queries.buyer))[:, None]
         buyer = queries.buyer[:, None]
         basket, rule = self.segments.met(queries.bought, queries.described)
-        by_segment = sparse.sparse(basket, self.segments.item[rule], self.segments.gain[rule], queries.bought.shape)
+        by_segment = sparse.sparse(
+            basket, self.segments.item[rule], self.segments.gain[rule], queries.bought.shape
+        )
         company = self._scores(queries.bought, by_segment)
         favourites = self.favourites(queries.buyer)
         roots = sparse.with_values(favourites, np.sqrt(favourites.data))
         taste = self._scores(sparse.scaled(roots, 1 / np.maximum(roots.sum(axis=1), 1e-9)))
-        sellers = self._sellers[: top + _CANDIDATES // 4 + sparse.lengths(queries.bought).max(initial=0) * (top > 20)]
+        sellers = self._sellers[
+            : top + _CANDIDATES // 4 + sparse.lengths(queries.bought).max(initial=0) * (top > 20)
+        ]
         proposed = [
             *self._best(company, most),
             *self._best(taste, most // 2),

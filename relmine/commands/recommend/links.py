@@ -69,7 +69,9 @@ def learn_links(purchases: Purchases) -> Links:
         left = counts[sparse.rows_of(rare) + span.start]
         gain = (rare.data - 1) / (left + DOUBT) - share[rare.indices]
         best = sparse.best_of_rows(sparse.with_values(rare, gain.astype(np.float32)), _RARE_PARTNERS)
-        return best * _RARE_WEIGHT, sparse.with_values(best, sparse.at(rare, sparse.rows_of(best), best.indices))
+        return best * _RARE_WEIGHT, sparse.with_values(
+            best, sparse.at(rare, sparse.rows_of(best), best.indices)
+        )
 
     # One product of complex numbers gives each pair's count and its weighted count at once.
     weighted = (1 + 1j * _weights(purchases)).astype(np.complex64)

@@ -16,10 +16,11 @@ from relmine.commands.recommend.reasons import pair_reason
 from relmine.commands.recommend.retired import has_stopped_selling, is_marked_retired, retired_notes
 from relmine.mining import sparse
 from relmine.mining.sparse import Sparse
-from relmine.wording import counted
+from relmine.wording import counted, percent
 
 _MOST_PAGES = 0.1
-_MOST_LEVELS = 2
+# A sibling in the finest group, or in the next, scores this much of its share of the baskets.
+_SIBLING_SCORES = (1e-2, 1e-3)
 # A page has this many times as many candidates as places, in case some have their fill of pages.
 _SPARE = 3
 _MOST_INHERITED = 50
@@ -30,6 +31,18 @@ class Pages(NamedTuple):
     notes: list[str]
 
 
+class _Entries(NamedTuple):
+    """An entry's `origin` is its place among the partners, or -1 for a sibling in the finest group, -2 in the next."""
+
+    page: Ints
+    item: Ints
+    score: Floats
+    origin: Ints
+
+    def where(self, chosen: Ints) -> "_Entries":
+        return _Entries(*(column[chosen] for column in self))
+
+
 @remembered
 def product_pages(baskets: Baskets, top: int) -> Pages:
     """Return the best `top` offers for each product, or all for 0. The best seller's page comes first."""
@@ -38,18 +51,35 @@ def product_pages(baskets: Baskets, top: int) -> Pages:
     is_retired = items.is_product & (is_marked_retired(baskets) | has_stopped_selling(purchases))
     baskets.observer.stage("Find each product's partners")
     voting = Voting(purchases, items.is_product & ~is_retired)
+    shares = purchases.counts * ~is_retired / max(purchases.total, 1)
     most = _SPARE * top or len(items)
-    groupings = groupings_of(baskets)[:_MOST_LEVELS]
+    groupings = groupings_of(baskets)[: len(_SIBLING_SCORES)]
     sources: list[tuple[Grouping, Partners]] = []
     for grouping in reversed(groupings):
         inherited = _inherited(grouping.group, len(grouping.names), sources)
         sources.insert(0, (grouping, voting.of_groups(grouping, inherited, min(most, _MOST_INHERITED))))
     partners = voting.of_products(_inherited(np.arange(len(items)), len(items), sources), most)
-    page = sparse.rows_of(partners.score)
-    order = np.lexsort((-partners.score.indices, -partners.score.data, -page))
-    offered = order[_shared_out(page[order], partners.score.indices[order], partners.score.data[order], top)]
-    page = page[offered]
-    item = partners.score.indices[offered]
+    entries = _Entries(
+        sparse.rows_of(partners.score),
+        partners.score.indices,
+        partners.score.data,
+        np.arange(partners.score.nnz),
+    )
+    for depth, grouping in enumerate(groupings if top else ()):
+        entries = _with_siblings(entries, partners, grouping, depth, shares, most)
+    entries = entries.where(np.lexsort((-entries.item, -entries.score, -entries.page)))
+    entries = entries.where(_shared_out(entries, top))
+    page = entries.page
+    item = entries.item
+    because = np.empty(len(page), object)
+    is_partner = entries.origin >= 0
+    because[is_partner] = _reasons(baskets, partners, entries.origin[is_partner], sources)
+    for depth, grouping in enumerate(groupings):
+        own = np.flatnonzero(entries.origin == -1 - depth)
+        because[own] = [
+            f"also in {grouping.names[grouping.group[each]]}; in {percent(shares[each])} of all baskets"
+            for each in item[own].tolist()
+        ]
     table = table_of(
         {
             "for": items.label_array(page),
@@ -57,8 +87,8 @@ def product_pages(baskets: Baskets, top: int) -> Pages:
             "rank": _ranks(page, np.ones(len(page), bool)),
             "item": items.label_array(item),
             "item_key": items.key_array(item),
-            "score": partners.score.data[offered].astype(float),
-            "because": _reasons(baskets, partners, offered, sources),
+            "score": entries.score.astype(float),
+            "because": because.tolist(),
         }
     )
     notes = [*purchases.notes, *retired_notes(items, is_retired)]
@@ -82,6 +112,27 @@ def _inherited(group: Ints, groups: int, sources: list[tuple[Grouping, Partners]
     return found
 
 
+def _with_siblings(
+    entries: _Entries, partners: Partners, grouping: Grouping, depth: int, shares: Floats, most: int
+) -> _Entries:
+    """Add its group's best sellers to each page that has few clear partners, in place of those that could be chance."""
+    size = len(shares)
+    is_clear = (entries.origin < 0) | (sparse.at(partners.excess, entries.page, entries.item) > 0)
+    members = np.flatnonzero(grouping.group != NO_GROUP)
+    short = members[np.bincount(entries.page[is_clear], minlength=size)[members] < most // _SPARE]
+    sellers = sparse.sparse(grouping.group[members], members, shares[members], (len(grouping.names), size))
+    found = sparse.best_of_rows(sellers, most)[grouping.group[short]]
+    page = short[sparse.rows_of(found)]
+    score = found.data * _SIBLING_SCORES[depth]
+    added = _Entries(page, found.indices, score, np.full(len(page), -1 - depth))
+    clear = sparse.sparse(entries.page[is_clear], entries.item[is_clear], 1, (size, size))
+    added = added.where((page != added.item) & (sparse.at(clear, page, added.item) == 0))
+    is_replaced = (
+        sparse.at(sparse.sparse(added.page, added.item, 1, (size, size)), entries.page, entries.item) > 0
+    )
+    return _Entries(*map(np.concatenate, zip(entries.where(~is_replaced), added, strict=True)))
+
+
 def _ranks(page: Ints, is_counted: Flags) -> Ints:
     """Number the counted entries of each page from 1. A page's entries are together."""
     running = offsets_of(is_counted)
@@ -89,8 +140,9 @@ def _ranks(page: Ints, is_counted: Flags) -> Ints:
     return running[1:] - np.maximum.accumulate(np.where(is_first, running[:-1], 0))
 
 
-def _shared_out(page: Ints, item: Ints, score: Floats, top: int) -> Flags:
+def _shared_out(entries: _Entries, top: int) -> Flags:
     """Choose each page's best entries. An item that is on too many pages stays on those where it scores highest."""
+    page, item, score, _ = entries
     is_left = np.ones(len(page), bool)
     if not top:
         return is_left
@@ -121,7 +173,9 @@ def _reasons(
         asking = np.flatnonzero(is_waiting & (grouping.group[page] != NO_GROUP))
         cells = grouping.group[page[asking]], item[asking]
         is_last = grouping is sources[-1][0]
-        asking = asking[(sparse.at(lent.baskets, *cells) > 0) & (is_last | (sparse.at(lent.is_own, *cells) > 0))]
+        asking = asking[
+            (sparse.at(lent.baskets, *cells) > 0) & (is_last | (sparse.at(lent.is_own, *cells) > 0))
+        ]
         # Many pages borrow the same offer, so each reason is spelled once.
         keys, place = np.unique(
             grouping.group[page[asking]].astype(np.int64) * len(labels) + item[asking], return_inverse=True
@@ -137,7 +191,12 @@ def _reasons(
         reasons[asking] = np.array(texts, object)[place]
         is_waiting[asking] = False
     rest = np.flatnonzero(np.equal(reasons, np.array(None)))
-    figures = page[rest], item[rest], partners.baskets.data[offered[rest]].astype(np.int64), partners.held[page[rest]]
+    figures = (
+        page[rest],
+        item[rest],
+        partners.baskets.data[offered[rest]].astype(np.int64),
+        partners.held[page[rest]],
+    )
     reasons[rest] = [
         pair_reason(labels[first], labels[second], both, held)
         for first, second, both, held in zip(*(each.tolist() for each in figures), strict=True)

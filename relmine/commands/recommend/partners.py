@@ -20,6 +20,9 @@ from relmine.significance.claims import LEAST_LIFT
 _LEAST_VOTERS = 30
 # What a single customer did counts for this little, and so only fills a page that has nothing better.
 _LONE_VOTE = 0.02
+_LEAST_Z = 3
+# A partner that could be chance has its score multiplied by this, and so comes after every other offer.
+_UNCLEAR = 1e-6
 
 
 class Partners(NamedTuple):
@@ -27,7 +30,7 @@ class Partners(NamedTuple):
 
     score: Sparse
     excess: Sparse
-    """The partner is in this much more of the row's baskets than usual."""
+    """The partner is in this much more of the row's baskets than usual, or 0 where that could be chance."""
     baskets: Sparse
     """So many baskets hold both. Of a group, they hold another product than the partner."""
     is_own: Sparse
@@ -48,7 +51,9 @@ class Voting:
         # A wholesale invoice says less about each of its pairs than a basket of the usual size does.
         usual = np.median(sizes[sizes > 1]) if (sizes > 1).any() else 1
         weights = np.minimum(1, np.sqrt(usual / np.maximum(sizes, 1)))
-        self._votes = sparse.with_values(bought, (weights[rows] / _repeats(purchases, rows)).astype(np.float32))
+        self._votes = sparse.with_values(
+            bought, (weights[rows] / _repeats(purchases, rows)).astype(np.float32)
+        )
         self._others = np.maximum(sizes - 1, 0).astype(np.float32)
         as_partner = (weights * self._others) @ bought
         self._share_of_lines = (as_partner / max(as_partner.sum(), 1e-9)).astype(np.float32)
@@ -90,12 +95,18 @@ class Voting:
             share = (both.data + DOUBT * usual) / (votes[row] + DOUBT)
             is_other = (row != both.indices) | (groups != len(group))
             score = np.where(is_other & (share >= LEAST_LIFT * usual), share * np.log(share / usual), 0)
+            expected = votes[row] * usual
+            from_group = sparse.at(start, row - span.start, both.indices)
+            observed = np.maximum(both.data - from_group, expected)
+            surplus = observed - expected
+            deviance = 2 * (observed * np.log((observed + 1e-9) / (expected + 1e-9)) - surplus)
+            is_clear = (from_group > 0) | (deviance > _LEAST_Z**2)
+            score[~is_clear] *= _UNCLEAR
             is_best = _is_among_best(row, score, most)
             best = sparse.kept(sparse.with_values(both, score.astype(np.float32)), is_best)
-            places = sparse.rows_of(best), best.indices
-            baskets = sparse.at(block, *places).imag
-            is_own = sparse.at(own, *places) > sparse.at(start, *places)
-            values = (share - usual)[is_best], baskets, is_own
+            baskets = sparse.at(block, sparse.rows_of(best), best.indices).imag
+            is_own = (surplus > from_group) | (from_group == 0)
+            values = ((share - usual) * is_clear)[is_best], baskets, is_own[is_best]
             return [best, *(sparse.with_values(best, each.astype(np.float32)) for each in values)]
 
         blocks = sparse.product_in_blocks(holders, self._complex, digest)

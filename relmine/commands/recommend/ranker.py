@@ -86,7 +86,11 @@ class Ranker:
         }
 
     def table(
-        self, baskets: Sequence[Sequence[int]], customers: Sequence[int], top: int, observer: Observer | None = None
+        self,
+        baskets: Sequence[Sequence[int]],
+        customers: Sequence[int],
+        top: int,
+        observer: Observer | None = None,
     ) -> pa.Table:
         """Return the best offers for each basket of item numbers, or all offers where `top` is 0."""
         known = self._scorer.known
@@ -95,7 +99,9 @@ class Ranker:
         items = np.fromiter((item for own in baskets for item in own), np.int64)
         held = sparse.sparse(rows, items, 1, (len(baskets), len(self._labels)))
         is_product = self._is_product[held.indices]
-        queries = Queries(sparse.kept(held, is_product), sparse.kept(held, ~is_product), np.array(customers, int))
+        queries = Queries(
+            sparse.kept(held, is_product), sparse.kept(held, ~is_product), np.array(customers, int)
+        )
 
         def piece(first: int, own: Queries) -> pa.Table:
             found = self._scorer.offers(own, top)

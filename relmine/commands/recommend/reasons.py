@@ -50,7 +50,9 @@ def reasons(known: Knowledge, labels: Sequence[str], queries: Queries, basket: I
     return found
 
 
-def _surest(known: Knowledge, held: Sparse, basket: Ints, item: Ints, sureness: Ints) -> list[tuple[int, int, int]]:
+def _surest(
+    known: Knowledge, held: Sparse, basket: Ints, item: Ints, sureness: Ints
+) -> list[tuple[int, int, int]]:
     """Return (offer, product, baskets) where a held product's rule is surer than `sureness`, which is then raised."""
     sizes = sparse.lengths(held)[basket] * np.isfinite(sureness)
     offer = np.repeat(np.arange(len(item)), sizes)

@@ -49,5 +49,6 @@ class Recommender:
         if unknown := sorted({name for basket in names for name in basket} - ranker.items.keys()):
             notes.append(f"Never seen, so ignored: {listed(map(repr, unknown))}.")
         return Recommendations(
-            ranker.table(list(map(ranker.known, names)), numbers, top).drop_columns("rank"), Info(self.info, notes=notes)
+            ranker.table(list(map(ranker.known, names)), numbers, top).drop_columns("rank"),
+            Info(self.info, notes=notes),
         )

@@ -39,7 +39,9 @@ def has_stopped_selling(purchases: Purchases) -> Flags:
     if not purchases.total:
         return np.zeros(len(last), bool)
     # Time is counted in baskets, so that days when the shop is closed miss no sales.
-    missed = (purchases.counts - 1) * (purchases.total - 1 - last) / np.maximum(last - first, purchases.total / 50)
+    missed = (
+        (purchases.counts - 1) * (purchases.total - 1 - last) / np.maximum(last - first, purchases.total / 50)
+    )
     pause = purchases.day[-1] - purchases.day[last]
     return (pause > _LONGEST_PAUSE_DAYS) | ((pause > _LEAST_PAUSE_DAYS) & (missed > _MISSED_SALES))
 

@@ -41,13 +41,13 @@ class SegmentRules(NamedTuple):
 def learn_segment_rules(purchases: Purchases, links: Links) -> SegmentRules:
     items = links.core[:_COMMONEST]
     holders = purchases.described.T.tocsr()
-    parts = [(*(np.empty(0, np.int64),) * 5, np.empty(0))]
+    none = np.empty(0, np.int64)
+    parts = [SegmentRules(none, none, none, none, none, np.empty(0))]
     values = np.flatnonzero(sparse.lengths(holders) >= LEAST_BASKETS)
-    bought = purchases.bought[:, items] if len(values) else None
+    bought = purchases.bought[:, items]
     general = _shares(links.counts[: len(items), : len(items)], purchases.total)[2]
     products = np.append(items, NO_PRODUCT)
     for value in values.tolist():
-        assert bought is not None
         own = bought[holders.indices[holders.indptr[value] : holders.indptr[value + 1]]]
         both, left, share = _shares((own.T @ own).toarray(), own.shape[0])
         # A segment that buys more of an item buys more of it with every product, which is no further rule.
@@ -57,15 +57,16 @@ def learn_segment_rules(purchases: Purchases, links: Links) -> SegmentRules:
         row, column = np.nonzero(is_clear)
         gain = ((both - expected) / (left + DOUBT))[row, column]
         parts.append(
-            (np.full(len(row), value), products[row], items[column], both[row, column], left[row, 0], gain)
+            SegmentRules(
+                np.full(len(row), value), products[row], items[column], both[row, column], left[row, 0], gain
+            )
         )
-    *numbers, gains = map(np.concatenate, zip(*parts, strict=True))
-    return SegmentRules(*(column.astype(np.int64) for column in numbers), gains)  # type: ignore[call-arg]
+    return SegmentRules(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def _shares(pairs: Ints, total: int) -> tuple[Floats, Floats, Floats]:
+def _shares(pairs: Ints, total: int) -> tuple[Ints, Ints, Floats]:
     """Return the counts, left sides and shares of each rule from one item to another. The last row has no item."""
     singles = pairs.diagonal()
-    both = np.vstack([pairs, singles]).astype(float)
-    left = np.append(singles, total)[:, None].astype(float)
+    both = np.vstack([pairs, singles]).astype(np.int64)
+    left = np.append(singles, total)[:, None].astype(np.int64)
     return both, left, both / np.maximum(left, 1)

@@ -10,7 +10,9 @@ from relmine.commands.recommend.knowledge import NO_ITEM, Clues, Knowledge, Quer
 from relmine.mining import sparse
 
 # These weights hold where there are too few baskets to choose others.
-_USUAL = np.array(Clues(0.8, 1, 0.5, 0.5, 0, 0, 0, 0))  # type: ignore[arg-type]
+_USUAL = np.array(
+    [{"company": 0.8, "share": 1, "trend": 0.5, "habit": 0.5}.get(name, 0) for name in Clues._fields]
+)
 _PULL_TO_USUAL = 10
 _HELD_BACK = 0.1
 _MOST_HELD_BACK = 3000
@@ -33,7 +35,9 @@ class Weights(NamedTuple):
 
     def chances(self, items: Ints, clues: Clues) -> Floats:
         """Return each candidate's chance of being the one further item in its basket."""
-        return self.reach * _shares(np.stack(clues, axis=-1, dtype=np.float32), self.of_clues, items != NO_ITEM)
+        return self.reach * _shares(
+            np.stack(clues, axis=-1, dtype=np.float32), self.of_clues, items != NO_ITEM
+        )
 
 
 def questions(purchases: Purchases, most: int, least_size: int = 2) -> tuple[Queries, Ints]:
@@ -84,7 +88,7 @@ def _fitted(items: Ints, clues: Clues, hidden: Ints) -> Weights:
         chances = _shares(table, weights, is_candidate)[is_hidden[is_found]]
         return float(_PULL_TO_USUAL / 2 * ((weights - _USUAL) ** 2).sum() - np.log(chances + 1e-30).sum())
 
-    weights = _USUAL.astype(float)
+    weights = _USUAL
     for _ in range(_ROUNDS):
         weighted = table * _shares(table, weights, is_candidate)[..., None]
         means = weighted.sum(axis=1)
