@@ -100,6 +100,10 @@ class Table:
         return next((column for column in alike if column.name == name), alike[0] if alike else None)
 
 
+def column_of_arrow(described: pa.Field) -> Column:
+    return Column(described.name, kind_of_arrow(described.type), is_binary=described.type == pa.binary())
+
+
 def kind_of_arrow(type_: pa.DataType) -> Kind:
     types = pa.types
     if types.is_dictionary(type_):

@@ -17,7 +17,7 @@ from sqlalchemy.sql import visitors
 from relmine.arrays import Ints
 from relmine.errors import NotReadError, RelmineError
 from relmine.observer import Observer
-from relmine.sources.catalog import Column, Table, kind_of_arrow
+from relmine.sources.catalog import Column, Table, column_of_arrow
 from relmine.sources.duckdb_dialect import DuckDBDialect
 from relmine.sources.functions import Expression
 
@@ -88,7 +88,7 @@ class Database(ABC):
 
     def describe(self, query: "sa.Select[*tuple[Any, ...]]") -> tuple[Column, ...]:
         schema = self.fetch(query.limit(100), "Find the column types").schema
-        return tuple(Column(f.name, kind_of_arrow(f.type), is_binary=f.type == pa.binary()) for f in schema)
+        return tuple(map(column_of_arrow, schema))
 
     def step(self, query: Query, name: str) -> sa.CTE:
         """Make the query a named step of the statements that use it."""

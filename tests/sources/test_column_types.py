@@ -10,13 +10,13 @@ from tests.support import counts, sets, singles
 LINE = {"order_id": "INTEGER", "item": "VARCHAR(8)"}
 
 
-def each(cases_by_kind):
+def each(cases_by_kind, engines=("auto", "sql")):
     """Run a test on each case of each database, under every engine that the database has."""
     parameters = [
         pytest.param(kind, engine, case, marks=_marks(kind, engine), id=f"{kind}-{engine}-{_id(case)}")
         for kind, cases in cases_by_kind.items()
         for case in (cases.items() if isinstance(cases, dict) else cases)
-        for engine in (["auto"] if kind in WAREHOUSES else ["auto", "sql"])
+        for engine in (["auto"] if kind in WAREHOUSES else engines)
     ]
     return pytest.mark.parametrize(("databases", "engine", "case"), parameters, indirect=["databases"])
 
@@ -126,3 +126,29 @@ def test_a_column_that_plays_no_part_does_no_harm(databases, engine, case):
     rows = [(1, "'tea'", value), (1, "'jam'", value), (2, "'tea'", value)]
     source = databases.declaring(sold=(LINE | {"extra": type_}, rows))
     assert counts(relmine.connect(source, engine=engine).itemsets()) == sets(tea=2, jam=1, jam_tea=1)
+
+
+def on_servers(cases_by_kind):
+    """A query's columns have no declared types, so a server's driver alone says what they hold."""
+    kinds = (types.POSTGRESQL, types.MARIADB, types.CLICKHOUSE)
+    return each({kind: cases_by_kind[kind] for kind in kinds}, engines=["auto"])
+
+
+@on_servers(types.NAMES)
+def test_keys_of_a_query(databases, engine, case):
+    type_, values = case
+    a, b = map(literal, values)
+    source = databases.declaring(
+        sold=({"order_id": type_, "product_id": type_}, [(a, a), (a, b), (b, a)]),
+        products=({"product_id": type_, "name": "VARCHAR(8)"}, [(a, "'tea'"), (b, "'jam'")]),
+    )
+    shop = relmine.connect(source, query="SELECT * FROM sold", engine=engine)
+    assert counts(shop.itemsets()) == sets(tea=2, jam=1, jam_tea=1)
+
+
+@on_servers(types.TIMES)
+def test_times_of_a_query(databases, engine, case):
+    type_, time = case
+    source = databases.declaring(sold=(LINE | {"sold_at": type_}, [(1, "'tea'", time)]))
+    shop = in_new_york(source, engine, query="SELECT * FROM sold", attributes=["hour"])
+    assert singles(shop) == {"tea": 1, "hour=23": 1}

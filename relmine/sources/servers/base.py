@@ -11,11 +11,12 @@ import sqlalchemy as sa
 
 from relmine.errors import InputError, RelmineError
 from relmine.observer import Observer
-from relmine.sources.catalog import Column, Kind, Table
+from relmine.sources.catalog import Column, Kind, Table, column_of_arrow
 from relmine.sources.database import BATCH_ROWS, Database, Query, first_line
 from relmine.sources.duckdb_database import copy_of
 from relmine.sources.functions import Expression
 from relmine.sources.passwords import without_password
+from relmine.sources.servers.kinds import column_of
 from relmine.sources.servers.values import batch_of
 
 
@@ -38,6 +39,10 @@ class ServerDatabase(Database):
 
     def rows(self, query: Query, purpose: str) -> list[tuple[Any, ...]]:
         return self._cancellable(partial(self._run, self._statement(query, purpose)))
+
+    def describe(self, query: "sa.Select[*tuple[Any, ...]]") -> tuple[Column, ...]:
+        sql = self._statement(query.limit(100), "Find the column types")
+        return self._cancellable(lambda: tuple(self._described(sql)))
 
     def local(self, table: Table) -> tuple[Database, Table]:
         return copy_of(self, table)
@@ -64,6 +69,19 @@ class ServerDatabase(Database):
                     self._connection.invalidate()
 
         self.on_close(or_discard)
+
+    def _described(self, sql: str) -> Iterator[Column]:
+        """Take each column's type from the driver where it names one, since a value may not show that it is an instant."""
+        with closing(self._driver.cursor()) as cursor:
+            cursor.execute(sql)
+            schema = _batch(cursor.fetchall(), cursor, ()).schema
+            for field, described in zip(schema, cursor.description, strict=True):
+                name = self._type_name(described[1])
+                yield column_of(field.name, name, self.sqlglot_dialect) if name else column_of_arrow(field)
+
+    def _type_name(self, type_code: Any) -> str | None:
+        """Return the name of the type that the driver means by this code, or None to let the values decide."""
+        return None
 
     def _cursor(self) -> Any:
         """Return a cursor that streams its result, if the driver has one."""

@@ -18,6 +18,7 @@ from relmine.sources.servers.listing import tables_of
 
 # Unknown column, unknown function, wrong arguments.
 _WRONG_SQL = (1054, 1305, 1370, 1582)
+_TIMESTAMP_CODE = 7
 _IN_REACH = """coalesce(
   {0}.table_schema = database(), {0}.table_schema NOT IN ('information_schema', 'mysql', 'performance_schema', 'sys')
 )"""
@@ -112,6 +113,9 @@ class MySQLDatabase(ServerDatabase):
 
     def _read_catalog(self) -> list[Table]:
         return tables_of(self._run(_COLUMNS), self._run(_KEYS), self.sqlglot_dialect)
+
+    def _type_name(self, type_code: Any) -> str | None:
+        return "timestamp" if type_code == _TIMESTAMP_CODE else None
 
     def _cursor(self) -> Any:
         unbuffered = getattr(self._connection.dialect, "_sscursor", None)

@@ -73,6 +73,9 @@ class Warehouse(ServerDatabase):
             return InputError(f"{self.title} says: {first_line(error).partition(' In scope ')[0]}")
         return super()._explain(error)
 
+    def _type_name(self, type_code: Any) -> str | None:
+        return str(type_code) if self.sqlglot_dialect in ("clickhouse", "trino") else None
+
     def _cursor(self) -> Any:
         self._running = self._driver.cursor()
         return self._running
