@@ -32,6 +32,8 @@ def reasons(known: Knowledge, labels: Sequence[str], queries: Queries, basket: I
     rules = known.segments
     offer_of = sparse.sparse(basket, item, np.arange(1, len(item) + 1), queries.bought.shape)
     met, rule = rules.met(queries.bought, queries.described)
+    met = met[rules.gain[rule] > 0]
+    rule = rule[rules.gain[rule] > 0]
     offers = sparse.at(offer_of, met, rules.item[rule]).astype(np.int64) - 1
     for offer, number in zip(offers[offers >= 0].tolist(), rule[offers >= 0].tolist(), strict=True):
         if (sure := rules.both[number] / (rules.left[number] + DOUBT)) > sureness[offer]:

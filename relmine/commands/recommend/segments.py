@@ -1,4 +1,4 @@
-"""A segment, alone or with one product, may buy another product clearly more often than everyone does."""
+"""A segment, alone or with one product, may buy another product clearly more or less often than everyone does."""
 
 from typing import NamedTuple
 
@@ -25,7 +25,7 @@ class SegmentRules(NamedTuple):
     both: Ints
     left: Ints
     gain: Floats
-    """The segment adds this much to the item's share."""
+    """The segment adds this much to the item's share, or takes it away."""
 
     def met(self, bought: Sparse, described: Sparse) -> tuple[Ints, Ints]:
         """Return each basket with each rule whose left side it meets."""
@@ -51,9 +51,10 @@ def learn_segment_rules(purchases: Purchases, links: Links) -> SegmentRules:
         own = bought[holders.indices[holders.indptr[value] : holders.indptr[value + 1]]]
         both, left, share = _shares((own.T @ own).toarray(), own.shape[0])
         # A segment that buys more of an item buys more of it with every product, which is no further rule.
-        usual = np.vstack([np.minimum(general[:-1] * np.maximum(share[-1] / general[-1], 1), 1), general[-1]])
+        usual = np.vstack([np.minimum(general[:-1] * share[-1] / general[-1], 1), general[-1]])
         expected = left * usual
-        is_clear = (both >= LEAST_BASKETS) & (both > expected + _LEAST_Z * np.sqrt(expected * (1 - usual)))
+        is_common = np.maximum(both, expected) >= LEAST_BASKETS
+        is_clear = is_common & (np.abs(both - expected) > _LEAST_Z * np.sqrt(expected * (1 - usual)))
         row, column = np.nonzero(is_clear)
         gain = ((both - expected) / (left + DOUBT))[row, column]
         parts.append(
