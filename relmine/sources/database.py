@@ -192,15 +192,17 @@ class Database(ABC):
         """Drivers block signals while they wait, so the work runs on a thread that Ctrl-C can interrupt."""
         if not self._is_open:
             raise NotReadError
-        future = self._worker.submit(copy_context().run, work)
         try:
+            future = self._worker.submit(copy_context().run, work)
             while not wait([future], _POLL_SECONDS).done:
                 self.observer.advance(self._progress())
         except BaseException:
-            while not future.done():
+            # The signal may have come before `submit` returned, so wait for a task that queues behind the work.
+            idle = self._worker.submit(lambda: None)
+            while not idle.done():
                 with suppress(Exception):
                     self._interrupt()
-                wait([future], _POLL_SECONDS)
+                wait([idle], _POLL_SECONDS)
             raise
         try:
             return future.result()

@@ -13,7 +13,9 @@ import pytest
 
 import relmine
 from relmine.mining import budget
+from relmine.observer import Observer
 from relmine.sources import files
+from relmine.sources.duckdb_database import in_memory
 from relmine.sources.duckdb_file import open_duckdb
 
 THREADS = """
@@ -94,6 +96,22 @@ def test_a_signal_cancels_the_statement_and_leaves_nothing(stop, status, tmp_pat
             process.kill()
         assert "Traceback" not in process.stderr.read()
     assert not list((tmp_path / "temp").iterdir())
+
+
+def test_a_signal_just_as_a_statement_starts_cancels_it(monkeypatch):
+    with closing(in_memory({}, Observer())) as database:
+        submit = database._worker.submit
+        started = []
+
+        def interrupted(*work):
+            monkeypatch.undo()
+            started.append(submit(*work))
+            raise KeyboardInterrupt
+
+        monkeypatch.setattr(database._worker, "submit", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            database.execute("SELECT sum(hash(n)) FROM range(3e9::BIGINT) t(n)")
+        assert isinstance(started[0].exception(0), duckdb.InterruptException)
 
 
 def test_the_memory_limit_holds_while_files_are_read(tmp_path, monkeypatch):
