@@ -27,6 +27,7 @@ console = deferred("relmine.output.console")
 files = deferred("relmine.output.files")
 locate = deferred("relmine.sources.locate")
 recommending = deferred("relmine.commands.recommend.computation")
+tables = deferred("relmine.output.tables")
 
 Answer = TypeVar("Answer", bound="Result")
 
@@ -100,6 +101,8 @@ class Dataset:
             if model_file and path.resolve() == Path(model_file).expanduser().resolve():
                 raise InputError(f"{path} is the model file. Choose another file for the result.")
             files.check_target(path)
+        if options.into:
+            tables.check(options)
         with self._running(options.show_sql) as run:
             result = command.answer(run, options)
         result.write_files(options)

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -100,7 +101,8 @@ for _name, _own in COMMANDS.items():
 def run(job: Path, options: RunOptions) -> None:
     """Run a job, store its results, and say what changed."""
     printing.check_destination(options)
-    _deliver_changes(running.run_job(job, options, verbose=True), options, _TABLE_ROWS)
+    changes = running.run_job(job, options, verbose=True)
+    _deliver_changes(changes, replace(options, into=None) if options.check else options, _TABLE_ROWS)
 
 
 @_command([_path("store")], RunsOptions)

@@ -4,12 +4,15 @@ import shutil
 import sys
 from pathlib import Path
 
+from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.options.output import OutputOptions
 from relmine.output import files
 from relmine.output.result import Result
 from relmine.output.text import harmless
 from relmine.wording import counted
+
+tables = deferred("relmine.output.tables")
 
 
 def tell(text: str) -> None:
@@ -18,7 +21,7 @@ def tell(text: str) -> None:
 
 def check_destination(output: OutputOptions, is_report: bool = False) -> None:
     chosen = files.format_of(output)
-    if is_report and not (output.output or output.format):
+    if is_report and not (output.output or output.format or output.into):
         raise InputError("a report is a page. Name its file, as in -o report.html.")
     if chosen == "html" and not is_report:
         raise InputError("only a report is written as HTML. For a picture of this result, use --plot.")
@@ -29,14 +32,14 @@ def check_destination(output: OutputOptions, is_report: bool = False) -> None:
 
 
 def deliver(result: Result, output: OutputOptions, rows: int | None) -> None:
-    """Print a result that went to no file, and then its notes. `rows` limits the terminal table alone."""
+    """Print a result that went to no file or database, and then its notes. `rows` limits the terminal table alone."""
     chosen = files.format_of(output)
     closing = None
     if output.output:
         closing = f"Wrote {'the report' if chosen == 'html' else counted(len(result), result.noun)} to {output.output}."
     elif chosen != "table":
         result.dump(sys.stdout.buffer, chosen)
-    else:
+    elif output.format or not output.into:
         width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
         sys.stdout.writelines(f"{line}\n" for line in result.lines(rows, width))
     sys.stdout.flush()
@@ -44,3 +47,5 @@ def deliver(result: Result, output: OutputOptions, rows: int | None) -> None:
         tell(f"note: {note}")
     if closing:
         tell(closing)
+    if output.into:
+        tell(f"Wrote {counted(len(result), result.noun)} to {tables.described(output)}.")

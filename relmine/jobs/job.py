@@ -17,6 +17,7 @@ from dateutil.relativedelta import relativedelta
 
 from relmine.api import COMMANDS
 from relmine.commands import CommandOptions
+from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.jobs.options import JobOptions
 from relmine.options.declare import Options
@@ -27,8 +28,10 @@ from relmine.sources.files import paths
 from relmine.sources.locate import is_url, locate
 from relmine.wording import listed, suggestion
 
+tables = deferred("relmine.output.tables")
+
 _VARIABLE = re.compile(r"\$\{(\w+)\}")
-_PATHS = ("source", "store", "model", "with_files", "with", "output", "test", "save", "apply", "plot")
+_PATHS = ("source", "store", "model", "with_files", "with", "output", "test", "save", "apply", "plot", "into")
 # One snapshot serves every step, so only the job can say how it is read.
 _FOR_THE_WHOLE_JOB = (
     "with_files",
@@ -60,6 +63,10 @@ class Job:
     settings: JobOptions
     model: ConnectOptions
     steps: list[Step]
+
+    def written(self) -> list[Path]:
+        """Return the store and every file that a step asks for."""
+        return [self.store, *(path for step in self.steps for path in step.options.written())]
 
     def period(self, as_of: str | None) -> dict[str, str]:
         """Return the run's period as values of `since` and `until`."""
@@ -99,6 +106,7 @@ def read_job(path: Path) -> Job:
             with reading(f"step {number}"):
                 job.steps.append(_step(step, job))
         _check_files(job, path)
+        _check_tables(job)
     return job
 
 
@@ -143,13 +151,25 @@ def _check_files(job: Job, job_file: Path) -> None:
     with reading("source"):
         located = locate(job.source)
     source = Path(located.location or "").resolve()
-    written = [job.store, *(path for step in job.steps for path in step.options.written())]
+    written = job.written()
     for index, path in enumerate(written):
         files.check_target(path, [job_file, *located.files(job.model)])
         if path.resolve() in [other.resolve() for other in written[:index]]:
             raise InputError(f"{path} would be written twice.")
         if paths.would_read(source, path):
             raise InputError(f"{path} is in the source folder, where the next run would read it as a table.")
+
+
+def _check_tables(job: Job) -> None:
+    taken: list[tuple[Any, Any]] = []
+    for step in (step for step in job.steps if step.options.into):
+        with reading(f"step {step.name}"):
+            database, name = tables.place_of(step.options)
+        if database.address in [path.resolve() for path in job.written()]:
+            raise InputError(f"{database.address} is the store or an output. Give `into` another database.")
+        if any(database == other and name.may_be(known) for other, known in taken):
+            raise InputError(f"{tables.described(step.options)} would be written twice.")
+        taken.append((database, name))
 
 
 def _expanded(value: Any, home: Path, key: str) -> Any:

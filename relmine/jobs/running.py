@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from relmine.deferred import deferred
 from relmine.errors import RelmineError
 from relmine.jobs import history, store
 from relmine.jobs.job import Job, read_job
@@ -22,6 +23,8 @@ from relmine.sources.interrupts import stopping_cleanly
 from relmine.sources.locate import locate
 from relmine.version import __version__
 from relmine.wording import counted
+
+tables = deferred("relmine.output.tables")
 
 
 @takes(RunOptions)
@@ -50,6 +53,9 @@ def run_job(path: Path, options: RunOptions, verbose: bool) -> Changes:
             + "."
         )
         try:
+            for wanted in (options, *(step.options for step in job.steps)):
+                if wanted.into:
+                    tables.check(wanted)
             outcomes = list(_steps(job, kept, period, console))
             _deliver(job, kept, number, outcomes)
         except BaseException as error:
@@ -61,6 +67,8 @@ def run_job(path: Path, options: RunOptions, verbose: bool) -> Changes:
                     str(error) if isinstance(error, RelmineError) else type(error).__name__,
                 )
             raise
+        for step in (step for step in job.steps if step.options.into):
+            console.say(f"{step.name}: wrote {tables.described(step.options)}.")
         console.say(f"Stored run {number} in {job.store}.")
     return history.written(history.changes_of(kept, [number], with_notes=not verbose), kept, options)
 
@@ -79,7 +87,7 @@ def _steps(job: Job, kept: Store, period: dict[str, str], console: Console) -> I
 
 
 def _deliver(job: Job, kept: Store, number: int, outcomes: list[Outcome]) -> None:
-    """The files are complete before the store commits, and take their places after it."""
+    """The files and tables are complete before the store commits, and take their places after it."""
     with ExitStack() as drafts:
         for outcome in outcomes:
             outcome.shown.changes = outcome.comparisons
@@ -88,6 +96,10 @@ def _deliver(job: Job, kept: Store, number: int, outcomes: list[Outcome]) -> Non
                 file = drafts.enter_context(files.replacing(path))
                 write(file)
                 files.make_durable(file)
+        if results := [
+            (each.step.options, each.shown.in_order()) for each in outcomes if each.step.options.into
+        ]:
+            drafts.enter_context(tables.replacing(results))
         with kept.writing() as connection:
             for outcome in outcomes:
                 record(connection, job, number, outcome)
@@ -107,6 +119,7 @@ def _described(job: Job, period: dict[str, str]) -> dict[str, Any]:
             "output": step.options.output,
         }
         | {name: value for name, value in step.options.given().items() if name != "test"}
+        | ({"into": tables.location_of(step.options)} if step.options.into else {})
         for step in job.steps
     ]
     return {

@@ -21,7 +21,7 @@ class Invocation:
     def text(self, command: str, options: OutputOptions) -> str:
         """Return the command for a shell or, where the source is a Python object, for Python."""
         model = self.connection.given()
-        own = replace(options, output=None, format=None).given()
+        own = replace(options, output=None, format=None, into=None, into_table=None).given()
         if not self.location:
             return f"relmine.connect({', '.join(['source', *_keywords(model)])}).{command}({', '.join(_keywords(own))})"
         line = shlex.join(["relmine", command, self.location, *shell_words(**model), *shell_words(**own)])

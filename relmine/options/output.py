@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
+from relmine.caller import setting
 from relmine.errors import InputError
 from relmine.options.declare import Options, option
-from relmine.options.types import File, Picture
+from relmine.options.types import File, Picture, Text
 
 FORMAT_OF_SUFFIX = {
     ".txt": "table",
@@ -27,6 +28,12 @@ class OutputOptions(Options):
         "table, json, csv, parquet, markdown or xlsx; html for a report. [default: from the file's suffix, else table]",
     )
     output: File | None = option(None, "FILE", "Write the result to this file.", short="-o")
+    into: File | None = option(
+        None, "DATABASE", "Write the result into a DuckDB or SQLite file, or a PostgreSQL or MySQL URL."
+    )
+    into_table: Text | None = option(
+        None, "NAME", "The table there, as name or schema.name. Only one that relmine made is replaced."
+    )
 
     def written(self) -> list[Path]:
         """Return every file that these options ask for."""
@@ -34,7 +41,11 @@ class OutputOptions(Options):
         return [Path(path).expanduser() for path in named if path]
 
     def check_together(self) -> None:
+        if bool(self.into) != bool(self.into_table):
+            raise InputError(f"{setting('into')} and {setting('into_table')} go together. Give both.")
         paths = [path.resolve() for path in self.written()]
+        if self.into:
+            paths.append(Path(self.into).resolve())
         if twice := [path for path in paths if paths.count(path) > 1]:
             raise InputError(f"{twice[0].name} would be written twice. Give each output a file of its own.")
 

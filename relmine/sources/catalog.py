@@ -11,6 +11,9 @@ import sqlalchemy as sa
 from relmine.sources.duckdb_file import quoted
 from relmine.sources.functions import ExactText
 
+RESULT_MARK = "Made by relmine, which replaces its rows."
+"""A table whose comment starts like this holds a result. It is no part of the shop, so no catalog lists it."""
+
 
 class Kind(Enum):
     INTEGER = "whole numbers"

@@ -16,15 +16,16 @@ from relmine.errors import InputError, RelmineError
 from relmine.observer import Observer
 from relmine.options.source import FileOptions
 from relmine.sources import files
-from relmine.sources.catalog import Column, ForeignKey, Kind, Table
+from relmine.sources.catalog import RESULT_MARK, Column, ForeignKey, Kind, Table
 from relmine.sources.database import BATCH_ROWS, Database, Query, first_line, table_like
 from relmine.sources.duckdb_dialect import DuckDBDialect
 from relmine.sources.duckdb_file import open_duckdb
 from relmine.sources.functions import Expression
 
-_CATALOG = """
+_CATALOG = f"""
 SELECT database_name, schema_name, table_name, column_name, data_type, table_oid
 FROM duckdb_columns() WHERE NOT internal AND database_name <> 'system' AND schema_name <> 'relmine_meta'
+  AND table_oid NOT IN (SELECT table_oid FROM duckdb_tables() WHERE starts_with(comment, '{RESULT_MARK}'))
 """
 _CONSTRAINTS = """
 SELECT table_oid, constraint_type, constraint_column_names, referenced_table, referenced_column_names

@@ -116,14 +116,22 @@ def _spark(source: Any, options: ModelOptions, observer: Observer) -> Database:
 def _at_path(path: Path) -> Source:
     if files.is_data_path(path) or paths.is_glob(path):
         return Source(str(path), lambda options, observer: _read_files(path, options, observer))
-    if _header(path).startswith(b"SQLite format 3"):
+    if file_format(path) == "sqlite":
         return Source(str(path), lambda _, observer: sqlite.SQLiteDatabase(path, observer))
-    if path.suffix.lower() in (".duckdb", ".ddb") or _header(path)[8:12] == b"DUCK":
+    if path.suffix.lower() in (".duckdb", ".ddb") or file_format(path) == "duckdb":
         return Source(str(path), lambda _, observer: owning(open_duckdb(path, read_only=True), observer))
     raise InputError(
         f"{path} is neither a DuckDB or SQLite database nor a data file that ends in "
         ".csv, .tsv, .txt, .dat, .parquet, .jsonl, .arff, .xlsx or .xls."
     )
+
+
+def file_format(path: Path) -> str | None:
+    """Tell by a file's first bytes whether it is a `sqlite` or a `duckdb` database, or neither."""
+    header = _header(path)
+    if header.startswith(b"SQLite format 3"):
+        return "sqlite"
+    return "duckdb" if header[8:12] == b"DUCK" else None
 
 
 def _header(path: Path) -> bytes:

@@ -11,7 +11,7 @@ from relmine.arrays import Ints
 from relmine.errors import InputError, RelmineError
 from relmine.observer import Observer
 from relmine.sources import functions as fn
-from relmine.sources.catalog import MOMENTS, Column, Kind, Table
+from relmine.sources.catalog import MOMENTS, RESULT_MARK, Column, Kind, Table
 from relmine.sources.database import Query
 from relmine.sources.servers.base import ServerDatabase
 from relmine.sources.servers.listing import tables_of
@@ -27,6 +27,10 @@ SELECT nullif(c.table_schema, database()), c.table_name,
   c.column_name, CAST(c.column_type AS CHAR)
 FROM information_schema.columns c WHERE {_IN_REACH.format("c")}
 ORDER BY c.table_schema, c.table_name, c.ordinal_position
+"""
+_RESULTS = f"""
+SELECT nullif(t.table_schema, database()), t.table_name FROM information_schema.tables t
+WHERE {_IN_REACH.format("t")} AND instr(t.table_comment, '{RESULT_MARK}') = 1
 """
 _KEYS = f"""
 SELECT nullif(k.table_schema, database()), k.table_name, k.constraint_name, k.column_name,
@@ -111,7 +115,9 @@ class MySQLDatabase(ServerDatabase):
         return rows.union_all(sa.select(rows).where(sa.false()))
 
     def _read_catalog(self) -> list[Table]:
-        return tables_of(self._run(_COLUMNS), self._run(_KEYS), self.sqlglot_dialect)
+        results = set(self._run(_RESULTS))
+        columns = (column for column in self._run(_COLUMNS) if column[:2] not in results)
+        return tables_of(columns, self._run(_KEYS), self.sqlglot_dialect)
 
     def _cursor(self) -> Any:
         unbuffered = getattr(self._connection.dialect, "_sscursor", None)

@@ -12,7 +12,7 @@ from relmine.arrays import Ints
 from relmine.deferred import deferred
 from relmine.errors import RelmineError
 from relmine.observer import Observer
-from relmine.sources.catalog import MOMENTS, Column, Kind, Table
+from relmine.sources.catalog import MOMENTS, RESULT_MARK, Column, Kind, Table
 from relmine.sources.functions import Expression, as_decimal
 from relmine.sources.servers.base import ServerDatabase
 from relmine.sources.servers.listing import tables_of
@@ -38,6 +38,7 @@ FROM pg_class own JOIN pg_namespace own_home ON own_home.oid = relnamespace
   JOIN pg_attribute ON attrelid = own.oid JOIN pg_type ON pg_type.oid = atttypid
 WHERE relkind IN ('r', 'p', 'v', 'm', 'f') AND NOT relispartition AND attnum > 0 AND NOT attisdropped
   AND nspname !~ '^(pg_|information_schema$)'
+  AND own.oid NOT IN (SELECT objoid FROM pg_description WHERE strpos(description, '{RESULT_MARK}') = 1)
   AND has_schema_privilege(relnamespace, 'USAGE') AND has_column_privilege(own.oid, attnum, 'SELECT')
 ORDER BY 1 NULLS FIRST, relname, attnum
 """

@@ -11,7 +11,7 @@ import sqlalchemy as sa
 from relmine.arrays import Ints
 from relmine.errors import InputError, RelmineError
 from relmine.observer import Observer
-from relmine.sources.catalog import Column, Kind, Table
+from relmine.sources.catalog import RESULT_MARK, Column, Kind, Table
 from relmine.sources.database import Query, table_like
 from relmine.sources.servers.base import ServerDatabase
 from relmine.sources.servers.reflection import reflect
@@ -70,6 +70,7 @@ class SQLiteDatabase(ServerDatabase):
     def _read_catalog(self) -> list[Table]:
         listing = (
             "SELECT name FROM sqlite_master WHERE type IN ('table', 'view') AND name NOT GLOB 'sqlite_*'"
+            f" AND NOT instr(sql, '(/* {RESULT_MARK}')"
         )
         tables = []
         for (name,) in sorted(self._run(listing)):
