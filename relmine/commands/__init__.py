@@ -38,7 +38,7 @@ class CommandOptions(OutputOptions):
 
     def settings(self) -> dict[str, Any]:
         """Return the given options that decide the rows, without those that only say where things go."""
-        elsewhere = ("output", "format", "save", "plot", "show_sql", "trace", "test")
+        elsewhere = ("output", "format", "into", "into_table", "save", "plot", "show_sql", "trace", "test")
         return {name: value for name, value in self.given().items() if name not in elsewhere}
 
 

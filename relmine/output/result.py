@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from copy import copy
 from functools import partial
 from os import PathLike
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 else:
     pd = deferred("pandas")
 style = deferred("relmine.output.style")
+tables = deferred("relmine.output.tables")
 
 _REPR_ROWS = 10
 _REPR_WIDTH = 100
@@ -153,10 +155,27 @@ class Result:
         """
         self.write_files(OutputOptions.of({"output": path, "format": format}))
 
+    def into(self, database: str | PathLike[str], table: str) -> None:
+        """Write every row into a table of a database, which readers see change in one step.
+
+        Parameters
+        ----------
+        database
+            A PostgreSQL or MySQL URL, or a DuckDB or SQLite file, which is created if it is missing.
+        table
+            The table, as `name` or `schema.name`. Only one that relmine made is replaced.
+        """
+        self.write_files(OutputOptions.of({"into": database, "into_table": table}))
+
     def write_files(self, options: OutputOptions) -> None:
-        for path, write in self.files(options):
-            with files.replacing(path) as file:
-                write(file)
+        with tables.replacing([(options, self.in_order())]) if options.into else nullcontext():
+            for path, write in self.files(options):
+                with files.replacing(path) as file:
+                    write(file)
+
+    def in_order(self) -> pa.Table:
+        """Return every row as an Arrow table, best first."""
+        return self._best()
 
     def files(self, options: OutputOptions) -> Iterator[tuple[Path, Callable[[BinaryIO], object]]]:
         """Yield each file that the options ask for, with the function that writes it."""
