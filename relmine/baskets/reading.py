@@ -15,6 +15,7 @@ from relmine.infer.fields import Field
 from relmine.infer.model import Model
 from relmine.sources import functions as fn
 from relmine.sources.catalog import Kind
+from relmine.sources.database import Query
 from relmine.sources.extract import extract
 from relmine.wording import counted, listed, suggestion
 
@@ -33,6 +34,12 @@ class Selection(NamedTuple):
             return sa.case(*((value.in_(keys), 1) for value, keys in tests), else_=0)
 
         return lines.computed(formula, Kind.INTEGER, *self.keys)
+
+    def baskets(self, lines: Lines) -> Query:
+        """Select the baskets that hold any of these items."""
+        marks = lines.per_basket("marked_lines", is_marked=(sa.func.max, self.marks(lines)))
+        marked = marks.subquery("marked_baskets")
+        return sa.select(marked.c.basket).where(marked.c.is_marked == 1)
 
 
 def read_lines(model: Model, copy: Copy | None, memo: dict[Any, Any]) -> Lines:
@@ -126,24 +133,36 @@ def without_charges(lines: Lines, charges: Charges) -> Lines:
     return lines.where(Filter(marks.sql == 0, (marks,), reason, is_default=True))
 
 
-def _exclusions(lines: Lines) -> tuple[Selection, Selection]:
+def _exclusions(lines: Lines) -> tuple[Selection, Selection, Selection]:
     given = lines.model.given
     return (
+        select_items(lines, given.only_baskets_with, "only_baskets_with"),
         select_items(lines, given.exclude_baskets_with, "exclude_baskets_with"),
         select_items(lines, given.exclude, "exclude"),
     )
 
 
-def _without_exclusions(lines: Lines, markers: Selection, items: Selection) -> Lines:
+def _without_exclusions(lines: Lines, required: Selection, markers: Selection, items: Selection) -> Lines:
     given = lines.model.given
-    lines = replace(lines, remarks=(*lines.remarks, *markers.notes, *items.notes))
+    lines = replace(lines, remarks=(*lines.remarks, *required.notes, *markers.notes, *items.notes))
+    if given.only_baskets_with:
+        lines = _only_baskets_with(lines, required, listed(given.only_baskets_with, "or"))
     if markers.keys:
-        marked = lines.per_basket("marked_lines", is_marked=(sa.func.max, markers.marks(lines))).subquery(
-            "marked_baskets"
-        )
-        unwanted = sa.select(marked.c.basket).where(marked.c.is_marked == 1)
+        unwanted = markers.baskets(lines)
         lines = lines.without_baskets(unwanted, "with " + listed(given.exclude_baskets_with, "or"))
     if items.keys:
         marks = items.marks(lines)
         lines = lines.where(Filter(marks.sql == 0, (marks,), f"of {listed(given.exclude, 'or')}"))
     return without_large_baskets(lines, given.max_basket_size) if given.max_basket_size else lines
+
+
+def _only_baskets_with(lines: Lines, required: Selection, names: str) -> Lines:
+    """The wanted baskets are listed rather than the others, which are usually many times as many."""
+    basket = lines.value(lines.model.basket)
+    # No line that counts lacks a basket, so an item that was never sold leaves none.
+    keeps: fn.Expression = basket.sql.is_(None)
+    if required.keys:
+        purpose = f"Find the baskets with {names}"
+        wanted = lines.database.keep(required.baskets(lines), "wanted_baskets", purpose, index=["basket"])
+        keeps = basket.sql.in_(sa.select(wanted.c.basket))
+    return lines.where(Filter(keeps, (basket,), f"in baskets without {names}"))

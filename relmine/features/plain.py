@@ -28,7 +28,16 @@ from relmine.sources.functions import Expression
 from relmine.sources.mirror import Mirror
 from relmine.wording import counted, listed
 
-FOR_BASKETS = ("since", "until", "exclude", "exclude_baskets_with", "max_basket_size", "attributes", "bins")
+FOR_BASKETS = (
+    "since",
+    "until",
+    "exclude",
+    "exclude_baskets_with",
+    "only_baskets_with",
+    "max_basket_size",
+    "attributes",
+    "bins",
+)
 
 
 class _Fetched(NamedTuple):

@@ -69,6 +69,9 @@ class ModelOptions(FileOptions):
     until: Moment | None = option(None, "DATE", "Keep lines before this date.")
     exclude: Sequence[Name] = option((), "ITEM", "Leave out this item: a name, key or glob.")
     exclude_baskets_with: Sequence[Name] = option((), "ITEM", "Leave out every basket that holds this item.")
+    only_baskets_with: Sequence[Name] = option(
+        (), "ITEM", "Keep only the baskets that hold this item, or any one of several."
+    )
     max_basket_size: Count | None = option(
         None, "N", "Leave out baskets with more different items than this."
     )

@@ -13,6 +13,7 @@ MODEL = {
     "attributes": ["age", "region", "income", "weekday", "daypart"],
     "exclude": ["*juice"],
     "exclude_baskets_with": ["salsa"],
+    "only_baskets_with": ["*a*"],
     "max_basket_size": 12,
     "where": "channel <> 'phone' AND name NOT LIKE '%soup'",
     "timezone": "Europe/Berlin",
