@@ -35,6 +35,13 @@ def option(default: Any, metavar: str, help: str, *, short: str = "", or_several
 class Options:
     """This is the base of every group of options. `of` checks what a user gave; the constructor does not."""
 
+    def __init_subclass__(cls) -> None:
+        """Refuse an option with the name of a method or property, since one would silently hide the other."""
+        options = {name for ancestor in cls.__mro__ for name in inspect.get_annotations(ancestor)}
+        for ancestor in cls.__mro__:
+            for name in options & (vars(ancestor).keys() - inspect.get_annotations(ancestor).keys()):
+                raise TypeError(f"{cls.__name__}'s option {name!r} clashes with {ancestor.__name__}.{name}")
+
     @classmethod
     def of(cls, values: Mapping[str, Any]) -> Self:
         """Check the values and return them as options. None stands for an option's default."""
