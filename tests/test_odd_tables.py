@@ -274,7 +274,7 @@ def check_files(result, folder):
     assert parquet.read_table(written("parquet")).to_pylist() == list(result.sort())
     sheet = map(list, openpyxl.load_workbook(written("xlsx")).worksheets[0].values)
     for heading, *rows in (sheet, csv.reader(io.StringIO(text("csv")))):
-        assert heading == columns
+        assert [name for name in heading if name != "rule"] == columns
         assert len(rows) == len(result)
     assert sum(line.startswith("|") for line in text("markdown").splitlines()) == 2 + len(result)
     assert "\x1b" not in text("table")

@@ -42,6 +42,7 @@ class Items:
         self.in_order: Ints = census.rank[: coding.products.stop]
         self.products: Ints = self.in_order[len(coding.values) :]
         self.key_kind = kind_in_source(model.item)
+        self._is_of_records = model.given.layout == "table"
         self._values = coding.values
         # The keys and names stay in Arrow until Python needs them, since they can be millions.
         self._catalogue = coding.catalogue
@@ -104,8 +105,13 @@ class Items:
         """Return the keys of these items, with the type that they have in the source. An attribute value's is null."""
         return values_taken(self._key_array, self.place[chosen])
 
-    def key_lists(self, lists: Sequence[Sequence[str]]) -> pa.Array:
-        """Return a list of keys for each list of labels."""
+    def with_keys(self, table: pa.Table, *fields: str) -> pa.Table:
+        """Add the keys of fields that hold lists of labels: `antecedent_keys` for `antecedent`, and so on."""
+        for name in fields:
+            table = table.append_column(f"{name}_keys", self._key_lists(table[name].to_pylist()))
+        return table
+
+    def _key_lists(self, lists: Sequence[Sequence[str]]) -> pa.Array:
         # A span of bins is no item, and gets the null that follows the products.
         places = [self._place_by_label.get(label, len(self.in_order)) for labels in lists for label in labels]
         return grouped_like(lists, values_taken(self._key_array, np.array(places, np.int64)))
@@ -139,6 +145,9 @@ class Items:
 
     @cached_property
     def _key_array(self) -> pa.Array:
+        if self._is_of_records:
+            # Each item of a record is a column's value, which has no key.
+            return pa.nulls(len(self) + 1, pa.string())
         column = self._catalogue[0]
         keys = typed(pa.concat_arrays([pa.nulls(0, column.type), *column.chunks]), self.key_kind)
         return pa.concat_arrays([pa.nulls(len(self._values), keys.type), keys, pa.nulls(1, keys.type)])

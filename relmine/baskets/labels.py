@@ -1,9 +1,9 @@
-"""The nodes of a lattice become Arrow lists of names, with no Python object made for a row."""
+"""The nodes of a lattice become Arrow lists of names and of keys, with no Python object made for a row."""
 
 import numpy as np
 import pyarrow as pa
 
-from relmine.arrays import Ints, allocate, distinct, offsets_of, to_arrow
+from relmine.arrays import Ints, allocate, distinct, offsets_of, to_arrow, to_numpy
 from relmine.baskets.items import Items
 from relmine.mining.jit import Loop
 from relmine.mining.lattice import PAD, Lattice
@@ -19,6 +19,7 @@ class Labels:
         used = used[np.argsort(items.place[used])]
         self._names = items.label_array(used)
         self._first_product = int(np.count_nonzero(~items.is_product[used]))
+        self._keys = items.key_array(used[self._first_product :])
         name_of = np.zeros(lattice.item_count, np.int16 if len(used) < 2**15 else np.int32)
         name_of[used] = np.arange(len(used))
         size = sum(length * lattice.width(length) for length in range(1, lattice.depth + 1))
@@ -45,6 +46,10 @@ class Labels:
                 break
             cuts += is_attribute
         return self._slices(starts, cuts), self._slices(cuts, stops)
+
+    def keys(self, names: pa.Array) -> pa.Array:
+        """Return the keys that go with lists of names from here."""
+        return _keys_beside(names, self._keys, self._first_product)
 
     def _spell_level(self, lattice: Lattice, length: int, name_of: Ints) -> None:
         level = lattice.level(length)
@@ -73,11 +78,31 @@ class Labels:
         )
 
 
-def lists_of(items: Items, rows: Ints) -> pa.Array:
-    """Return the names of padded rows of items."""
+def lists_of(items: Items, rows: Ints) -> tuple[pa.Array, pa.Array]:
+    """Return the names of padded rows of items, and their keys."""
     places = np.sort(np.append(items.place, np.int32(PAD))[rows], axis=1)
     names = pa.DictionaryArray.from_arrays(to_arrow(places[places != PAD]), items.label_array(items.in_order))
-    return pa.ListArray.from_arrays(to_arrow(offsets_of((places != PAD).sum(axis=1)).astype(np.int32)), names)
+    lists = pa.ListArray.from_arrays(
+        to_arrow(offsets_of((places != PAD).sum(axis=1)).astype(np.int32)), names
+    )
+    return lists, _keys_beside(
+        lists, items.key_array(items.products), len(items.in_order) - len(items.products)
+    )
+
+
+def _keys_beside(names: pa.Array, keys: pa.Array, first_product: int) -> pa.Array:
+    """Return lists of keys that share their memory with the lists of names, unless some names are of attributes."""
+    places = names.values.indices
+    if first_product:
+        # Parquet and pandas take no null in a dictionary, so an attribute's place in it is null instead.
+        shifted = to_numpy(places, f"i{places.type.byte_width}") - first_product
+        places = to_arrow(np.maximum(shifted, 0), shifted >= 0)
+    values = (
+        pa.DictionaryArray.from_arrays(places, keys, safe=False)
+        if len(keys) > keys.null_count
+        else pa.nulls(len(places), keys.type)
+    )
+    return type(names).from_arrays(names.offsets, values)
 
 
 @Loop

@@ -1,14 +1,14 @@
 """Each folder here holds one command: its options, its computation, its result and its views."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from inspect import signature
 from typing import TYPE_CHECKING, Any, Generic, ParamSpec, Self, TypeVar, cast
 
 from relmine.errors import InputError
 from relmine.options.declare import option, takes
-from relmine.options.output import OutputOptions
+from relmine.options.order import OrderOptions
 from relmine.options.source import ConnectOptions
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ Answer = TypeVar("Answer", bound="Result")
 
 
 @dataclass(frozen=True, kw_only=True)
-class CommandOptions(OutputOptions):
+class CommandOptions(OrderOptions):
     """Every command's options extend these, and their docstring is the command's own."""
 
     show_sql: bool = option(False, "", "Print the SQL that the database runs.")
@@ -35,6 +35,11 @@ class CommandOptions(OutputOptions):
     @property
     def works_on_baskets(self) -> bool:
         return True
+
+    @property
+    def most_rows(self) -> int | None:
+        """A sorted result keeps this many rows. A command whose `top` counts something else says None."""
+        return getattr(self, "top", None)
 
     def settings(self) -> dict[str, Any]:
         """Return the given options that decide the rows, without those that only say where things go."""
@@ -65,7 +70,9 @@ class Command(Generic[Keywords, Answer]):
 
     def answer(self, run: "Run", options: CommandOptions) -> Answer:
         """Do the work, and give the result the run's notes. No file is written."""
-        result = self._computation()(run, options)
+        run.asked = options
+        result = self._sorted(run, options) if options.sort else self._computation()(run, options)
+        result.has_top = hasattr(options, "top")
         result.info["notes"] = list(dict.fromkeys([*result.info.notes, *run.notes]))
         result.sources = run.snapshot.files()
         return result
@@ -73,6 +80,17 @@ class Command(Generic[Keywords, Answer]):
     def result_type(self) -> Any:
         """Return the computation's annotation: a kind of result, or a union of kinds."""
         return signature(self._computation()).return_annotation
+
+    def _sorted(self, run: "Run", options: CommandOptions) -> Answer:
+        """Sort all the rows that the command can give, so that `top` keeps the first in that order."""
+        top = options.most_rows
+        unshortened: dict[str, Any] = {"top": 0} if top else {}
+        result = self._computation()(run, replace(options, **unshortened))
+        # The info must repeat the run as the user asked for it.
+        for recorded in (result.info.get(name, {}) for name in ("thresholds", "settings")):
+            if top and "top" in recorded:
+                recorded["top"] = top
+        return result.sort(options.sort, top)
 
     @cached_property
     def _method(self) -> Any:

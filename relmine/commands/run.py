@@ -10,6 +10,7 @@ from relmine.baskets.baskets import Baskets
 from relmine.baskets.lines import Lines
 from relmine.observer import Observer
 from relmine.options.invocation import Invocation
+from relmine.options.output import OutputOptions
 from relmine.output.result import Info, Result
 from relmine.snapshot import Snapshot
 from relmine.version import __version__
@@ -24,6 +25,8 @@ class Run:
     snapshot: Snapshot
     invocation: Invocation
     notes: list[str] = field(default_factory=list)
+    asked: OutputOptions = field(default_factory=OutputOptions)
+    """These are the options as the user gave them. To be sorted, a computation is asked for all its rows."""
 
     @property
     def observer(self) -> Observer:

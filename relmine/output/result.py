@@ -17,7 +17,7 @@ from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.options.output import OutputOptions
 from relmine.output import files, formats, terminal
-from relmine.output.order import SortKey, parse_order, row_order, sortable
+from relmine.output.order import SortKey, parse_order, row_order
 from relmine.output.selection import meeting
 from relmine.wording import counted
 
@@ -62,6 +62,8 @@ class Result:
     """In a job, this is the comparison with an earlier run."""
     sources: Sequence[Path] = ()
     """No output may replace these files, which the result was read from."""
+    has_top = False
+    """The command that gave this result has the option `top`."""
 
     def __init__(self, table: pa.Table, info: Info, identity: Callable[[str], str] = str) -> None:
         """`identity` maps an item's label to what stays the same for it from run to run."""
@@ -122,12 +124,13 @@ class Result:
         Parameters
         ----------
         by
-            Fields to sort by, highest first, as in `"confidence,count"` or `"lift:asc"`. The default is best first.
+            Fields to sort by, as in `"confidence,count"` or `"lift:asc"`: figures highest first, and names
+            from A. The default is best first.
         top
             Keep only this many rows.
         """
         keys = self._with_fields(by or "")
-        order = parse_order(by, sortable(keys)) if by else ()
+        order = parse_order(by, keys) if by else ()
         rows = row_order(keys, (*order, *self._unapplied), top or None)
         result = self._with(self._table.take(to_arrow(rows)))
         result._unapplied = ()
@@ -188,7 +191,8 @@ class Result:
         yield from terminal.table_lines(self._best(rows), width, self._sorted_by)
         if rows is not None and len(self) > rows:
             shown = f"{rows} of {counted(len(self), self.noun)} shown"
-            yield f"… {shown}. {settings(top=0)} shows all; {settings(output='FILE')} saves all."
+            showing = f"{settings(top=0)} shows all; " if self.has_top else ""
+            yield f"… {shown}. {showing}{settings(output='FILE')} saves all."
 
     def __repr__(self) -> str:
         table = terminal.table_lines(self._best(_REPR_ROWS), _REPR_WIDTH, self._sorted_by)

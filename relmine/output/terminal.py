@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from relmine.deferred import deferred
+from relmine.output.fields import is_key
 from relmine.output.layout import GAP, aligned
 from relmine.output.text import cell, harmless, name_list
 
@@ -57,7 +58,10 @@ def rule_text(row: Mapping[str, Any]) -> str:
 
 def display_columns(table: pa.Table, keep: Sequence[str] = ()) -> list[Column]:
     """Return the columns that people see, as text. The fields in `keep` are shown even if they are minor."""
-    left_out = (*_LEFT_OUT, "n", "strength") if "plain_r" in table.column_names else _LEFT_OUT
+    left_out: tuple[str, ...] = (
+        (*_LEFT_OUT, "n", "strength") if "plain_r" in table.column_names else _LEFT_OUT
+    )
+    left_out += tuple(name for name in table.column_names if is_key(name, table.column_names))
     names = [name for name in table.column_names if name not in left_out or name in keep]
     has_rules = set(_SIDES) <= set(names)
     columns = []

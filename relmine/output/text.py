@@ -27,12 +27,16 @@ def name_list(names: Sequence[str]) -> str:
 
 def cell(value: object) -> str:
     if isinstance(value, list):
-        return name_list([str(each) for each in value])
+        return name_list(["-" if each is None else str(each) for each in value])
     if isinstance(value, float):
         return f"{value:.6g}"
     if isinstance(value, bool):
         return "yes" if value else "no"
     return "" if value is None else str(value)
+
+
+def info_json(info: object) -> str:
+    return json.dumps(info, ensure_ascii=False, allow_nan=False, default=str)
 
 
 def wrapped(text: str, width: int | None, lead: str = "") -> list[str]:

@@ -10,7 +10,7 @@ from tests.support import run, singles, table
 def test_an_empty_result_has_every_column_and_says_what_bound():
     shop = relmine.connect([["a", "b"]] * 12 + [["a"]] * 28 + [["b"]] * 36 + [["c"]] * 24)
     found = shop.rules(min_support=0.2)
-    assert (len(found), found.to_pandas().columns[2], len(found.to_pandas().columns)) == (0, "consequent", 8)
+    assert (len(found), found.to_pandas().columns[2], len(found.to_pandas().columns)) == (0, "consequent", 10)
     assert "minimum support of 20 baskets (20%): the commonest, b → a, is in 12" in found.info.notes[0]
     assert found.info.notes[1].endswith("relmine.connect(source).rules(min_count=10, min_confidence=0.25)")
     assert "`min_confidence` 0.5: the best pair, a → b, has 0.3" in shop.rules().info.notes[0]

@@ -101,7 +101,7 @@ def test_show_sql_prints_every_levels_group_by(fixtures):
 def test_a_closed_pipe_ends_quietly(demo_shop):
     command = f"{sys.executable} -m relmine itemsets {demo_shop} --min-count 20 --format csv | head -n 1"
     done = subprocess.run(command, shell=True, capture_output=True, text=True)
-    assert done.stdout == "items,count,support\n"
+    assert done.stdout == "items,count,support,item_keys\n"
     assert "Error" not in done.stderr
 
 

@@ -114,6 +114,7 @@ def test_revenue_is_that_of_the_rules_items_in_its_baskets(engine):
     shop = relmine.connect(lines, engine=engine)
     assert by_rule(shop.rules(measures="revenue"))["a -> b"]["revenue"] == 12
     assert next(iter(shop.itemsets(sort="revenue"))) == {
+        "item_keys": ["a"],
         "items": ["a"],
         "count": 2,
         "support": 1,

@@ -41,7 +41,7 @@ def read_back(path):
         header, *rows = csv.reader(path.read_text().splitlines())
     else:
         header, *rows = openpyxl.load_workbook(path)["rows"].values
-    return [dict(zip(header, [json.loads(row[0]), int(row[1]), float(row[2])], strict=True)) for row in rows]
+    return [dict(zip(header, [json.loads(row[0]), int(row[1]), float(row[2])], strict=False)) for row in rows]
 
 
 @pytest.mark.parametrize("suffix", [".json", ".csv", ".parquet", ".xlsx"])

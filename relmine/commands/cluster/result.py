@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+import pyarrow as pa
+
 from relmine.arrays import Floats
 from relmine.commands.cluster.text import cluster_lines
 from relmine.deferred import deferred
-from relmine.output.result import Prose, Titled
+from relmine.output.result import Info, Prose, Titled
 from relmine.wording import counted
 
 charts = deferred("relmine.commands.cluster.charts")
@@ -20,6 +22,11 @@ class Clusters(Prose):
     points: Floats | None = None
     """These are the rows' coordinates as they were clustered."""
 
+    def __init__(self, table: pa.Table, info: Info) -> None:
+        super().__init__(table, info)
+        # Sorting moves the rows but not their points.
+        self._as_clustered = table
+
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
         return cluster_lines(self.info, width)
 
@@ -33,7 +40,7 @@ class Clusters(Prose):
             drawn.append(
                 charts.cluster_scatter(
                     self.points,
-                    self._table["cluster"].to_numpy(),
+                    self._as_clustered["cluster"].to_numpy(),
                     [name + scale for name in self.info.columns],
                 )
             )

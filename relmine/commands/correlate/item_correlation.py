@@ -51,6 +51,8 @@ def correlate_items(baskets: Baskets, top: int) -> tuple[pa.Table, list[str]]:
         "adjusted_lift": evidence.lift[order],
         "plain_r": evaluate("correlation", contingency(conditions, claims)),
         "strength": list(map(strength, r[order])),
+        "a_key": baskets.items.key_array(claims.left[:, 0]),
+        "b_key": baskets.items.key_array(claims.right[:, 0]),
     }
     note = (
         f"r allows for basket size, the calendar and the store; plain_r does not. Compared {counted(compared, 'pair')}, "

@@ -41,7 +41,8 @@ def table_of_lines(judge: Judge, findings: Verdicts, lines: list[Line]) -> pa.Ta
         "family_count": pa.array([count or None for count in holders.tolist()], pa.int64()),
     }
     table = table_of(columns)
-    return table.append_column("sentence", text_to_arrow(list(map(_sentence, table.to_pylist()))))
+    table = table.append_column("sentence", text_to_arrow(list(map(_sentence, table.to_pylist()))))
+    return conditions.items.with_keys(table, "antecedent", "consequent", "family", "likewise")
 
 
 def _sentence(row: dict[str, Any]) -> str:

@@ -22,13 +22,13 @@ class Findings(Prose):
     noun = "finding"
 
     def best(self, top: int) -> Self:
-        if "rank" not in self._table.column_names:
+        if self._sorted_by or "rank" not in self._table.column_names:
             return self._with(self._table[: top or None])
         order = to_numpy(self._table["rank"]).argsort()[: top or None]
         return self._with(self._table.take(to_arrow(np.sort(order))))
 
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
-        return finding_lines(self, self.info, width)
+        return finding_lines(self, self.info, width, has_sections=not self._sorted_by)
 
     def _chart(self) -> Titled:
         legend = "The share of baskets with the left side that also have the right side, and the share that was expected."

@@ -17,11 +17,14 @@ NEAR_MISSES_TITLE = "Nearest misses (not findings)"
 Row = Mapping[str, Any]
 
 
-def finding_lines(rows: Iterable[Row], info: Row, width: int | None) -> Iterator[str]:
+def finding_lines(
+    rows: Iterable[Row], info: Row, width: int | None, has_sections: bool = True
+) -> Iterator[str]:
     numbered = list(enumerate(rows, start=1))
     room = len(str(len(numbered))) + 2
     for index, (section, own) in enumerate(groupby(numbered, lambda pair: pair[1]["section"])):
-        yield from ("", SECTION_TITLES[section])[index == 0 :]
+        if has_sections:
+            yield from ("", SECTION_TITLES[section])[index == 0 :]
         for number, row in own:
             yield from wrapped(row["sentence"], width, f"{number}. ".rjust(room))
             yield from wrapped(backing(row), width, " " * room)

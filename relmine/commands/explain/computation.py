@@ -58,7 +58,10 @@ def explain(run: Run, options: ExplainOptions) -> Explanation:
         **_proof(conditions, claim),
     }
     text = sentence(row) if row["confidence"] is not None else "No basket holds the left side."
-    return run.result(Explanation, table.append_column("sentence", text_to_arrow([text])), baskets, **info)
+    table = table.append_column("sentence", text_to_arrow([text]))
+    return run.result(
+        Explanation, baskets.items.with_keys(table, "antecedent", "consequent"), baskets, **info
+    )
 
 
 def _claim(conditions: Conditions, options: ExplainOptions) -> Claims:

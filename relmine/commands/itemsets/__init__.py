@@ -40,9 +40,6 @@ class ItemsetOptions(CommandOptions):
     )
     measures: Sequence[Text] = option((), "NAMES", "Add measures, such as conviction,revenue; or all.")
     having: Text | None = option(None, "SQL", 'Keep the rows that meet this, such as "conviction > 1.2".')
-    sort: Text | None = option(
-        None, "FIELD", "Order by these fields, highest first: confidence,count or lift:asc."
-    )
     top: CountOrZero | None = option(None, "N", "Keep only this many rows; 0 keeps and shows all.")
     trace: bool = option(False, "", "Print each level's candidates, pruning and time.")
 

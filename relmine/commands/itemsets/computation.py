@@ -44,7 +44,9 @@ def itemsets(run: Run, options: ItemsetOptions) -> Itemsets:
 
 
 def check_itemset_fields(options: ItemsetOptions) -> None:
-    check_fields(options, ["items"], ["count", "support", *wanted_measures(options, _MEASURES)])
+    check_fields(
+        options, ["items"], ["item_keys"], ["count", "support", *wanted_measures(options, _MEASURES)]
+    )
 
 
 def mined(
@@ -54,7 +56,7 @@ def mined(
     table_of: Callable[[Baskets, Search, Chosen], tuple[pa.Table, list[str]]],
     why_empty: Callable[[Run, Baskets, Chosen], list[str]],
 ) -> Mined:
-    """Mine at the options' threshold, or at one that gives their `top_k`, and then filter and sort the rows."""
+    """Mine at the options' threshold, or at one that gives their `top_k`, and then filter and shorten the rows."""
     patterns = {name: getattr(options, name, ()) for name in ("consequent", "antecedent", "include")}
     baskets = run.baskets(with_attributes_of(run.lines, [each for own in patterns.values() for each in own]))
     for name, own in patterns.items():
@@ -98,7 +100,7 @@ def mined(
         run.note(*outsized_notes(baskets))
     elif not (len(result) or options.top_k or run.notes):
         run.note(*why_empty(run, baskets, options))
-    return result.sort(options.sort, options.top) if options.sort or options.top else result
+    return result.sort(top=options.top) if options.top else result
 
 
 def min_count(baskets: Baskets, options: ItemsetOptions) -> int:
@@ -145,7 +147,7 @@ def _table(baskets: Baskets, search: Search, options: ItemsetOptions) -> tuple[p
     wants_revenue = "revenue" in wanted_measures(options, _MEASURES)
     if options.condensed:
         rows, found = condensed(search, wanted)
-        names = lists_of(baskets.items, rows)
+        names, keys = lists_of(baskets.items, rows)
     else:
         lattice = searched(search, wanted)
         search.observer.stage("Name the itemsets")
@@ -153,6 +155,7 @@ def _table(baskets: Baskets, search: Search, options: ItemsetOptions) -> tuple[p
         chosen = wanted.nodes_that_meet(lattice)
         nodes = slice(1, None) if chosen is None else np.flatnonzero(chosen)
         names = labels.every_itemset() if isinstance(nodes, slice) else labels.of(nodes)
+        keys = labels.keys(names)
         found = lattice.count[nodes]
         rows = lattice.itemsets(np.arange(len(lattice))[nodes]) if wants_revenue else np.empty((0, 0))
     counts = allocate(len(found), np.int64)
@@ -164,7 +167,7 @@ def _table(baskets: Baskets, search: Search, options: ItemsetOptions) -> tuple[p
     columns = {"items": names, "count": to_arrow(counts), "support": to_arrow(shares)}
     if wants_revenue:
         columns["revenue"] = finite_to_arrow(revenue(Conditions(baskets), rows, rows[:, :0]))
-    return pa.table(columns), []
+    return pa.table(columns | {"item_keys": keys}), []
 
 
 def _why_empty(run: Run, baskets: Baskets, options: ItemsetOptions) -> list[str]:

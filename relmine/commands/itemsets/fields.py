@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 import numpy as np
+import pyarrow as pa
 
 from relmine.arrays import lists_to_arrow, table_of
 from relmine.baskets.context_measures import CONTEXT_MEASURES
@@ -41,10 +42,12 @@ def wanted_measures(
     return list(dict.fromkeys([*measures_named(options.measures, known), *mentioned]))
 
 
-def check_fields(options: ItemsetOptions, lists: list[str], figures: list[str]) -> None:
+def check_fields(options: ItemsetOptions, lists: list[str], keys: list[str], figures: list[str]) -> None:
     """Try the filter and the order on no rows with these fields, so that a slip shows before the work is done."""
     if options.having or options.sort:
         columns = dict.fromkeys(lists, lists_to_arrow([])) | dict.fromkeys(figures, np.empty(0))
+        # The keys' type is not known yet, and a list of nulls can be compared with any.
+        columns |= dict.fromkeys(keys, pa.nulls(0, pa.list_(pa.null())))
         Result(table_of(columns), Info(notes=[])).filter(options.having or "true").sort(options.sort)
 
 

@@ -9,7 +9,7 @@ from relmine.commands.run import Run
 
 def report(run: Run, options: ReportOptions) -> Report:
     found = discovered(run, options)
-    command = run.invocation.text("report", options)
+    command = run.invocation.text("report", run.asked)
     result = run.result(Report, found.table, found.judge.baskets, **found.info, command=command)
     result.content = content(found)
     return result

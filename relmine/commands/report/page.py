@@ -1,7 +1,6 @@
 """The report is one HTML file. Its charts are drawn as SVG, so the page needs no library and prints well."""
 
 from collections.abc import Callable, Mapping, Sequence
-from itertools import groupby
 from pathlib import PurePath
 from typing import Any
 
@@ -76,7 +75,9 @@ def page(
         content=content,
         changes=changes and shown_changes(changes, _MOST_CHANGES),
         sections=[
-            (SECTION_TITLES[name], list(own)) for name, own in groupby(findings, lambda row: row["section"])
+            (title, own)
+            for name, title in SECTION_TITLES.items()
+            if (own := [row for row in findings if row["section"] == name])
         ],
         legend=legend(info),
         near_misses_title=NEAR_MISSES_TITLE,

@@ -34,7 +34,9 @@ def rules(run: Run, options: RuleOptions) -> Rules:
 
 def check_rule_fields(options: RuleOptions) -> None:
     figures = ["count", *wanted_measures(options), *MEASURES, *_ADDED_FIELDS]
-    check_fields(options, ["segment", "antecedent", "consequent"], figures)
+    check_fields(
+        options, ["segment", "antecedent", "consequent"], ["antecedent_keys", "consequent_keys"], figures
+    )
 
 
 def _table(baskets: Baskets, search: Search, options: RuleOptions) -> tuple[pa.Table, list[str]]:
@@ -66,9 +68,9 @@ def _named(
         columns = {"segment": segment, "antecedent": antecedent, "consequent": labels.of(some.right)}
         columns["count"] = to_arrow(counts.both.astype(np.int64))
         columns |= {name: finite_to_arrow(evaluate(name, counts)) for name in names if name in MEASURES}
-        return pa.record_batch(
-            columns | {name: finite_to_arrow(values[rows]) for name, values in added.items()}
-        )
+        columns |= {name: finite_to_arrow(values[rows]) for name, values in added.items()}
+        columns |= {f"{side}_keys": labels.keys(columns[side]) for side in ("antecedent", "consequent")}
+        return pa.record_batch(columns)
 
     return pa.Table.from_batches(
         in_parallel(batch, range(0, max(len(found.both), 1), _BATCH_ROWS), baskets.observer)

@@ -9,8 +9,8 @@ from relmine.commands.tree import TreeOptions
 from relmine.commands.tree.nodes import Node, Tree
 from relmine.commands.tree.text import tree_lines
 from relmine.deferred import deferred
-from relmine.output.formats import info_json
 from relmine.output.result import Prose, Titled
+from relmine.output.text import info_json
 
 charts = deferred("relmine.commands.tree.charts")
 
