@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from relmine.errors import InputError
-from relmine.jobs.options import DiffOptions, RunsOptions
+from relmine.jobs.keys import with_keys
+from relmine.jobs.options import DiffOptions, RunsOptions, StoreOptions
 from relmine.jobs.results import Changes, Listing
 from relmine.jobs.store import Store
 from relmine.options.declare import takes
@@ -44,6 +45,9 @@ FROM comparisons c JOIN runs USING (run_id) JOIN steps USING (run_id, step)
 WHERE run_id IN ? AND change IS NOT NULL
 QUALIFY row_number() OVER (PARTITION BY run_id, rule_id, count_before, count_after ORDER BY alert DESC, step) = 1
 ORDER BY job, step, abs(z) DESC, rule_id"""
+_KEYS = """
+SELECT run_id, step, info -> 'changed_keys' AS keys FROM steps
+WHERE run_id IN ? AND json_type(info, 'changed_keys') = 'OBJECT'"""
 
 
 @takes(RunsOptions)
@@ -56,7 +60,7 @@ def runs(store: str | PathLike[str], options: RunsOptions) -> Result:
         The job's run store.
     """
     kept = _store_at(store)
-    return written(_listing(kept, options), kept, options)
+    return written(_in_order(_listing(kept, options), options), kept, options)
 
 
 def _listing(kept: Store, options: RunsOptions) -> Result:
@@ -94,7 +98,7 @@ def diff(store: str | PathLike[str], options: DiffOptions) -> Changes:
     numbers = kept.query(_LATEST, options.job, options.run)[0].to_pylist()
     if not numbers:
         raise _no_such_run(kept, options.job, options.run)
-    return written(changes_of(kept, numbers, with_notes=True), kept, options)
+    return written(_in_order(changes_of(kept, numbers, with_notes=True), options), kept, options)
 
 
 def written(result: Read, kept: Store, options: OutputOptions) -> Read:
@@ -106,7 +110,15 @@ def written(result: Read, kept: Store, options: OutputOptions) -> Read:
 
 def changes_of(kept: Store, numbers: list[int], with_notes: bool) -> Changes:
     notes = _notes(kept, numbers, "comparison") if with_notes else []
-    return Changes(kept.query(_CHANGES, numbers), Info(runs=sorted(numbers), notes=notes))
+    keys = {
+        (step["run_id"], step["step"]): json.loads(step["keys"])
+        for step in kept.query(_KEYS, numbers).to_pylist()
+    }
+    return Changes(with_keys(kept.query(_CHANGES, numbers), keys), Info(runs=sorted(numbers), notes=notes))
+
+
+def _in_order(result: Read, options: StoreOptions) -> Read:
+    return result.sort(options.sort) if options.sort else result
 
 
 def _store_at(location: str | PathLike[str]) -> Store:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from relmine.options.declare import Options, option
+from relmine.options.order import OrderOptions
 from relmine.options.output import OutputOptions
 from relmine.options.types import Count, Moment, NotNegative, Text, Window
 
@@ -31,7 +32,7 @@ class RunOptions(AlertOptions):
 
 
 @dataclass(frozen=True, kw_only=True)
-class StoreOptions(OutputOptions):
+class StoreOptions(OrderOptions):
     job: Text | None = option(None, "NAME", "Show only this job.")
     run: Count | None = option(None, "N", "Show this run.")
 

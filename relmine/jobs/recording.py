@@ -38,7 +38,12 @@ def record(connection: duckdb.DuckDBPyConnection, job: Job, run: int, outcome: O
         "row_count": len(result),
         "output": step.options.output,
         "reached": outcome.reached,
-        "info": dict(result.info, notes=result.info.notes + outcome.notes, comparison=outcome.notes),
+        "info": dict(
+            result.info,
+            notes=result.info.notes + outcome.notes,
+            comparison=outcome.notes,
+            changed_keys=outcome.keys,
+        ),
     }
     insert(connection, "steps", [row])
     insert(

@@ -5,7 +5,7 @@ from typing import Self
 
 import pyarrow as pa
 
-from relmine.output.changes import change_text, shown_changes
+from relmine.output.changes import ShownChanges, change_text, shown_changes
 from relmine.output.result import Info, Prose, Result
 from relmine.output.terminal import table_lines
 from relmine.output.text import wrapped
@@ -40,7 +40,7 @@ class Changes(Prose):
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
         if not len(self) and "runs" in self.info:
             yield "No change to report."
-        shown = shown_changes(self, rows)
+        shown = ShownChanges(list(self), "") if self._sorted_by else shown_changes(self, rows)
         for row in shown.rows:
             yield from wrapped(change_text(row), width, row["change"].ljust(10))
         if shown.rest:

@@ -16,6 +16,7 @@ from relmine.features.plain import FOR_BASKETS
 from relmine.jobs import periods
 from relmine.jobs.comparison import MOST_RULES, comparison
 from relmine.jobs.job import Job, Step
+from relmine.jobs.keys import keys_of_changes
 from relmine.jobs.store import Store
 from relmine.jobs.tracked import SCHEMA, has_rules, tracked
 from relmine.options.invocation import Invocation
@@ -42,6 +43,8 @@ class Outcome:
     rules: pa.Table | None = None
     compared_with: int | None = None
     comparisons: pa.Table | None = None
+    keys: dict[str, Any] | None = None
+    """These are the keys of the products in the rules that changed."""
     alerts: list[dict[str, Any]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -129,6 +132,8 @@ class StepRunner:
             for row in self._store.query(said, baseline, found.run).to_pylist()
         ]
         outcome.comparisons, outcome.alerts = comparison((before, after), earlier, later, alerted)
+        rules = pa.concat_tables([earlier, later])
+        outcome.keys = keys_of_changes(outcome.comparisons, rules, (before.items, after.items))
         outcome.compared_with = found.run
         noun = "basket" if self._has_window else "added basket"
         notes = [f"Compared {counted(after.total, noun)} with the {before.total:,} of run {found.run}."]
