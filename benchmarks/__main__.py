@@ -6,7 +6,18 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
-SUITES = ("miners", "shapes", "engines", "scale", "startup", "analysis", "spark", "trust", "audience")
+SUITES = (
+    "miners",
+    "shapes",
+    "engines",
+    "scale",
+    "startup",
+    "analysis",
+    "spark",
+    "trust",
+    "recommend",
+    "audience",
+)
 
 
 def main():

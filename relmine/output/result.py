@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from copy import copy
 from functools import partial
 from os import PathLike
@@ -17,7 +18,7 @@ from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.options.output import OutputOptions
 from relmine.output import files, formats, terminal
-from relmine.output.order import SortKey, parse_order, row_order, sortable
+from relmine.output.order import SortKey, parse_order, row_order
 from relmine.output.selection import meeting
 from relmine.wording import counted
 
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 else:
     pd = deferred("pandas")
 style = deferred("relmine.output.style")
+tables = deferred("relmine.output.tables")
 
 _REPR_ROWS = 10
 _REPR_WIDTH = 100
@@ -62,6 +64,8 @@ class Result:
     """In a job, this is the comparison with an earlier run."""
     sources: Sequence[Path] = ()
     """No output may replace these files, which the result was read from."""
+    has_top = False
+    """The command that gave this result has the option `top`."""
 
     def __init__(self, table: pa.Table, info: Info, identity: Callable[[str], str] = str) -> None:
         """`identity` maps an item's label to what stays the same for it from run to run."""
@@ -122,12 +126,13 @@ class Result:
         Parameters
         ----------
         by
-            Fields to sort by, highest first, as in `"confidence,count"` or `"lift:asc"`. The default is best first.
+            Fields to sort by, as in `"confidence,count"` or `"lift:asc"`: figures highest first, and names
+            from A. The default is best first.
         top
             Keep only this many rows.
         """
         keys = self._with_fields(by or "")
-        order = parse_order(by, sortable(keys)) if by else ()
+        order = parse_order(by, keys) if by else ()
         rows = row_order(keys, (*order, *self._unapplied), top or None)
         result = self._with(self._table.take(to_arrow(rows)))
         result._unapplied = ()
@@ -153,10 +158,27 @@ class Result:
         """
         self.write_files(OutputOptions.of({"output": path, "format": format}))
 
+    def into(self, database: str | PathLike[str], table: str) -> None:
+        """Write every row into a table of a database, which readers see change in one step.
+
+        Parameters
+        ----------
+        database
+            A PostgreSQL or MySQL URL, or a DuckDB or SQLite file, which is created if it is missing.
+        table
+            The table, as `name` or `schema.name`. Only one that relmine made is replaced.
+        """
+        self.write_files(OutputOptions.of({"into": database, "into_table": table}))
+
     def write_files(self, options: OutputOptions) -> None:
-        for path, write in self.files(options):
-            with files.replacing(path) as file:
-                write(file)
+        with tables.replacing([(options, self.in_order())]) if options.into else nullcontext():
+            for path, write in self.files(options):
+                with files.replacing(path) as file:
+                    write(file)
+
+    def in_order(self) -> pa.Table:
+        """Return every row as an Arrow table, best first."""
+        return self._best()
 
     def files(self, options: OutputOptions) -> Iterator[tuple[Path, Callable[[BinaryIO], object]]]:
         """Yield each file that the options ask for, with the function that writes it."""
@@ -188,7 +210,8 @@ class Result:
         yield from terminal.table_lines(self._best(rows), width, self._sorted_by)
         if rows is not None and len(self) > rows:
             shown = f"{rows} of {counted(len(self), self.noun)} shown"
-            yield f"… {shown}. {settings(top=0)} shows all; {settings(output='FILE')} saves all."
+            showing = f"{settings(top=0)} shows all; " if self.has_top else ""
+            yield f"… {shown}. {showing}{settings(output='FILE')} saves all."
 
     def __repr__(self) -> str:
         table = terminal.table_lines(self._best(_REPR_ROWS), _REPR_WIDTH, self._sorted_by)

@@ -11,6 +11,9 @@ import sqlalchemy as sa
 from relmine.sources.duckdb_file import quoted
 from relmine.sources.functions import ExactText
 
+RESULT_MARK = "Made by relmine, which replaces its rows."
+"""A table whose comment starts like this holds a result. It is no part of the shop, so no catalog lists it."""
+
 
 class Kind(Enum):
     INTEGER = "whole numbers"
@@ -98,6 +101,10 @@ class Table:
         """Find the column of this name. Letter case matters only where it tells two apart."""
         alike = [column for column in self.columns if column.name.casefold() == name.casefold()]
         return next((column for column in alike if column.name == name), alike[0] if alike else None)
+
+
+def column_of_arrow(described: pa.Field) -> Column:
+    return Column(described.name, kind_of_arrow(described.type), is_binary=described.type == pa.binary())
 
 
 def kind_of_arrow(type_: pa.DataType) -> Kind:

@@ -17,7 +17,7 @@ from sqlalchemy.sql import visitors
 from relmine.arrays import Ints
 from relmine.errors import NotReadError, RelmineError
 from relmine.observer import Observer
-from relmine.sources.catalog import Column, Table, kind_of_arrow
+from relmine.sources.catalog import Column, Table, column_of_arrow
 from relmine.sources.duckdb_dialect import DuckDBDialect
 from relmine.sources.functions import Expression
 
@@ -88,7 +88,7 @@ class Database(ABC):
 
     def describe(self, query: "sa.Select[*tuple[Any, ...]]") -> tuple[Column, ...]:
         schema = self.fetch(query.limit(100), "Find the column types").schema
-        return tuple(Column(f.name, kind_of_arrow(f.type), is_binary=f.type == pa.binary()) for f in schema)
+        return tuple(map(column_of_arrow, schema))
 
     def step(self, query: Query, name: str) -> sa.CTE:
         """Make the query a named step of the statements that use it."""
@@ -233,15 +233,17 @@ class Database(ABC):
         """Drivers block signals while they wait, so the work runs on a thread that Ctrl-C can interrupt."""
         if not self._is_open:
             raise NotReadError
-        future = self._worker.submit(copy_context().run, work)
         try:
+            future = self._worker.submit(copy_context().run, work)
             while not wait([future], _POLL_SECONDS).done:
                 self.observer.advance(self._progress())
         except BaseException:
-            while not future.done():
+            # The signal may have come before `submit` returned, so wait for a task that queues behind the work.
+            idle = self._worker.submit(lambda: None)
+            while not idle.done():
                 with suppress(Exception):
                     self._interrupt()
-                wait([future], _POLL_SECONDS)
+                wait([idle], _POLL_SECONDS)
             raise
         try:
             return future.result()

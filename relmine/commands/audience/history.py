@@ -1,6 +1,5 @@
 """What the known customers have bought is fetched as arrays, in which the customers are numbered from 0."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
@@ -9,9 +8,9 @@ import sqlalchemy as sa
 
 from relmine.arrays import Floats, Ints, to_numpy
 from relmine.baskets.baskets import Baskets
+from relmine.baskets.keys import kind_in_source, typed
 from relmine.baskets.lines import remembered
 from relmine.sources import functions as fn
-from relmine.sources.catalog import Kind
 
 
 class Orders(NamedTuple):
@@ -81,13 +80,8 @@ def customer_keys(baskets: Baskets) -> pa.Array:
     rows = baskets.rows
     query = sa.select(rows.c.buyer, rows.c.customer).where(rows.c.buyer > 0).distinct().order_by(rows.c.buyer)
     keys = baskets.database.fetch(query, "List the customers")["customer"].combine_chunks()
-    field = baskets.model.customer
-    column = field and field.table and field.table.column(field.name)
-    if column and column.kind is Kind.INTEGER and not pa.types.is_integer(keys.type):
-        # SQLite's keys are read as text, since its columns of integers may hold anything.
-        with suppress(pa.ArrowInvalid):
-            return keys.cast(pa.int64())
-    return keys
+    assert baskets.model.customer is not None
+    return typed(keys, kind_in_source(baskets.model.customer))
 
 
 def has_revenue(baskets: Baskets) -> bool:

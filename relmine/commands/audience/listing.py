@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from relmine.arrays import Flags, table_of, text_taken, text_to_arrow, to_arrow
+from relmine.arrays import Flags, table_of, text_to_arrow, to_arrow, values_taken
 from relmine.baskets.baskets import Baskets
 from relmine.caller import setting, settings
 from relmine.commands.audience import CONTACT, HOLDOUT, AudienceOptions
@@ -41,7 +41,7 @@ def listing(run: Run, options: AudienceOptions, baskets: Baskets, item: int, key
     columns = {
         "customer": listed,
         "score": ranked.latest.scores[: len(customers)],
-        "group": text_taken(text_to_arrow([CONTACT, HOLDOUT]), is_held.astype(np.int64)),
+        "group": values_taken(text_to_arrow([CONTACT, HOLDOUT]), is_held.astype(np.int64)),
         "because": reasons(history, ranked.affinity, customers, baskets.items.labels, has_days),
     }
     tested = backtest(history, ranked.earlier, has_revenue(baskets))
@@ -76,6 +76,8 @@ def _advice(options: AudienceOptions, held_out: int) -> list[str]:
             f"Some will buy it anyway. To learn what a campaign adds, set {settings(holdout='10%')} aside, "
             f"save the list, and later give it to {setting('measure')}."
         ]
+    if not held_out:
+        return ["The list is so short that nobody fell into the holdout, so the campaign cannot be measured."]
     if held_out < _SMALL_HOLDOUT:
         return [f"A holdout of {counted(held_out, 'customer')} can show only a very large effect."]
     return []

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from relmine.arrays import Ints, distinct_rows, text_taken, text_to_arrow
+from relmine.arrays import Ints, distinct_rows, text_to_arrow, values_taken
 from relmine.commands.audience.affinity import Affinity
 from relmine.commands.audience.history import History
 from relmine.commands.audience.intervals import wilson
@@ -50,7 +50,7 @@ def reasons(
         when = f"{', the last' if number > 1 else ''} on {spelled_day(history.first_day + day)}"
         return f"{opening} {counted(number, 'order')}{when if has_days else ''}."
 
-    return text_taken(text_to_arrow([sentence(*row) for row in distinct.tolist()]), place)
+    return values_taken(text_to_arrow([sentence(*row) for row in distinct.tolist()]), place)
 
 
 def _strongest_products(affinity: Affinity, products: Ints) -> Ints:
