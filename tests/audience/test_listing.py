@@ -5,6 +5,7 @@ from datetime import date, timedelta
 import numpy as np
 import pytest
 from scipy import sparse
+from sklearn.linear_model import Ridge
 
 import relmine
 from relmine.commands.audience.affinity import ridge_weights
@@ -65,6 +66,11 @@ def test_the_best_have_a_reason_that_can_be_counted(cats):
     both = len(buyers("litter") & buyers("toy"))
     assert best[0]["because"].startswith(f"Bought litter: {both} of its {len(buyers('litter'))} customers")
     assert list(best.lines())[2].startswith(f"{best[0]['customer']} ")
+
+
+def test_sorting_keeps_the_best_customers(cats):
+    best = customers(cats.audience(about="toy", top=20))
+    assert customers(cats.audience(about="toy", top=20, sort="customer:asc")) == sorted(best)
 
 
 def test_a_buyer_has_their_own_orders_as_the_reason(cats):
@@ -149,9 +155,11 @@ def test_the_sparse_solver_agrees_with_a_dense_one():
     rng = np.random.default_rng(0)
     rows = np.log1p(rng.poisson(rng.random((300, 1)) * rng.random(40)))
     target = rows[:, 0] + rng.random(300)
-    centred = rows - rows.mean(axis=0)
-    ridge = 15 * (rows**2).sum(axis=1).mean()
-    expected = np.linalg.solve(centred.T @ centred + ridge * np.eye(40), centred.T @ target)
+    lengths = (rows**2).sum(axis=1)
+    say = (lengths + lengths.mean()) ** -0.5
+    scales = ((rows**2).sum(axis=0) + 1) ** -0.25
+    ridge = 15 * np.average(((rows * scales) ** 2).sum(axis=1), weights=say)
+    expected = Ridge(ridge).fit(rows * scales, target, say / say.mean()).coef_ * scales
     assert ridge_weights(sparse.csr_array(rows), target) == pytest.approx(expected, abs=1e-3)
 
 

@@ -40,6 +40,10 @@ class AudienceOptions(CommandOptions, PlotOptions):
         None, "DATE", "Keep lines from this date on. To measure a campaign, give the day that it began."
     )
 
+    @property
+    def most_rows(self) -> None:
+        """`top` always chooses the best customers, and `sort` only orders those."""
+
     def check_together(self) -> None:
         super().check_together()
         if self.about is None:

@@ -14,7 +14,7 @@ from relmine.commands.audience.history import History
 _HALF_LIFE_DAYS = 180
 # Without a limit, one order with a date far in the future would fade all others to nothing.
 _MOST_HALVINGS = 10
-# The ridge is this many times the squared length of an average customer's row, so it suits any catalogue.
+# The ridge grows with the squared length of an average customer's row, so one factor suits any catalogue.
 _RIDGE = 15
 _MOST_STEPS = 30
 _TOLERANCE = 1e-3
@@ -58,19 +58,29 @@ def ridge_weights(rows: Any, target: Floats) -> Floats:
     weights = np.zeros(width)
     if not rows.nnz:
         return weights
-    squares = np.bincount(rows.indices, rows.data**2, width)
-    ridge = _RIDGE * squares.sum() / count
-    residual = rows.T @ (target - target.mean())
+    squares = rows.power(2)
+    lengths = squares.sum(axis=1)
+    # The largest customers buy nearly everything, so each of their purchases says less.
+    say = 1 / np.sqrt(lengths + lengths.mean())
+    say /= say.mean()
+    sizes = squares.T @ say
+    # A best seller says little about taste, so its weight is held back more.
+    restraint = np.sqrt(squares.sum(axis=0) + 1)
+    ridge = _RIDGE * restraint * (sizes / restraint).sum() / count
+
+    def cross_products(values: Floats) -> Floats:
+        return rows.T @ (say * (values - say @ values / count))
+
+    residual = cross_products(target)
     # Best sellers and rare products differ so much in scale that the steps must be scaled too.
-    scale = 1 / (squares + ridge)
+    scale = 1 / (sizes + ridge)
     direction = scale * residual
     error = residual @ direction
     enough = _TOLERANCE**2 * error
     for _ in range(_MOST_STEPS):
         if error <= enough:
             break
-        predicted = rows @ direction
-        change = rows.T @ (predicted - predicted.mean()) + ridge * direction
+        change = cross_products(rows @ direction) + ridge * direction
         step = error / (direction @ change)
         weights += step * direction
         residual -= step * change

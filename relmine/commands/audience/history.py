@@ -11,6 +11,7 @@ from relmine.baskets.baskets import Baskets
 from relmine.baskets.keys import kind_in_source, typed
 from relmine.baskets.lines import remembered
 from relmine.sources import functions as fn
+from relmine.sources.catalog import Kind
 
 
 class Orders(NamedTuple):
@@ -81,7 +82,9 @@ def customer_keys(baskets: Baskets) -> pa.Array:
     query = sa.select(rows.c.buyer, rows.c.customer).where(rows.c.buyer > 0).distinct().order_by(rows.c.buyer)
     keys = baskets.database.fetch(query, "List the customers")["customer"].combine_chunks()
     assert baskets.model.customer is not None
-    return typed(keys, kind_in_source(baskets.model.customer))
+    kind = kind_in_source(baskets.model.customer)
+    # A data frame stores whole keys as floats when some are missing, but no mailing tool knows customer 17850.0.
+    return typed(keys, Kind.INTEGER if kind is Kind.FLOAT else kind)
 
 
 def has_revenue(baskets: Baskets) -> bool:
