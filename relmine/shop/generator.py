@@ -10,6 +10,7 @@ from relmine.arrays import Flags, Ints, text_to_arrow, to_arrow
 from relmine.shop.baskets import Attributes, Demand, draw_baskets
 from relmine.shop.catalogue import Catalogue, read_catalogue
 from relmine.shop.customers import AGE_GROUPS, GENDERS, REGIONS, Customers, draw_customers
+from relmine.shop.histories import GUEST, Histories
 from relmine.shop.planted import (
     RANGE_CHANCE,
     RANGE_PAIR,
@@ -44,6 +45,7 @@ def generate(orders: int, seed: int) -> Iterator[tuple[str, pa.Table]]:
     customers = draw_customers(rng, orders)
     timeline = draw_timeline(rng, orders)
     regular_orders = timeline.weekly_orders("Tuesday", from_hour=10)
+    histories = Histories(rng.spawn(1)[0], catalogue, len(customers.age))
     yield "products", _product_rows(catalogue)
     yield "customers", _customer_rows(customers)
     for start in range(0, orders, CHUNK_ORDERS):
@@ -55,6 +57,7 @@ def generate(orders: int, seed: int) -> Iterator[tuple[str, pa.Table]]:
         store = draw_stores(rng, customers.home_store[customer])
         attributes = _attributes(customers, customer, is_known, seconds)
         held = draw_baskets(rng, catalogue, attributes, _decoy_demands(store, seconds), is_regular)
+        histories.plant(held, np.where(is_known, customer, GUEST), seconds)
         yield "orders", _order_rows(rng, order, customer, is_known, seconds, store)
         yield "order_items", _line_rows(rng, order, held, catalogue)
 

@@ -41,6 +41,20 @@ PLANTED = (
     Planted(("weekday=Friday", "daypart=evening"), ("diapers",), "beer", 0.75),
 )
 
+# This share of the customers buys one or the other of the pair, in place of this share of their ordinary picks.
+SUBSTITUTES = ("ground coffee", "instant coffee")
+SUBSTITUTE_FANS = 0.2
+SUBSTITUTE_CHANCE = 0.08
+
+# After buying the first, a customer buys the second on the next visit with this chance.
+SEQUEL = ("toothbrushes", "mouthwash")
+SEQUEL_CHANCE = 0.45
+
+# Only on these days does the first lead to the second. Over the whole year the link is too weak to be a finding.
+CHANGE = ("cookies", "milk")
+CHANGE_DAYS = (date(2025, 12, 1), date(2025, 12, 31))
+CHANGE_CHANCE = 0.7
+
 REGULAR_CUSTOMER_ID = 1
 REGULAR_PAIR = ("anchovies", "marshmallows")
 

@@ -5,7 +5,7 @@ import pytest
 
 from relmine.observer import Observer
 from relmine.options.shop import DemoOptions
-from relmine.shop import generator
+from relmine.shop import generator, planted
 from relmine.shop.demo import build_demo
 from relmine.shop.planted import DECOYS, PLANTED
 
@@ -173,8 +173,8 @@ def test_no_other_pair_is_associated_once_size_is_allowed_for(ask):
             FROM lines a JOIN lines b USING (order_id) WHERE a.item < b.item GROUP BY ALL)
         SELECT one, other FROM met JOIN chance USING (one, other) WHERE sqrt(seen) - sqrt(expected) > 2.3
     """)
-    planted = {frozenset((*rule.antecedent, rule.consequent)) for rule in PLANTED if rule.antecedent}
-    assert set(map(frozenset, pairs)) - {frozenset(decoy.items) for decoy in DECOYS} == planted
+    rules = {frozenset((*rule.antecedent, rule.consequent)) for rule in PLANTED if rule.antecedent}
+    assert set(map(frozenset, pairs)) - {frozenset(decoy.items) for decoy in DECOYS} == rules
 
 
 def test_basket_size_depends_on_no_attribute(ask):
@@ -205,3 +205,27 @@ def test_chunks_join_into_one_consistent_shop(shop, sql, monkeypatch, orders):
         "OR customer_id IN (SELECT customer_id FROM customers) ORDER BY ordered_at, order_id",
     )
     assert by_time == [(number,) for number in range(1, orders + 1)]
+
+
+def test_the_substitutes_share_their_buyers_and_no_basket(ask):
+    one, other = planted.SUBSTITUTES
+    assert ask(f"SELECT count(*) FROM baskets WHERE {has(one, other)}") == [(0,)]
+    buyers = f"SELECT bool_or({has(one)}) AS a, bool_or({has(other)}) AS b FROM baskets GROUP BY customer_id"
+    [(among, overall)] = ask(f"SELECT avg(b::INT) FILTER (a), avg(b::INT) FROM ({buyers})")
+    assert among > 3 * overall
+
+
+def test_the_sequel_follows_on_the_next_visit_and_does_not_precede(ask):
+    first, second = planted.SEQUEL
+    visits = f"""SELECT {has(first)} AS has_it, lead({has(second)}) OVER own AS later, lag({has(second)}) OVER own AS sooner
+        FROM baskets WHERE customer_id IS NOT NULL WINDOW own AS (PARTITION BY customer_id ORDER BY order_id)"""
+    [(later, sooner)] = ask(f"SELECT avg(later::INT), avg(sooner::INT) FROM ({visits}) WHERE has_it")
+    assert later > 0.3 > 0.05 > sooner
+
+
+def test_the_change_comes_in_december(ask):
+    first, second = planted.CHANGE
+    before, after = (
+        confidence(ask, f"{has(first)} AND month(ordered_at) {when} 12", second) for when in "<="
+    )
+    assert after > 2 * before
