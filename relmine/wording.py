@@ -1,9 +1,12 @@
 """These are small pieces of the sentences in notes and errors."""
 
 import difflib
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
 from datetime import date
 from decimal import ROUND_DOWN, Context
+
+_MOST_SUGGESTED = 5
 
 
 def counted(number: int, noun: str) -> str:
@@ -22,12 +25,31 @@ def listed(words: Iterable[str], conjunction: str = "and", most: int = 8) -> str
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:
-    """Return ` Did you mean …?` where something known is spelled nearly like `word`, and else nothing."""
+    """Return ` Did you mean …?` where something known is spelled nearly like `word` or holds it, and else nothing."""
     by_folded = {name.casefold(): name for name in known}
     folded = word.casefold()
+    holding = sorted(_holding(folded, by_folded), key=len)
+    # A slip of the finger comes before a longer name, and that before a loose likeness.
     close = difflib.get_close_matches(folded, by_folded, n=3, cutoff=0.7)
-    close = close or sorted((name for name in by_folded if folded in name), key=len)[:3]
-    return f" Did you mean {listed((repr(by_folded[name]) for name in close), 'or')}?" if close else ""
+    slips = [name for name in close if difflib.SequenceMatcher(None, folded, name).ratio() >= 0.85]
+    found = list(dict.fromkeys([*slips, *holding] if slips or holding else close))
+    if not found:
+        return ""
+    return f" Did you mean {listed((repr(by_folded[name]) for name in found), 'or', most=_MOST_SUGGESTED)}?"
+
+
+def _holding(text: str, names: Collection[str]) -> list[str]:
+    """Return the names that hold every word of the text, in any order. A word that none holds may be misspelt."""
+    found = list(names)
+    typed = re.findall(r"[^\W_]+", text)
+    for word in typed:
+        if not any(word in name for name in names):
+            vocabulary = {each for name in found for each in re.findall(r"[^\W\d_]+", name)}
+            spellings = difflib.get_close_matches(word, vocabulary, n=3, cutoff=0.8)
+        else:
+            spellings = [word]
+        found = [name for name in found if any(spelling in name for spelling in spellings)]
+    return found if typed else []
 
 
 def percent(share: float) -> str:

@@ -6,6 +6,7 @@ from relmine.baskets import products
 from relmine.baskets.calendar import calendar_of
 from relmine.baskets.customers import customer_of, without_guests
 from relmine.baskets.lines import Aggregate, Lines, remembered
+from relmine.baskets.merchandise import catalogue_of
 from relmine.infer import names
 from relmine.infer.attributes import Attribute
 from relmine.infer.candidates import MOST_VALUES
@@ -87,9 +88,7 @@ def level_with(lines: Lines, name: str) -> str | None:
     model = lines.model
 
     def has_it(item: Field, label: Field | None) -> bool:
-        with lines.database.observer.aside():
-            catalogue = lines.database.rows(products.with_names(lines, item, label), "List the items")
-        return bool(products.matching(catalogue, [name])[0])
+        return bool(products.matching(catalogue_of(lines, item, label), [name])[0])
 
     if has_it(model.item, model.label):
         return None

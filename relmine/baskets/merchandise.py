@@ -27,7 +27,7 @@ def merchandise(lines: Lines, *named: str) -> Lines:
     model = lines.model
     labels = dict([(model.item, model.label), product_of(model)])
     catalogues = {
-        item: _catalogue(lines, item, label)
+        item: catalogue_of(lines, item, label)
         for item, label in labels.items()
         if (label or item.kind is Kind.TEXT) and not (model.levels and item is model.item)
     }
@@ -75,10 +75,11 @@ def _without(lines: Lines, keys: tuple[tuple[Field, tuple[Any, ...]], ...], name
 
 @remembered
 def _charges_in(lines: Lines, item: Field, label: Field | None) -> dict[Any, str]:
-    return {key: name for key, name in _catalogue(lines, item, label) if is_charge(name)}
+    return {key: name for key, name in catalogue_of(lines, item, label) if is_charge(name)}
 
 
 @remembered
-def _catalogue(lines: Lines, item: Field, label: Field | None) -> list[tuple[Any, ...]]:
+def catalogue_of(lines: Lines, item: Field, label: Field | None) -> list[tuple[Any, ...]]:
+    """Return the key and the name of each of these items."""
     with lines.database.observer.aside():
         return lines.database.rows(products.with_names(lines, item, label), "List the items")

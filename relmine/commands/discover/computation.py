@@ -14,7 +14,7 @@ from relmine.baskets.choices import level_with, sensible_level, with_usable_attr
 from relmine.baskets.customers import guest_notes
 from relmine.baskets.lines import Lines
 from relmine.baskets.merchandise import merchandise
-from relmine.baskets.naming import condition_named
+from relmine.baskets.naming import check_sold, condition_named
 from relmine.baskets.outsized import outsized_notes
 from relmine.baskets.reading import with_item
 from relmine.caller import settings
@@ -57,6 +57,8 @@ def at_chosen_level(run: Run, about: str | None = None, named: Sequence[str] = (
     They are of merchandise, of this item, and of the others that are `named`.
     """
     lines = run.lines
+    if about:
+        check_sold(lines, about)
     run.note(*zone_notes(lines))
     attributes = [each.text for each in with_usable_attributes(lines).model.attributes]
     if lines.model.asked.item is None and (

@@ -14,7 +14,7 @@ from relmine.baskets.conditions import Conditions
 from relmine.baskets.context_measures import revenue
 from relmine.baskets.labels import Labels, lists_of
 from relmine.baskets.merchandise import kept_charges_notes
-from relmine.baskets.naming import with_attributes_of
+from relmine.baskets.naming import near_matches, with_attributes_of
 from relmine.baskets.outsized import outsized_notes
 from relmine.caller import setting
 from relmine.commands.itemsets import DEFAULT_SUPPORT, ItemsetOptions
@@ -28,7 +28,7 @@ from relmine.mining.search import Search
 from relmine.mining.threads import in_parallel
 from relmine.mining.top_k import descend
 from relmine.output.result import Result
-from relmine.wording import counted, percent, suggestion
+from relmine.wording import counted, percent
 
 LEAST_COUNT = 10
 NO_BASKETS = "There is no basket to mine."
@@ -62,10 +62,7 @@ def mined(
     for name, own in patterns.items():
         unmatched = (each for each in own if not _matches(baskets, each))
         run.note(
-            *(
-                f"{setting(name)} {each!r} matches no item.{suggestion(each, baskets.items.labels)}"
-                for each in unmatched
-            )
+            *(f"{setting(name)} {each!r} matches no item.{near_matches(baskets, each)}" for each in unmatched)
         )
 
     def at(chosen: Chosen) -> Mined:
