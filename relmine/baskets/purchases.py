@@ -26,14 +26,15 @@ _MOST_LINES = 30_000_000
 class Purchases(NamedTuple):
     """Each row is a basket, oldest first. The columns of `bought` and `described` are the items' numbers.
 
-    `bought` has a 1 for each product, and `described` for each attribute value. Buyers count from 1, and are 0 for
-    none. Days count from 1970; a basket without a date has the first, and where none has one all have 0.
+    `bought` has a 1 for each product, and `described` for each attribute value. Buyers and stores count from 1, and
+    are 0 for none. Days count from 1970; a basket without a date has the first, and where none has one all have 0.
     """
 
     bought: Sparse
     described: Sparse
     buyer: Ints
     day: Floats
+    store: Ints
     notes: tuple[str, ...] = ()
 
     @property
@@ -46,20 +47,19 @@ class Purchases(NamedTuple):
         return np.bincount(self.bought.indices, minlength=self.bought.shape[1])
 
     def where(self, chosen: Ints | slice) -> "Purchases":
-        return Purchases(
-            self.bought[chosen], self.described[chosen], self.buyer[chosen], self.day[chosen], self.notes
-        )
+        return Purchases._make([*(column[chosen] for column in self[:-1]), self.notes])
 
 
 @remembered
-def purchases_of(baskets: Baskets) -> Purchases:
+def purchases_of(baskets: Baskets, most_lines: int = _MOST_LINES) -> Purchases:
     """Return all baskets or, where they are too many, the latest that fit."""
-    share = min(_MOST_LINES, baskets.memory / _BYTES_PER_LINE) / max(baskets.coding.most_held, 1)
+    share = min(most_lines, baskets.memory / _BYTES_PER_LINE) / max(baskets.coding.most_held, 1)
     first_day, least_draw = _limits(baskets, share) if share < 1 else (NO_DAY, 0.0)
     parts: list[Visits] = visits_in_parts(baskets)(partial(compacted, first_day, least_draw), add)
     sizes = np.concatenate([part.ends - part.starts for part in parts])
-    buyer, day, hour, draw = (
-        np.concatenate([getattr(part, name) for part in parts]) for name in ("buyer", "day", "hour", "draw")
+    buyer, store, day, hour, draw = (
+        np.concatenate([getattr(part, name) for part in parts])
+        for name in ("buyer", "store", "day", "hour", "draw")
     )
     order = np.lexsort((draw, hour, day))
     items = np.concatenate([part.items for part in parts])
@@ -74,7 +74,12 @@ def purchases_of(baskets: Baskets) -> Purchases:
     day = np.maximum(day, day[is_dated].min() if is_dated.any() else 0)
     notes = [_part_note(len(order), first_day, least_draw)] if len(order) < baskets.total else []
     return Purchases(
-        kept(held, is_product), kept(held, is_value), buyer[order], (day + hour / 24)[order], tuple(notes)
+        kept(held, is_product),
+        kept(held, is_value),
+        buyer[order],
+        (day + hour / 24)[order],
+        store[order],
+        tuple(notes),
     )
 
 
