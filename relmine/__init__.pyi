@@ -12,6 +12,7 @@ from .commands.recommend.recommender import Recommender as Recommender
 from .commands.recommend.result import Recommendations as Recommendations
 from .commands.report.result import Report as Report
 from .commands.rules.result import Rules as Rules
+from .commands.substitutes.result import Substitutes as Substitutes
 from .commands.tree.nodes import Tree as Tree
 from .commands.tree.nodes import load_tree as load_tree
 from .commands.tree.result import FittedTree as FittedTree
