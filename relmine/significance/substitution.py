@@ -8,7 +8,7 @@ import numpy as np
 from relmine.arrays import Flags, Floats, Ints
 from relmine.baskets.purchases import Purchases
 from relmine.mining.sparse import lengths
-from relmine.significance.substitution_company import company_of, told_apart
+from relmine.significance.substitution_company import Telling, company_of, told_apart
 from relmine.significance.substitution_trips import Trips, row_of
 from relmine.significance.verdict import FALSE_DISCOVERY_RATE, p_values
 
@@ -25,6 +25,8 @@ _LEAST_CLARITY = 0.3
 _SIMILAR_COMPANY = 0.7
 _SAME_COMPANY = 0.88
 _MOST_TELLING_Z = 2.7
+_CLEARLY_TELLING_Z = 4
+_LEAST_AGREEMENT = 0.45
 # Rarer products cannot be told apart whether they are alike or not.
 _LEAST_ALIKE_BASKETS = 250
 _LEAST_ALIKE_EXPECTED = 20
@@ -83,14 +85,14 @@ class Substitution:
             return True
         is_clear = self._company.clarity[a, b] >= _LEAST_CLARITY
         is_similar = is_clear and self._company.likeness[a, b] >= _SIMILAR_COMPANY
-        return bool(is_similar or self._told_apart(a, b) <= _MOST_TELLING_Z)
+        return bool(is_similar or self._told_apart(a, b).basket < _CLEARLY_TELLING_Z)
 
     def _alike(self, is_free: Flags) -> Iterator[Pair]:
         """Yield pairs that do meet, as flavours do, but that nothing tells apart except a customer's favourite.
 
         Neighbours on a shelf can look like that too, so a product gets only its one best match.
         """
-        likeness, clarity, _ = self._company
+        likeness, clarity = self._company
         is_eligible = is_free & (lengths(self._baskets) >= _LEAST_ALIKE_BASKETS)
         is_possible = (self._trips.expected >= _LEAST_ALIKE_EXPECTED) & np.outer(is_eligible, is_eligible)
         is_same = is_possible & (clarity >= _LEAST_CLARITY) & (likeness >= _SAME_COMPANY)
@@ -100,11 +102,11 @@ class Substitution:
         is_near = np.zeros_like(is_same)
         is_near[np.flatnonzero(is_eligible)[:, None], nearest] = True
         first, second = np.nonzero(np.triu(is_same & is_near & is_near.T))
+        agreement, z_values = self._trips.agreement(first, second)
+        z_values[agreement < _LEAST_AGREEMENT] = 0
         matches = [
-            (self._told_apart(a, b), a, b, q)
-            for a, b, q in _passing(
-                first, second, self._company.z(first, second), int(is_possible.sum()) // 2
-            )
+            (max(self._told_apart(a, b)), a, b, q)
+            for a, b, q in _passing(first, second, z_values, int(is_possible.sum()) // 2)
             if self._trips.crossing(a, b) <= _MOST_CROSSING
         ]
         seen: set[int] = set()
@@ -115,17 +117,17 @@ class Substitution:
                     yield pair
             seen.update((a, b))
 
-    def _told_apart(self, a: int, b: int) -> float:
+    def _told_apart(self, a: int, b: int) -> Telling:
         with_first, with_second = (row_of(self._baskets, each)[0] for each in (a, b))
         return told_apart(self._purchases, with_first, with_second, self._products[[a, b]])
 
     def _pair(self, a: int, b: int, evidence: str, q_value: float) -> Pair:
-        buyers = (self._purchases.buyer[row_of(self._baskets, each)[0]] for each in (a, b))
+        first, second = (self._purchases.buyer[row_of(self._baskets, each)[0]] for each in (a, b))
         return Pair(
             int(self._products[a]),
             int(self._products[b]),
             evidence,
-            int(np.count_nonzero(np.intersect1d(*buyers))),
+            int(np.count_nonzero(np.intersect1d(first, second))),
             int(self._trips.together[a, b]),
             float(self._trips.expected[a, b]),
             q_value,

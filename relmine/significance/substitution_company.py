@@ -4,12 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relmine.arrays import Floats, Ints
-from relmine.baskets.purchases import Purchases
+from relmine.arrays import Flags, Floats, Ints
+from relmine.baskets.baskets import Baskets
+from relmine.baskets.purchases import Purchases, purchases_of
 from relmine.mining.sparse import Sparse, lengths, scaled, sparse
 
 MOST_PRODUCTS = 2000
 """Tables of all pairs are dense, so only this many products are compared."""
+# Variants join up in families, so one pair that is alike by chance could join two of them.
+_CLARITY_OF_VARIANTS = 0.5
+_LIKENESS_OF_VARIANTS = 0.92
+# This many lines show the company of all but rare products, so larger data need not be gathered whole.
+_ENOUGH_LINES = 2_000_000
 _MOST_COMPANIONS = 300
 _LEAST_COMPANION_BASKETS = 15
 _MOST_COMPARED_BASKETS = 8000
@@ -26,13 +32,15 @@ class Company(NamedTuple):
     """This is the correlation of two products' company, freed of noise: near 1 if it is the same."""
     clarity: Floats
     """This is how well two halves of the customers agree on the company of the pair's less clear product."""
-    companions: float
-    """The comparison is worth this many companions of equal weight."""
 
-    def z(self, first: Ints, second: Ints) -> Floats:
-        """Return Fisher's z for the likeness of these pairs, as it is seen through the noise."""
-        seen = np.minimum(self.likeness[first, second], 1) * self.clarity[first, second]
-        return np.arctanh(np.clip(seen, 0, 0.999)) * np.sqrt(max(self.companions - 3, 0))
+
+class Telling(NamedTuple):
+    """Each z says how well something tells which of two products was bought, and is small where it does not."""
+
+    basket: float
+    """This is for the basket's other products and its size."""
+    customer: float
+    """This is for how often the customer buys the two."""
 
 
 def company_of(purchases: Purchases, products: Ints) -> Company:
@@ -53,16 +61,22 @@ def company_of(purchases: Purchases, products: Ints) -> Company:
     spread = np.sqrt(np.maximum(without_other, 1e-12))
     likeness = (agreement + agreement.T) / 2 / (spread * spread.T)
     left = np.maximum(clarity, 0)[:, None] * np.clip(without_other / np.maximum(own, 1e-12)[:, None], 0, 1)
-    counts = purchases.counts[companions].astype(float)
-    return Company(likeness, np.minimum(left, left.T), counts.sum() ** 2 / max((counts**2).sum(), 1))
+    return Company(likeness, np.minimum(left, left.T))
 
 
-def told_apart(purchases: Purchases, with_first: Ints, with_second: Ints, pair: Ints) -> float:
-    """Return a z for how well the rest of a basket tells which of two products it holds.
+def keep_same_company(baskets: Baskets, pairs: Ints) -> Flags:
+    """Tell, for each pair of products, whether their baskets clearly hold the same other things."""
+    purchases = purchases_of(baskets, _ENOUGH_LINES)
+    # Items are numbered from the rarest, so the last are the commonest.
+    products = np.unique(pairs)[-MOST_PRODUCTS:]
+    company = company_of(purchases, products)
+    first, second = np.searchsorted(products, pairs).T
+    is_clear = np.isin(pairs, products).all(axis=1) & (company.clarity[first, second] >= _CLARITY_OF_VARIANTS)
+    return is_clear & (company.likeness[first, second] >= _LIKENESS_OF_VARIANTS)
 
-    `with_first` and `with_second` are each product's baskets. The z is standard normal, or a little less, where
-    nothing tells: neither the other products, nor the basket's size, nor how often its customer buys the two.
-    """
+
+def told_apart(purchases: Purchases, with_first: Ints, with_second: Ints, pair: Ints) -> Telling:
+    """Compare the baskets that hold just one product of a pair. The two arrays list each one's baskets."""
     chosen = np.setxor1d(with_first, with_second, assume_unique=True)
     chosen = chosen[:: 1 + len(chosen) // _MOST_COMPARED_BASKETS]
     is_first = np.isin(chosen, with_first)
@@ -83,7 +97,8 @@ def told_apart(purchases: Purchases, with_first: Ints, with_second: Ints, pair: 
     traits = np.log(np.column_stack([sizes, own[customer]]))
     trait_sums = by_customer @ (traits - np.average(traits, axis=0, weights=weight))
     # Each trait is tested on both sides and beside the companions, so it must show one standard error more.
-    return max(_joint_z(sums), float(np.abs(_standardized(trait_sums).sum(axis=0)).max()) - 1)
+    size, frequency = np.abs(_standardized(trait_sums).sum(axis=0)) - 1
+    return Telling(max(_joint_z(sums), float(size)), float(frequency))
 
 
 def _customers(buyer: Ints) -> Ints:

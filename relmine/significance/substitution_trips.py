@@ -9,7 +9,10 @@ from relmine.baskets.purchases import Purchases
 from relmine.mining.sparse import Sparse, lengths, scaled, sparse
 
 _RAKING_ROUNDS = 6
-_MOST_DAYS_APART = 60
+# Data of up to this many days is compared day by day, and longer data week by week.
+_MOST_SINGLE_DAYS = 60
+# An occasion that moves a pair's meetings by more than this share is allowed for too roughly to judge company by.
+_PLAIN_OVERLAP = 0.2
 
 
 class Shared(NamedTuple):
@@ -41,8 +44,15 @@ class Trips:
         self.together: Floats = _pairs(self._baskets @ bought)
         expected = _pairs(scaled(counts, self._chance).T.tocsr() @ counts)
         sizes = lengths(regular.bought)
+        self._is_plain = np.ones(expected.shape, bool)
+        explained = expected.copy()
         for occasion in _occasions(regular):
-            expected *= np.minimum(_overlap(occasion, bought, sizes), 1)
+            overlap = _overlap(occasion, bought, sizes)
+            self._is_plain &= np.abs(overlap - 1) <= _PLAIN_OVERLAP
+            explained *= overlap
+            # A customer's own store or hour is allowed for already, and to count it twice would feign a shortfall.
+            expected *= np.minimum(overlap, 1)
+        self._explained = _raked(explained, self.together)
         self.expected: Floats = (
             expected if of_one_kind else np.minimum(expected, _raked(expected, self.together))
         )
@@ -52,6 +62,28 @@ class Trips:
         customers, first_counts, second_counts, together = self._of_both(first, second)
         expected = first_counts * second_counts * self._chance[customers]
         return Shared(together, expected * self.expected[first, second] / max(expected.sum(), 1e-12))
+
+    def agreement(self, first: Ints, second: Ints) -> tuple[Floats, Floats]:
+        """Return the correlation of each pair's company, beyond what customer and occasion explain, and its z.
+
+        Two products of one season keep the same company too, but nothing of it is left here.
+        """
+        explained = self._explained
+        is_used = np.minimum(explained[first], explained[second]) >= 1
+        is_used &= self._is_plain[first] & self._is_plain[second]
+
+        def residuals(products: Ints) -> Floats:
+            seen = self.together[products] * is_used
+            usual = explained[products] * is_used
+            usual *= (seen.sum(axis=1) / np.maximum(usual.sum(axis=1), 1e-12))[:, None]
+            return (seen - usual) / np.sqrt(np.maximum(usual, 1e-12))
+
+        left = residuals(first)
+        right = residuals(second)
+        norms = np.linalg.norm(left, axis=1) * np.linalg.norm(right, axis=1)
+        correlation = (left * right).sum(axis=1) / np.maximum(norms, 1e-12)
+        z = np.arctanh(np.clip(correlation, 0, 0.999)) * np.sqrt(np.maximum(is_used.sum(axis=1) - 3, 0))
+        return correlation, z
 
     def crossing(self, first: int, second: int) -> float:
         """Return how often one product's buyers take the other on another trip, against how often they repeat.
@@ -106,7 +138,7 @@ def _occasions(purchases: Purchases) -> list[Ints]:
         return []
     day = np.floor(purchases.day).astype(np.int64)
     hour = np.rint((purchases.day - day) * 24).astype(np.int64)
-    period = day // 7 if np.ptp(day) > _MOST_DAYS_APART else day
+    period = day // 7 if np.ptp(day) > _MOST_SINGLE_DAYS else day
     numbered = (np.unique(each, return_inverse=True)[1] for each in (period, day % 7, hour, purchases.store))
     return [each for each in numbered if each.any()]
 

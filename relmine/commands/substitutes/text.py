@@ -65,8 +65,7 @@ def substitute_lines(rows: Iterable[Row], width: int | None) -> Iterator[str]:
             )
         if (rest := 1 - first["at_risk"] - sum(row["share"] for row in own)) >= _LEAST_SHOWN:
             yield from wrapped(f"Others might take {percent(rest)}.", width, "  - ")
-        risk = f"{percent(first['at_risk'])} is at risk: those buyers never bought any of its substitutes."
-        yield from wrapped(risk, width, "  - ")
+        yield from wrapped(risk_sentence(first), width, "  - ")
         yield ""
     alike: dict[frozenset[str], Row] = {}
     for row in rows:
