@@ -1,23 +1,28 @@
 """Findings are ranked by what they could gain, and those about one group of products share a line."""
 
-import re
 from collections import Counter, defaultdict
-from functools import cache
 from itertools import combinations
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from relmine.arrays import Flags, Floats, Ints
 from relmine.baskets.conditions import Conditions
+from relmine.deferred import deferred
 from relmine.mining.lattice import PAD
 from relmine.significance.context import ATTRIBUTES
 from relmine.significance.describing import amount_per_basket
 from relmine.significance.verdict import Judge, Verdicts
 
+if TYPE_CHECKING:
+    from relmine.significance import substitution_company
+else:
+    substitution_company = deferred("relmine.significance.substitution_company")
+
 SECTIONS = PRODUCTS, SEGMENTS, SAME_CUSTOMERS, SETS = ("products", "segments", "same_customers", "sets")
-_JACCARD = 0.3
-_FILLERS = frozenset({"and", "of", "in", "with", "the", "for", "set", "pack", "other"})
+# Of the baskets with either product of a pair, at least these shares hold both.
+_JACCARD_OF_SETS = 0.3
+_JACCARD_OF_VARIANTS = 0.2
 Families = dict[int, list[int]]
 
 
@@ -43,10 +48,12 @@ def arrange(judge: Judge, findings: Verdicts, folds_families: bool) -> list[Line
         & ~conditions.is_attribute(claims.left).any(axis=1)
         & folds_families
     )
-    set_of = _sets(conditions, findings, is_pair & ~findings.is_same_customers)
+    is_link = is_pair & ~findings.is_same_customers
+    variants = _variants(conditions, _close_pairs(conditions, findings, is_link, _JACCARD_OF_VARIANTS))
+    set_of = _sets(np.vstack([_close_pairs(conditions, findings, is_link, _JACCARD_OF_SETS), variants]))
+    variant_pairs = set(map(tuple, variants.tolist()))
     shared = order[(is_pair & findings.is_same_customers)[order]]
     audience_of = _audiences([products[place] for place in shared.tolist()])
-    words = cache(lambda item: _words(conditions.label(item)))
     lines: dict[object, Line] = {}
     for place in order.tolist():
         own = products[place]
@@ -59,9 +66,7 @@ def arrange(judge: Judge, findings: Verdicts, folds_families: bool) -> list[Line
         elif findings.is_same_customers[place]:
             section = SAME_CUSTOMERS
         else:
-            has_variants = folds_families and any(
-                _are_variants(words(a), words(b)) for a, b in combinations(own, 2)
-            )
+            has_variants = not variant_pairs.isdisjoint(combinations(own, 2))
             section = SETS if len(family) > 2 or has_variants else PRODUCTS
         occasion = _occasion(judge, segment)
         key = occasion or tuple(segment), families, len(own) == 1, section == SAME_CUSTOMERS
@@ -109,13 +114,23 @@ def _ranked(lines: list[Line], gains: Floats, products: list[list[int]]) -> list
     return sorted(lines, key=lambda line: -worth[line.finding])
 
 
-def _sets(conditions: Conditions, findings: Verdicts, is_pair: Flags) -> Families:
-    """Return the products that are linked by pairs which seldom come apart, the commonest first."""
+def _close_pairs(conditions: Conditions, findings: Verdicts, is_pair: Flags, jaccard: float) -> Ints:
+    """Return the pairs of products that seldom come apart, each with its rarer product first."""
     claims = findings.claims.where(is_pair)
     pairs: Ints = np.column_stack([claims.left.max(axis=1), claims.right.max(axis=1)])
     either = conditions.items.counts[pairs].sum(axis=1) - claims.baskets
+    return np.sort(pairs[claims.baskets >= jaccard * either], axis=1)
+
+
+def _variants(conditions: Conditions, pairs: Ints) -> Ints:
+    """Return the pairs that keep the same company, as two colours of a lunch bag do and pasta and sauce do not."""
+    return pairs[substitution_company.keep_same_company(conditions.baskets, pairs)] if len(pairs) else pairs
+
+
+def _sets(pairs: Ints) -> Families:
+    """Return the products that these pairs link, the commonest first."""
     family_of: dict[int, set[int]] = defaultdict(set)
-    for a, b in pairs[claims.baskets >= _JACCARD * either].tolist():
+    for a, b in pairs.tolist():
         joined = family_of[a] | family_of[b] | {a, b}
         family_of.update(dict.fromkeys(joined, joined))
     return {item: sorted(family, reverse=True) for item, family in family_of.items()}
@@ -138,14 +153,3 @@ def _audiences(pairs: list[list[int]]) -> Families:
                 family.append(product)
         family_of |= dict.fromkeys(family, family)
     return family_of
-
-
-def _words(name: str) -> list[str]:
-    return [word for word in re.findall(r"[^\W\d_]{2,}", name.casefold()) if word not in _FILLERS]
-
-
-def _are_variants(first: list[str], second: list[str]) -> bool:
-    """`red lunch bag` and `pink lunch bag` are variants, but `cat food` and `cat litter` are not."""
-    shared = len(set(first) & set(second))
-    shortest = min(len(first), len(second))
-    return shared > (shortest < 3) or (shortest > 1 and first[-1] == second[-1])
