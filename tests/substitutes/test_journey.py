@@ -64,10 +64,5 @@ def test_pasta_is_no_variant_of_its_sauce(journey):
 
 def test_the_colours_of_a_lunch_bag_are_variants(data):
     findings = relmine.connect(data / "online_retail" / "online_retail.csv.gz").discover(top=0)
-    sections = [
-        row["section"]
-        for row in findings
-        if len(names := row["antecedent"] + row["consequent"]) == 2
-        and all(name.startswith("LUNCH BAG") for name in names)
-    ]
-    assert sections[0] == "sets"
+    colours = {f"LUNCH BAG {name}" for name in ("RED RETROSPOT", "PINK POLKADOT", "CARS BLUE", "WOODLAND")}
+    assert [row["section"] for row in findings if colours <= set(row["family"])] == ["sets"]

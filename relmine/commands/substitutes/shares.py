@@ -11,7 +11,8 @@ from relmine.mining.sparse import sparse
 from relmine.significance.substitution import ALIKE, Pair
 from relmine.significance.substitution_trips import row_of
 
-_Z = 1.96
+# The period to come has as much chance in it as the one that the estimate rests on.
+_Z = 1.96 * 2**0.5
 
 
 class Transfer(NamedTuple):
@@ -74,7 +75,7 @@ def _divided(
 
 
 def _mean(parts: Floats, baskets: Floats) -> tuple[float, float, float]:
-    """Return the customers' mean part, weighted by their baskets, with its 95% interval."""
+    """Return the customers' mean part, weighted by their baskets, with a 95% interval for a like period."""
     mean = float(np.average(parts, weights=baskets))
     error = _Z * float(np.linalg.norm(baskets * (parts - mean)) / baskets.sum())
     return mean, max(mean - error, 0.0), min(mean + error, 1.0)

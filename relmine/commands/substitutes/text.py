@@ -12,7 +12,7 @@ Row = Mapping[str, Any]
 
 LEGEND = (
     "These are estimates from past purchases, not the results of a trial. Shares are of known customers' baskets, "
-    "and assume that buyers still want something of the kind. The brackets allow for chance, and for buyers with "
+    "and assume that buyers still want something of the kind. The ranges allow for chance, and for buyers with "
     "no substitute either leaving or switching as the others do."
 )
 _ALIKE_TITLE = (
