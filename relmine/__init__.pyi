@@ -8,6 +8,9 @@ from .commands.discover.result import Findings as Findings
 from .commands.explain.result import Explanation as Explanation
 from .commands.inspect.result import Inspection as Inspection
 from .commands.itemsets.result import Itemsets as Itemsets
+from .commands.next.result import FirstPurchases as FirstPurchases
+from .commands.next.result import RepeatRates as RepeatRates
+from .commands.next.result import Sequels as Sequels
 from .commands.recommend.recommender import Recommender as Recommender
 from .commands.recommend.result import Recommendations as Recommendations
 from .commands.report.result import Report as Report
