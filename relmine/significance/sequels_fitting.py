@@ -72,7 +72,7 @@ class Fitter:
             taste = np.repeat(by_customer / np.add.reduceat(size * season, starts[:-1]), sizes)
         return Fit(customers, starts, is_bought, (taste * size * season).astype(np.float32))
 
-    def _seasons(self, seen: Ints, expected: Floats) -> Floats:
+    def _seasons(self, seen: Ints, expected: Ints) -> Floats:
         factor = np.ones(len(seen))
         for period in self._calendar:
             factor *= _factor(np.bincount(period, seen), np.bincount(period, expected * factor))[period]

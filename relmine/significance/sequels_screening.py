@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from relmine.arrays import Floats, Ints, concatenated_ranges
+from relmine.arrays import Floats, Ints, Singles, concatenated_ranges
 from relmine.mining.sparse import Sparse, lengths, scaled, sparse
 from relmine.mining.threads import weighted_ranges
 from relmine.significance.claims import LEAST_BASKETS
@@ -10,7 +10,7 @@ from relmine.significance.sequels_history import Histories, Reach
 
 # The commonest products are counted in a square table, which this keeps small.
 MOST_PRODUCTS = 4000
-_MOST_PAIRS = 500
+_MOST_PAIRS = 5000
 _LEAST_Z = 2.0
 _LEAST_RATIO = 1.1
 _MOST_PERIODS = 200
@@ -59,7 +59,7 @@ def _links(visits: Ints, reach: Reach) -> Sparse:
     return sparse(rows, concatenated_ranges(visits + 1, ahead), 1, (len(visits), len(reach.ahead)))
 
 
-def _order_z(forward: Floats, backward: Floats, due_forward: Floats, due_backward: Floats) -> Floats:
+def _order_z(forward: Singles, backward: Singles, due_forward: Floats, due_backward: Floats) -> Floats:
     """Compare the two orders of each pair as if they were tosses of a coin that the calendar has bent."""
     total = forward + backward
     chance = due_forward / (due_forward + due_backward)

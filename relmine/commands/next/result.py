@@ -65,6 +65,6 @@ class FirstPurchases(Prose):
 def _first_purchase_lines(openers: Sequence[text.Row], info: Info, width: int | None) -> Iterator[str]:
     sentences = [row["sentence"] for row in openers]
     if not sentences and info.new_customers["customers"]:
-        what = info.about or "any one product"
-        sentences = [f"Starting with {what} does not clearly make a second order more likely."]
+        what = f"{info.about} in a first order does not make" if info.about else "No first purchase makes"
+        sentences = [f"{what} a second order clearly more likely."]
     return text.sentence_lines([*sentences, text.new_customers_sentence(info.new_customers)], width)

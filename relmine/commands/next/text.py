@@ -12,11 +12,11 @@ Row = Mapping[str, Any]
 
 
 def sequel_sentence(row: Row) -> str:
-    span = "on the visit" if row["next_visit"] else f"in the {_days(row['within_days'])}"
+    span = "on the very next visit" if row["next_visit"] else f"within {_days(row['within_days'])}"
     return (
-        f"Customers bought {row['consequent'][0]} {span} after {row['antecedent'][0]} {row['count']:,} times, "
-        f"and {span} before it {counted(row['count_before'], 'time')}. Allowing for the calendar and the baskets' "
-        f"sizes, it is {times(row['adjusted_lift'])} times as likely after. "
+        f"Buying {row['antecedent'][0]} was followed by {row['consequent'][0]} {span} {row['count']:,} times, "
+        f"and preceded by it {counted(row['count_before'], 'time')}. Allowing for the calendar and basket "
+        f"sizes, it is {times(row['adjusted_lift'])} times as likely after as before. "
         f"The typical gap is {_days(row['median_days'])}."
     )
 
