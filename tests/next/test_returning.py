@@ -5,6 +5,7 @@ import pyarrow as pa
 import pytest
 
 import relmine
+from relmine.shop.planted import SEQUEL
 from tests.next.shops import MODEL, Shop, dataset_of
 from tests.next.test_sequels import planted
 
@@ -93,3 +94,14 @@ def test_missing_customers_or_dates_are_named(missing, cause):
     del columns[missing]
     with pytest.raises(relmine.InputError, match=cause):
         relmine.connect(pa.table(columns), **{name: MODEL[name] for name in columns}).next()
+
+
+def test_next_is_a_step_of_a_job(demo_shop, tmp_path):
+    job = tmp_path / "job.toml"
+    job.write_text(
+        f"name = 'next'\nsource = '{demo_shop}'\nstore = 'history.duckdb'\n"
+        "[[steps]]\ncommand = 'next'\noutput = 'next.csv'\n"
+    )
+    for _ in range(2):
+        relmine.run(job)
+    assert SEQUEL[1] in (tmp_path / "next.csv").read_text()

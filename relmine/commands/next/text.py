@@ -12,7 +12,8 @@ Row = Mapping[str, Any]
 
 
 def sequel_sentence(row: Row) -> str:
-    span = "on the very next visit" if row["next_visit"] else f"within {_days(row['within_days'])}"
+    window = f"within {_days(row['within_days'])}"
+    span = f"on the very next visit ({window})" if row["next_visit"] else window
     return (
         f"Buying {row['antecedent'][0]} was followed by {row['consequent'][0]} {span} {row['count']:,} times, "
         f"and preceded by it {counted(row['count_before'], 'time')}. Allowing for the calendar and basket "
