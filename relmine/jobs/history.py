@@ -3,9 +3,10 @@
 import json
 from os import PathLike
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from relmine.errors import InputError
+from relmine.jobs.evidence import with_evidence
 from relmine.jobs.keys import with_keys
 from relmine.jobs.options import DiffOptions, RunsOptions, StoreOptions
 from relmine.jobs.results import Changes, Listing
@@ -45,9 +46,9 @@ FROM comparisons c JOIN runs USING (run_id) JOIN steps USING (run_id, step)
 WHERE run_id IN ? AND change IS NOT NULL
 QUALIFY row_number() OVER (PARTITION BY run_id, rule_id, count_before, count_after ORDER BY alert DESC, step) = 1
 ORDER BY job, step, abs(z) DESC, rule_id"""
-_KEYS = """
-SELECT run_id, step, info -> 'changed_keys' AS keys FROM steps
-WHERE run_id IN ? AND json_type(info, 'changed_keys') = 'OBJECT'"""
+_KEPT = """
+SELECT run_id, step, info -> $2 AS kept FROM steps
+WHERE run_id IN $1 AND json_type(info, $2) = 'OBJECT'"""
 
 
 @takes(RunsOptions)
@@ -110,11 +111,15 @@ def written(result: Read, kept: Store, options: OutputOptions) -> Read:
 
 def changes_of(kept: Store, numbers: list[int], with_notes: bool) -> Changes:
     notes = _notes(kept, numbers, "comparison") if with_notes else []
-    keys = {
-        (step["run_id"], step["step"]): json.loads(step["keys"])
-        for step in kept.query(_KEYS, numbers).to_pylist()
-    }
-    return Changes(with_keys(kept.query(_CHANGES, numbers), keys), Info(runs=sorted(numbers), notes=notes))
+    changes = with_evidence(kept.query(_CHANGES, numbers), _from_info(kept, numbers, "evidence"), kept)
+    changes = with_keys(changes, _from_info(kept, numbers, "changed_keys"))
+    return Changes(changes, Info(runs=sorted(numbers), notes=notes))
+
+
+def _from_info(kept: Store, numbers: list[int], key: str) -> dict[tuple[int, str], Any]:
+    """Return one entry of the info of each of these runs' steps that has it."""
+    steps = kept.query(_KEPT, numbers, key).to_pylist()
+    return {(step["run_id"], step["step"]): json.loads(step["kept"]) for step in steps}
 
 
 def _in_order(result: Read, options: StoreOptions) -> Read:

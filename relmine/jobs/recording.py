@@ -3,6 +3,7 @@
 import duckdb
 import pyarrow as pa
 
+from relmine.jobs import evidence
 from relmine.jobs.job import Job
 from relmine.jobs.steps import Outcome
 from relmine.jobs.store import insert
@@ -43,6 +44,7 @@ def record(connection: duckdb.DuckDBPyConnection, job: Job, run: int, outcome: O
             notes=result.info.notes + outcome.notes,
             comparison=outcome.notes,
             changed_keys=outcome.keys,
+            evidence=evidence.evidence_of(outcome.comparisons),
         ),
     }
     insert(connection, "steps", [row])
@@ -67,4 +69,4 @@ def record(connection: duckdb.DuckDBPyConnection, job: Job, run: int, outcome: O
         extra = ", ".join(f'"{name}"' for name in others if name not in _MEASURES)
         add("rules", f"* EXCLUDE ({extra}), to_json(struct_pack({extra})) AS fields" if extra else "*", rules)
     if outcome.comparisons is not None:
-        add("comparisons", "*", outcome.comparisons)
+        add("comparisons", f"* EXCLUDE ({', '.join(evidence.FIELDS)})", outcome.comparisons)

@@ -5,7 +5,7 @@ from typing import Self
 
 import pyarrow as pa
 
-from relmine.output.changes import ShownChanges, change_text, shown_changes
+from relmine.output.changes import ShownChanges, change_lines, change_text, shown_changes
 from relmine.output.result import Info, Prose, Result
 from relmine.output.terminal import table_lines
 from relmine.output.text import wrapped
@@ -42,6 +42,6 @@ class Changes(Prose):
             yield "No change to report."
         shown = ShownChanges(list(self), "") if self._sorted_by else shown_changes(self, rows)
         for row in shown.rows:
-            yield from wrapped(change_text(row), width, row["change"].ljust(10))
+            yield from change_lines(row["change"], change_text(row), width)
         if shown.rest:
             yield from wrapped(f"{shown.rest} `relmine diff STORE --all` shows them.", width)

@@ -20,6 +20,8 @@ from relmine.significance.describing import contingency
 from relmine.significance.verdict import FALSE_DISCOVERY_RATE, Verdicts, judge_of, p_values
 
 _ABSENT = -2
+# Each cell of a table gets this much more, so that an empty one has a logarithm.
+_PRIOR = 0.5
 Keys = Sequence[Sequence[str]]
 
 
@@ -30,10 +32,21 @@ class Period(NamedTuple):
     variance: Floats
     family_size: Floats
     is_finding: Flags
+    expected: Floats
+    """This is the two-by-two table that the model expects, with a row for each cell: both, neither, and each alone."""
 
 
 class Change(NamedTuple):
+    """`size` is the factor by which the odds ratio has changed.
+
+    `due` is the count that the second period would have with the first one's link. Both are NaN where a period
+    lacks one of the rule's items.
+    """
+
     z: Floats
+    q_value: Floats
+    size: Floats
+    due: Floats
     is_real: Flags
     held_before: Flags
     holds_now: Flags
@@ -51,10 +64,14 @@ def measure(baskets: Baskets, lefts: Keys, rights: Keys) -> Period:
     counts = contingency(conditions, claims)
     counts = counts._replace(left=counts.left * has_left, right=counts.right * has_right)
     verdicts = judge.verdicts(claims.where(is_sold))
+    size = len(left)
     period = Period(
-        counts, np.zeros(len(left)), np.zeros(len(left)), np.ones(len(left)), np.zeros(len(left), bool)
+        counts, np.zeros(size), np.zeros(size), np.ones(size), np.zeros(size, bool), np.ones((4, size))
     )
-    period.log_odds[is_sold], period.variance[is_sold] = _log_odds(conditions, verdicts)
+    log_odds, variance, expected = _log_odds(conditions, verdicts)
+    period.log_odds[is_sold] = log_odds
+    period.variance[is_sold] = variance
+    period.expected[:, is_sold] = expected
     period.family_size[is_sold] = judge.family_sizes(verdicts.claims)
     period.is_finding[is_sold] = verdicts.is_finding
     return period
@@ -65,14 +82,29 @@ def compare(before: Period, after: Period) -> Change:
     difference = after.log_odds - before.log_odds
     z = difference / np.sqrt(np.maximum(before.variance + after.variance, 1e-9))
     family_size = np.maximum(before.family_size, after.family_size)
-    is_real = 2 * p_values(np.abs(z)) * family_size <= FALSE_DISCOVERY_RATE
+    q_value = np.minimum(2 * p_values(np.abs(z)) * family_size, 1)
+    is_real = q_value <= FALSE_DISCOVERY_RATE
     is_real &= np.abs(difference) >= np.log(LEAST_LIFT)
     is_real &= np.where(z > 0, after.is_finding, before.is_finding)
     # Where one period lacks an item, only enough baskets in the other show that something has changed.
     for lacking, other in ((before, after), (after, before)):
         due = other.counts.both * lacking.counts.total / other.counts.total
         is_real &= (lacking.variance > 0) | (due >= 2 * LEAST_BASKETS)
-    return Change(z, is_real, before.is_finding, after.is_finding)
+    is_measured = (before.variance > 0) & (after.variance > 0)
+    size = np.where(is_measured, np.exp(difference), np.nan)
+    unchanged = np.where(is_measured, count_at(after.expected, before.log_odds), np.nan)
+    return Change(z, q_value, size, unchanged, is_real, before.is_finding, after.is_finding)
+
+
+def count_at(cells: Floats, log_odds: Floats) -> Floats:
+    """Return the count of both that raises each table's log odds ratio by so much, and keeps its margins."""
+    both, neither, x_alone, y_alone = cells
+    odds = np.exp(log_odds) * both * neither / (x_alone * y_alone)
+    # Moving s baskets gives (both + s)(neither + s) = odds (x_alone - s)(y_alone - s), which is a quadratic.
+    linear = both + neither + odds * (x_alone + y_alone)
+    constant = both * neither - odds * x_alone * y_alone
+    moved = -2 * constant / (linear + np.sqrt(np.maximum(linear**2 - 4 * (1 - odds) * constant, 0)))
+    return np.maximum(both + moved - _PRIOR, 0)
 
 
 def _rows(conditions: Conditions, sides: Keys) -> Ints:
@@ -90,8 +122,8 @@ def _rows(conditions: Conditions, sides: Keys) -> Ints:
     )
 
 
-def _log_odds(conditions: Conditions, verdicts: Verdicts) -> tuple[Floats, Floats]:
-    """Compare the two-by-two table of each rule's weakest condition with the one that is expected."""
+def _log_odds(conditions: Conditions, verdicts: Verdicts) -> tuple[Floats, Floats, Floats]:
+    """Compare the two-by-two table of each rule's weakest condition with the expected one, which is returned too."""
     claims = verdicts.claims
     evidence = verdicts.evidence
     is_weakest = claims.left == evidence.weakest[:, None]
@@ -103,16 +135,15 @@ def _log_odds(conditions: Conditions, verdicts: Verdicts) -> tuple[Floats, Float
     )
 
     def cells(both: Floats) -> Floats:
-        return np.maximum([both, total - with_x - with_y + both, with_x - both, with_y - both], 0) + 0.5
+        return np.maximum([both, total - with_x - with_y + both, with_x - both, with_y - both], 0) + _PRIOR
 
     observed = cells(claims.baskets)
     with np.errstate(all="ignore"):
         expected = np.where(claims.baskets > 0, claims.baskets / evidence.raw_lift, with_x * with_y / total)
-    log_odds = np.array([1, 1, -1, -1]) @ np.log(
-        observed / cells(np.minimum(expected, np.minimum(with_x, with_y)))
-    )
+    table = cells(np.minimum(expected, np.minimum(with_x, with_y)))
+    log_odds = np.array([1, 1, -1, -1]) @ np.log(observed / table)
     # This many of the rule's baskets count as one, because they come from the same customers.
     clustering = np.maximum(evidence.error**2 * claims.baskets, 1)
     variance = clustering * (1 / observed).sum(axis=0)
     is_known = np.isfinite(log_odds + variance)
-    return np.where(is_known, log_odds, 0), np.where(is_known, variance, 0)
+    return np.where(is_known, log_odds, 0), np.where(is_known, variance, 0), table
