@@ -3,6 +3,7 @@ from .api import connect as connect
 from .commands.audience.result import Audience as Audience
 from .commands.audience.result import Campaign as Campaign
 from .commands.cluster.result import Clusters as Clusters
+from .commands.compare.result import Comparison as Comparison
 from .commands.correlate.result import Correlations as Correlations
 from .commands.discover.result import Findings as Findings
 from .commands.explain.result import Explanation as Explanation

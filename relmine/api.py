@@ -47,6 +47,7 @@ class Dataset:
     from relmine.commands.explain import explain
     from relmine.commands.recommend import recommend
     from relmine.commands.audience import audience
+    from relmine.commands.compare import compare
     from relmine.commands.correlate import correlate
     from relmine.commands.tree import tree
     from relmine.commands.cluster import cluster
