@@ -87,9 +87,11 @@ def compare(before: Period, after: Period) -> Change:
     is_real &= np.abs(difference) >= np.log(LEAST_LIFT)
     is_real &= np.where(z > 0, after.is_finding, before.is_finding)
     # Where one period lacks an item, only enough baskets in the other show that something has changed.
+    # Where it has the item, but too seldom to measure a link, the link may have been there all along.
     for lacking, other in ((before, after), (after, before)):
         due = other.counts.both * lacking.counts.total / other.counts.total
-        is_real &= (lacking.variance > 0) | (due >= 2 * LEAST_BASKETS)
+        is_absent = (lacking.counts.left == 0) | (lacking.counts.right == 0)
+        is_real &= (lacking.variance > 0) | (is_absent & (due >= 2 * LEAST_BASKETS))
     is_measured = (before.variance > 0) & (after.variance > 0)
     size = np.where(is_measured, np.exp(difference), np.nan)
     unchanged = np.where(is_measured, count_at(after.expected, before.log_odds), np.nan)

@@ -17,7 +17,6 @@ from relmine.commands.compare.sides import Sides, sides_of
 from relmine.commands.discover.computation import at_chosen_level
 from relmine.commands.run import Run
 from relmine.mining.lattice import PAD
-from relmine.output.changes import shown_changes
 from relmine.significance.claims import LEAST_LIFT
 from relmine.significance.verdict import judge_of
 from relmine.wording import counted, listed
@@ -44,7 +43,7 @@ def compare(run: Run, options: CompareOptions) -> Comparison:
     products = product_rows(sides, whole.items)
     changed = [link | {"kind": "link"} for link in links if link["change"]]
     found = {
-        "link": shown_changes(changed, None).rows,
+        "link": _clearest_first(changed),
         "product": _clearest_first([row for row in products.values() if _involves(row, about)]),
         "pair": _clearest_first(pair_rows(sides, rules, links, products)),
     }
@@ -69,8 +68,8 @@ def _findings(sides: Sides, whole: Baskets) -> list[Rule]:
         claims = judge.usual.claims.where(np.flatnonzero(judge.usual.is_finding))
         for left, right in zip(claims.left.tolist(), claims.right.tolist(), strict=True):
             keys = [own.identities[item] for item in left + right if item != PAD]
-            # That one side lacks a value, such as the one that defines the other side, is no news.
-            if any(key.startswith("value:") and key not in there for key in keys for there in known):
+            # A side that lacks an item has no link to compare. A launch shows among the products.
+            if any(key not in there for key in keys for there in known):
                 continue
             *numbers, last = (items.by_identity[key] for key in keys)
             numbers.sort(key=items.place.__getitem__)

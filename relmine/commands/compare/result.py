@@ -50,7 +50,7 @@ class Comparison(Prose):
 
     def _why_nothing(self) -> str:
         if not self.info.examined:
-            links = f"Neither side has a link{self._subject} that survives testing"
+            links = f"There is no link{self._subject} that survives testing and can be compared"
         else:
             links = f"No link{self._subject} differs by more than noise ({self.info.examined:,} examined)"
         sales = "its own sales do not differ" if self.info.about else "no product's sales differ"
