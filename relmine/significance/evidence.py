@@ -52,6 +52,9 @@ class Evidence(NamedTuple):
     pair_error: Floats
     beyond_z: Floats
     """For three products or more, this is the evidence that the others strengthen each one's link."""
+    lead_lift: Floats
+    lead_error: Floats
+    """These are of the commonest product on the left, given the other conditions. Without one, they are of the weakest."""
 
     @property
     def lift(self) -> Floats:
@@ -177,6 +180,7 @@ def _weigh(measurer: Measurer, left: Ints, y: Ints, groups: tuple[str, ...]) -> 
     )
     smallest = least(shrunk(lift, error))
     weakest = np.where(shrunk(lift, error)[smallest] < LEAST_LIFT, smallest, least(z))
+    leading = np.where(is_linked[weakest], least((x != lead).astype(float)), weakest)
 
     def of_link(values: Floats) -> Floats:
         return by_condition(values, values, np.nan)[smallest]
@@ -195,6 +199,8 @@ def _weigh(measurer: Measurer, left: Ints, y: Ints, groups: tuple[str, ...]) -> 
         pair_lift=of_link(pair.usual.lift),
         pair_error=of_link(pair.usual.error),
         beyond_z=beyond_z[least(beyond_z)],
+        lead_lift=lift[leading],
+        lead_error=error[leading],
     )
 
 
