@@ -34,6 +34,8 @@ class Period(NamedTuple):
     is_finding: Flags
     expected: Floats
     """This is the two-by-two table that the model expects, with a row for each cell: both, neither, and each alone."""
+    lead: Ints
+    """This is the place, among a rule's left keys, of the condition whose link with the consequent was measured."""
 
 
 class Change(NamedTuple):
@@ -66,9 +68,17 @@ def measure(baskets: Baskets, lefts: Keys, rights: Keys) -> Period:
     verdicts = judge.verdicts(claims.where(is_sold))
     size = len(left)
     period = Period(
-        counts, np.zeros(size), np.zeros(size), np.ones(size), np.zeros(size, bool), np.ones((4, size))
+        counts,
+        log_odds=np.zeros(size),
+        variance=np.zeros(size),
+        family_size=np.ones(size),
+        is_finding=np.zeros(size, bool),
+        expected=np.ones((4, size)),
+        lead=np.zeros(size, int),
     )
-    log_odds, variance, expected = _log_odds(conditions, verdicts)
+    is_lead = _leads(conditions, verdicts)
+    log_odds, variance, expected = _log_odds(conditions, verdicts, is_lead)
+    period.lead[is_sold] = is_lead.argmax(axis=1)
     period.log_odds[is_sold] = log_odds
     period.variance[is_sold] = variance
     period.expected[:, is_sold] = expected
@@ -93,6 +103,8 @@ def compare(before: Period, after: Period) -> Change:
         is_absent = (lacking.counts.left == 0) | (lacking.counts.right == 0)
         is_real &= (lacking.variance > 0) | (is_absent & (due >= 2 * LEAST_BASKETS))
     is_measured = (before.variance > 0) & (after.variance > 0)
+    # The links of two different conditions would differ in any shop.
+    is_real &= ~is_measured | (before.lead == after.lead)
     size = np.where(is_measured, np.exp(difference), np.nan)
     unchanged = np.where(is_measured, count_at(after.expected, before.log_odds), np.nan)
     return Change(z, q_value, size, unchanged, is_real, before.is_finding, after.is_finding)
@@ -124,13 +136,19 @@ def _rows(conditions: Conditions, sides: Keys) -> Ints:
     )
 
 
-def _log_odds(conditions: Conditions, verdicts: Verdicts) -> tuple[Floats, Floats, Floats]:
-    """Compare the two-by-two table of each rule's weakest condition with the expected one, which is returned too."""
+def _leads(conditions: Conditions, verdicts: Verdicts) -> Flags:
+    """Mark the commonest product on each rule's left side or, where it has none, its weakest condition."""
+    left = verdicts.claims.left
+    product = conditions.products(left).max(axis=1)
+    return left == np.where(product == PAD, verdicts.evidence.weakest, product)[:, None]
+
+
+def _log_odds(conditions: Conditions, verdicts: Verdicts, is_lead: Flags) -> tuple[Floats, Floats, Floats]:
+    """Compare the two-by-two table of each rule's lead with the expected one, which is returned too."""
     claims = verdicts.claims
     evidence = verdicts.evidence
-    is_weakest = claims.left == evidence.weakest[:, None]
-    x = np.where(is_weakest, claims.left, PAD)
-    others = np.where(is_weakest, PAD, claims.left)
+    x = np.where(is_lead, claims.left, PAD)
+    others = np.where(is_lead, PAD, claims.left)
     known = conditions.known(x)
     total, with_x, with_y = (
         conditions.totals(np.hstack([others, *more])) for more in ([known], [x], [known, claims.right])
@@ -141,11 +159,11 @@ def _log_odds(conditions: Conditions, verdicts: Verdicts) -> tuple[Floats, Float
 
     observed = cells(claims.baskets)
     with np.errstate(all="ignore"):
-        expected = np.where(claims.baskets > 0, claims.baskets / evidence.raw_lift, with_x * with_y / total)
+        expected = np.where(claims.baskets > 0, claims.baskets / evidence.lead_lift, with_x * with_y / total)
     table = cells(np.minimum(expected, np.minimum(with_x, with_y)))
     log_odds = np.array([1, 1, -1, -1]) @ np.log(observed / table)
     # This many of the rule's baskets count as one, because they come from the same customers.
-    clustering = np.maximum(evidence.error**2 * claims.baskets, 1)
+    clustering = np.maximum(evidence.lead_error**2 * claims.baskets, 1)
     variance = clustering * (1 / observed).sum(axis=0)
     is_known = np.isfinite(log_odds + variance)
     return np.where(is_known, log_odds, 0), np.where(is_known, variance, 0), table

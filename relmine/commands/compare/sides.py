@@ -15,6 +15,7 @@ from relmine.commands.compare import ends_of
 from relmine.errors import InputError
 from relmine.infer.times import boundary
 from relmine.output.changes import days_text
+from relmine.sources.database import Query
 
 
 class Side(NamedTuple):
@@ -72,7 +73,7 @@ def _basket_keys(whole: Baskets, text: str, option: str) -> sa.FromClause:
     return keys
 
 
-def _in_period(whole: Baskets, start: str, end: str) -> sa.Select:
+def _in_period(whole: Baskets, start: str, end: str) -> Query:
     if whole.model.time is None:
         raise InputError(
             f"comparing periods needs dates, and none were found. Name their column with {setting('time')}."
@@ -86,7 +87,7 @@ def _in_period(whole: Baskets, start: str, end: str) -> sa.Select:
     return query
 
 
-def _with_value(whole: Baskets, text: str, option: str) -> sa.Select:
+def _with_value(whole: Baskets, text: str, option: str) -> Query:
     conditions = Conditions(whole)
     values = list(conditions.members(condition_named(conditions, text, option)))
     if whole.items.is_product[values].any():
