@@ -66,6 +66,11 @@ def test_groups_are_compared_as_periods_are(shop):
 def test_about_and_top_shorten_the_list(shop):
     about = shop.compare(first=JANUARY, second=FEBRUARY, about="p10")
     assert [row["kind"] for row in about] == ["product", "pair"]
+    assert "no clear difference in its own sales" in repr(
+        shop.compare(first=JANUARY, second=FEBRUARY, about="p3")
+    )
+    with pytest.raises(relmine.InputError, match="takes a product"):
+        shop.compare(first=JANUARY, second=FEBRUARY, about="region=North")
     best = shop.compare(first="..2025-01-31", second="2025-01-31..", top=1)
     assert [row["kind"] for row in best] == ["link", "product", "pair"]
 
@@ -87,6 +92,7 @@ def test_a_result_is_drawn_and_read_back(shop, tmp_path):
         (JANUARY, "2026-01-01..2026-02-01", "has no baskets. The baskets run from 1 January to 1 March 2025"),
         (JANUARY, "region=West", "region has the values North and South"),
         (JANUARY, "2025-03-01..2025-02-01", "later than its start"),
+        (JANUARY, "colour=red", "no attribute 'colour'. These baskets have .*region"),
         (JANUARY, "February", "give a period"),
         (JANUARY, "..", "give a period"),
     ],

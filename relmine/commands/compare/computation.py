@@ -8,7 +8,7 @@ import pyarrow as pa
 from relmine.baskets.baskets import Baskets
 from relmine.baskets.conditions import Conditions
 from relmine.baskets.naming import condition_named, with_attributes_of
-from relmine.caller import settings
+from relmine.caller import setting, settings
 from relmine.commands.compare import CompareOptions
 from relmine.commands.compare.links import SIDES, Rule, compared_links, identified
 from relmine.commands.compare.result import KINDS, Comparison
@@ -16,6 +16,7 @@ from relmine.commands.compare.sales import Row, pair_rows, product_rows
 from relmine.commands.compare.sides import Sides, sides_of
 from relmine.commands.discover.computation import at_chosen_level
 from relmine.commands.run import Run
+from relmine.errors import InputError
 from relmine.mining.lattice import PAD
 from relmine.significance.claims import LEAST_LIFT
 from relmine.significance.verdict import judge_of
@@ -35,8 +36,7 @@ def compare(run: Run, options: CompareOptions) -> Comparison:
     assert options.first and options.second
     lines = with_attributes_of(at_chosen_level(run, options.about), [options.first, options.second])
     whole = run.baskets(lines)
-    conditions = Conditions(whole)
-    about = options.about and conditions.label(condition_named(conditions, options.about, "about"))
+    about = options.about and _product_named(whole, options.about)
     sides = sides_of(whole, options.first, options.second)
     rules = [rule for rule in _findings(sides, whole) if _involves(rule, about)]
     links = compared_links(sides, rules).to_pylist() if rules else []
@@ -55,6 +55,16 @@ def compare(run: Run, options: CompareOptions) -> Comparison:
     info = {"first": first, "second": second, "about": about, "examined": len(rules), "links": len(changed)}
     table = whole.items.with_keys(pa.Table.from_pylist(rows, _SCHEMA), "antecedent", "consequent")
     return run.result(Comparison, table, whole, is_in_order=options.is_in_order, **info)
+
+
+def _product_named(whole: Baskets, text: str) -> str:
+    conditions = Conditions(whole)
+    condition = condition_named(conditions, text, "about")
+    if conditions.is_attribute(np.array(condition)):
+        raise InputError(
+            f"{setting('about')} takes a product. Give {text!r} as one of the two sides instead."
+        )
+    return conditions.label(condition)
 
 
 def _findings(sides: Sides, whole: Baskets) -> list[Rule]:

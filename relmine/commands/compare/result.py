@@ -42,19 +42,18 @@ class Comparison(Prose):
                 yield from change_lines(words.get(row["change"], row["change"]), row["sentence"], width)
         if len(self) and not self.info.links:
             yield ""
-            yield from wrapped(f"No link{self._subject} differs by more than noise.", width)
+            yield from wrapped(f"No link{self._subject} differs clearly.", width)
 
     @property
     def _subject(self) -> str:
         return f" of {self.info.about}" if self.info.about else ""
 
     def _why_nothing(self) -> str:
-        if not self.info.examined:
-            links = f"There is no link{self._subject} that survives testing and can be compared"
-        else:
-            links = f"No link{self._subject} differs by more than noise ({self.info.examined:,} examined)"
-        sales = "its own sales do not differ" if self.info.about else "no product's sales differ"
-        return f"{links}, and {sales} by more than noise."
+        sales = "its own sales" if self.info.about else "any product's sales"
+        return (
+            f"There is no clear difference in {sales}, or in any link{self._subject} "
+            f"({self.info.examined:,} could be compared). A clear one is a fifth or more, and more than noise."
+        )
 
     def _chart(self) -> Titled:
         phrases = [side["phrase"] for side in (self.info.first, self.info.second)]

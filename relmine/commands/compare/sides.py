@@ -16,6 +16,7 @@ from relmine.errors import InputError
 from relmine.infer.times import boundary
 from relmine.output.changes import days_text
 from relmine.sources.database import Query
+from relmine.wording import listed
 
 
 class Side(NamedTuple):
@@ -88,10 +89,13 @@ def _in_period(whole: Baskets, start: str, end: str) -> Query:
 
 
 def _with_value(whole: Baskets, text: str, option: str) -> Query:
+    name = text.partition("=")[0]
+    attributes = whole.items.attributes
+    if name.casefold() not in map(str.casefold, attributes):
+        hint = f" These baskets have {listed(attributes, most=20)}." if attributes else ""
+        raise InputError(f"{setting(option)} {text!r}: there is no attribute {name!r}.{hint}")
     conditions = Conditions(whole)
     values = list(conditions.members(condition_named(conditions, text, option)))
-    if whole.items.is_product[values].any():
-        raise InputError(f"{setting(option)} {text!r} is an item, and not the value of an attribute.")
     coded = whole.coding.attribute_codes
     return sa.select(coded.c.basket).where(coded.c.code.in_(whole.items.place[values].tolist()))
 
