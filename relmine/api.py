@@ -49,6 +49,7 @@ class Dataset:
     from relmine.commands.audience import audience
     from relmine.commands.substitutes import substitutes
     from relmine.commands.next import next
+    from relmine.commands.compare import compare
     from relmine.commands.correlate import correlate
     from relmine.commands.tree import tree
     from relmine.commands.cluster import cluster
