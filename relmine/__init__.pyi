@@ -12,6 +12,7 @@ from .commands.itemsets.result import Itemsets as Itemsets
 from .commands.next.result import FirstPurchases as FirstPurchases
 from .commands.next.result import RepeatRates as RepeatRates
 from .commands.next.result import Sequels as Sequels
+from .commands.product.result import Product as Product
 from .commands.recommend.recommender import Recommender as Recommender
 from .commands.recommend.result import Recommendations as Recommendations
 from .commands.report.result import Report as Report

@@ -45,6 +45,7 @@ class Dataset:
     from relmine.commands.rules import rules
     from relmine.commands.itemsets import itemsets
     from relmine.commands.explain import explain
+    from relmine.commands.product import product
     from relmine.commands.recommend import recommend
     from relmine.commands.audience import audience
     from relmine.commands.substitutes import substitutes

@@ -78,6 +78,11 @@ def figure(number: float) -> str:
     return f"{number:,.0f}" if 100 <= abs(number) < 1e15 else f"{number:.3g}"
 
 
+def money(amount: float) -> str:
+    """Spell an amount with its cents only while it is small. The data does not name its currency."""
+    return f"{amount:.2f}" if amount == 0 or 0.01 <= abs(amount) < 100 else figure(amount)
+
+
 def quoted_name(column: str) -> str:
     """Return a column's name as it must be written in a SQL expression."""
     return column if column.isidentifier() else '"{}"'.format(column.replace('"', '""'))

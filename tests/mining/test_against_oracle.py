@@ -99,7 +99,8 @@ def test_itemsets_and_rules_equal_brute_force(engine, shop, min_count, confidenc
         )
         assert all("=" in item for item in segment)
         assert not any("=" in item for item in antecedent)
-        assert row == pytest.approx(expected[frozenset(segment + antecedent), consequent])
+        figures = {name: value for name, value in row.items() if not name.endswith("_keys")}
+        assert figures == pytest.approx(expected[frozenset(segment + antecedent), consequent])
 
 
 def random_baskets(seed, size, items=14):

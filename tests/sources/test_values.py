@@ -53,8 +53,6 @@ def test_text_with_an_offset_is_an_instant(holding):
 def test_a_column_may_have_offsets_on_only_some_rows(databases, order):
     texts = ["2025-01-15 10:00:00"] * 250 + ["2025-01-15 10:00:00+02:00"] * 250
     rows = [(n, "tea", text) for n, text in enumerate(texts[::order])]
-    if databases.kind == "mariadb":
-        pytest.skip("MariaDB's own cast drops an offset")
     source = databases.holding({"lines": table("order_id product ordered_at", *rows)})
     assert hours(source) == {"hour=10": 250, "hour=17": 250}
     assert hours(source, stored_timezone="Europe/London") == {"hour=19": 250, "hour=17": 250}

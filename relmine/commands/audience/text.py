@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from typing import Any
 
 from relmine.caller import settings
-from relmine.wording import counted, day_text, figure, percent
+from relmine.wording import counted, day_text, money, percent
 
 Figures = Mapping[str, Any]
 
@@ -48,7 +48,7 @@ def backtest_sentences(test: Figures) -> list[str]:
         return [f"The ranking is untested: {test['why_not']}."]
 
     def outcome(group: Figures, verb: str = "") -> str:
-        spent = "" if group["revenue"] is None else f" and spent {_money(group['revenue'])} on it"
+        spent = "" if group["revenue"] is None else f" and spent {money(group['revenue'])} on it"
         return f"{group['buyers']:,} ({percent(group['buyers'] / group['customers'])}) {verb}{spent}"
 
     best = test["best"]
@@ -72,7 +72,7 @@ def campaign_cells(groups: Sequence[Figures]) -> Iterator[list[str]]:
     yield ["group", "customers", "buyers", "rate", "revenue", "per customer"]
     for row in groups:
         amounts = (
-            "-" if row[name] is None else _money(row[name]) for name in ("revenue", "revenue_per_customer")
+            "-" if row[name] is None else money(row[name]) for name in ("revenue", "revenue_per_customer")
         )
         yield [row["group"], f"{row['customers']:,}", f"{row['buyers']:,}", f"{row['rate']:.1%}", *amounts]
 
@@ -103,9 +103,5 @@ def _verdict(low: float, high: float, what: str) -> str:
     return f"The campaign {'raised' if low > 0 else 'lowered'} {what}."
 
 
-def _money(amount: float) -> str:
-    return f"{amount:.2f}" if amount == 0 or 0.01 <= abs(amount) < 100 else figure(amount)
-
-
 def _signed(amount: float) -> str:
-    return f"{'+' if amount >= 0 else ''}{_money(amount)}"
+    return f"{'+' if amount >= 0 else ''}{money(amount)}"
