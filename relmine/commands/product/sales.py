@@ -137,7 +137,11 @@ def _periods(baskets: Baskets) -> tuple[list[str], str, fn.Expression]:
     if last - first <= _LONGEST_BY_WEEK:
         monday = first - (first - _FIRST_MONDAY) % 7
         days = (start + timedelta(days=day - first) for day in range(monday, last + 1, 7))
-        return [day_text(day.isoformat()) for day in days], "week", fn.quotient(rows.c.day - monday, 7)
+        return (
+            [day_text(day.isoformat()) for day in days],
+            "week",
+            fn.quotient(fn.as_integer(rows.c.day - monday), 7),
+        )
     months = [12 * day.year + day.month - 1 for day in (start, end)]
     length = next((n for n in (1, 3) if months[1] - months[0] < n * _MOST_PERIODS), 12)
     numbers = range(months[0] // length, months[1] // length + 1)
