@@ -159,4 +159,7 @@ def _frozen(step: Step, result: Result) -> dict[str, Any]:
     }
     if step.command in _COMPARED:
         model.setdefault("attributes", [SWITCHED_OFF])
-    return {"model": model, "chosen": {"k": result.info.k} if "silhouettes" in result.info else {}}
+    return {
+        "model": model,
+        "chosen": {"k": result.info.k} if result.info.keys() & {"silhouettes", "stabilities"} else {},
+    }

@@ -18,7 +18,7 @@ from relmine.commands.discover.computation import Discovery
 from relmine.commands.explain.breakdown import by_attribute
 from relmine.commands.inspect.computation import sizes_of
 from relmine.errors import InputError
-from relmine.features.built import built_features
+from relmine.features.built import Wanted, built_features
 from relmine.infer.ranges import in_order
 from relmine.mining.lattice import PAD
 from relmine.output.sql import pretty_sql
@@ -131,7 +131,7 @@ def _cells(rows: Mapping[str, list[dict[str, Any]]], order: list[str]) -> list[d
 def _customers(baskets: Baskets) -> dict[str, Any]:
     """Nothing where there are too few, or where they differ in nothing."""
     with suppress(InputError):
-        features = built_features(baskets.lines, "customer")
+        features = built_features(baskets.lines, "customer", (), Wanted())
         if len(features) >= _FEWEST_CUSTOMERS:
             pairs, about, _ = correlation.correlate(features, "spearman", None)
             points, names, _ = points_of(features, are_named=False, scale=True)
