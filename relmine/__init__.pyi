@@ -22,6 +22,7 @@ from .commands.tree.nodes import Tree as Tree
 from .commands.tree.nodes import load_tree as load_tree
 from .commands.tree.result import FittedTree as FittedTree
 from .errors import BudgetError as BudgetError
+from .errors import DataError as DataError
 from .errors import InputError as InputError
 from .errors import RelmineError as RelmineError
 from .jobs.history import diff as diff

@@ -24,6 +24,10 @@ class NotReadError(InputError):
         return cls(f"the snapshot did not read {column}. Take one with snapshot(columns=[{column!r}]).")
 
 
+class DataError(RelmineError):
+    """A job's data is missing, late or damaged, and so was not mined."""
+
+
 class ExecutorError(RelmineError):
     """Spark's executors cannot run the kernels."""
 

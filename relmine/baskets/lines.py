@@ -57,6 +57,8 @@ class Filter:
     """A filter of whole baskets lists them here, so that they can be counted."""
     is_default: bool = False
     """The user did not ask for such a filter, so its note says how to switch it off."""
+    is_asked: bool = False
+    """The user's own condition or period gives such a filter, so what it leaves out is no fault of the data."""
     is_on_server: bool = False
     """A server has held back most of the lines that fail, so nobody has counted them."""
 
@@ -74,6 +76,10 @@ class Account(NamedTuple):
     lines: int
     left_out: list[str]
     gaps: list[str]
+    unasked: int
+    """This many lines are left out for what they are, and not by the user's choice."""
+    lacking: dict[str, int]
+    """So many of the lines that count lack something. A key completes "12 lines …"."""
 
     @property
     def notes(self) -> list[str]:
@@ -169,22 +175,34 @@ class Lines:
             left_out.append(f"The database left out the lines {listed(held_back)}.")
         lacking = []
         kept = 0
+        unasked = 0
+        incomplete = {}
         with self.database.observer.aside():
             for place, lines, with_item, *orphans in sorted(
                 self.database.rows(query, "Account for every line")
             ):
                 if place < len(self.filters):
+                    unasked += (
+                        0
+                        if self.filters[place].is_asked or self.filters[place].unwanted is not None
+                        else lines
+                    )
                     if not self.filters[place].is_on_server:
                         left_out.append(self._left_out_note(self.filters[place], lines))
                     continue
                 kept = lines
+                incomplete = {
+                    f"have no row in {link.parent.full_name}": n
+                    for link, n in zip(links, orphans, strict=True)
+                }
+                incomplete["have no item"] = lines - with_item
                 lacking += [
                     gap_note(link, missing) for link, missing in zip(links, orphans, strict=True) if missing
                 ]
                 if nameless := lines - with_item:
                     noun = "line" if model.given.layout == "lines" else "row"
                     lacking.append(f"No item on {counted(nameless, noun)}; such a basket still counts.")
-        return Account(kept, left_out, lacking)
+        return Account(kept, left_out, lacking, unasked, incomplete)
 
     def _joined(self, fields: Iterable[Field]) -> sa.FromClause:
         if self.copy:
@@ -226,7 +244,7 @@ def row_filters(model: Model) -> tuple[Filter, ...]:
 
 def _by_where(model: Model) -> Iterator[Filter]:
     if model.where:
-        yield Filter(model.where.sql, (model.where,), f"by {setting('where')}")
+        yield Filter(model.where.sql, (model.where,), f"by {setting('where')}", is_asked=True)
 
 
 def _by_period(model: Model) -> Iterator[Filter]:
@@ -235,9 +253,13 @@ def _by_period(model: Model) -> Iterator[Filter]:
     if time and (given.since or given.until):
         yield Filter(time.sql.is_not(None), (time,), "without a time")
     if time and given.since:
-        yield Filter(time.sql >= boundary(str(given.since), given), (time,), f"before {given.since}")
+        yield Filter(
+            time.sql >= boundary(str(given.since), given), (time,), f"before {given.since}", is_asked=True
+        )
     if time and given.until:
-        yield Filter(time.sql < boundary(str(given.until), given), (time,), f"from {given.until} on")
+        yield Filter(
+            time.sql < boundary(str(given.until), given), (time,), f"from {given.until} on", is_asked=True
+        )
 
 
 def _fields_of(filters: Iterable[Filter]) -> list[Field]:

@@ -152,7 +152,9 @@ def _without_exclusions(lines: Lines, required: Selection, markers: Selection, i
         lines = lines.without_baskets(unwanted, "with " + listed(given.exclude_baskets_with, "or"))
     if items.keys:
         marks = items.marks(lines)
-        lines = lines.where(Filter(marks.sql == 0, (marks,), f"of {listed(given.exclude, 'or')}"))
+        lines = lines.where(
+            Filter(marks.sql == 0, (marks,), f"of {listed(given.exclude, 'or')}", is_asked=True)
+        )
     return without_large_baskets(lines, given.max_basket_size) if given.max_basket_size else lines
 
 

@@ -1,6 +1,7 @@
 """These are the shell's commands: those of a dataset, and those for shop databases and jobs."""
 
 import shlex
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -13,6 +14,7 @@ from relmine.api import COMMANDS, Dataset
 from relmine.cli.parameters import shell_command
 from relmine.commands import Command, CommandOptions
 from relmine.deferred import deferred
+from relmine.errors import RelmineError
 from relmine.jobs.options import AlertOptions, DiffOptions, RunOptions, RunsOptions
 from relmine.options.declare import Options
 from relmine.options.output import OutputOptions
@@ -101,6 +103,9 @@ for _name, _own in COMMANDS.items():
 def run(job: Path, options: RunOptions) -> None:
     """Run a job, store its results, and say what changed."""
     printing.check_destination(options)
+    if options.log_format == "json":
+        _run_with_events(job, options)
+        return
     changes = running.run_job(job, options, verbose=True)
     _deliver_changes(changes, replace(options, into=None) if options.check else options, _TABLE_ROWS)
 
@@ -115,6 +120,18 @@ def runs(store: Path, options: RunsOptions) -> None:
 def diff(store: Path, options: DiffOptions) -> None:
     """Show what changed by more than noise. It reads only the store."""
     _deliver_changes(history.diff(store, **options.given()), options, None if options.all else _TABLE_ROWS)
+
+
+def _run_with_events(job: Path, options: RunOptions) -> None:
+    """The log has said everything, the changes and any error too, so only rows that were asked for are printed."""
+    try:
+        changes = running.run_job(job, options, verbose=True)
+    except RelmineError as error:
+        raise SystemExit(error.exit_status) from None
+    if options.format and not options.output:
+        changes.dump(sys.stdout.buffer, options.format)
+    if options.fail_on_change and changes.alerts:
+        raise SystemExit(_CHANGED)
 
 
 def _deliver_changes(changes: Any, options: AlertOptions, rows: int | None) -> None:

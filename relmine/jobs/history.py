@@ -23,7 +23,7 @@ SELECT run_id AS run, job, status, date_trunc('second', started_at) AS started_a
        (SELECT count(DISTINCT rule_id) FROM comparisons c WHERE c.run_id = runs.run_id AND alert) AS alerts, error
 FROM runs WHERE job = coalesce(?, job) AND run_id = coalesce(?, run_id) ORDER BY run_id"""
 _LATEST = """
-SELECT max(run_id) FROM runs
+SELECT arg_max(run_id, (least(period_end, date_trunc('day', started_at) + INTERVAL 1 DAY), run_id)) FROM runs
 WHERE status = 'ok' AND job = coalesce(?, job) AND run_id = coalesce(?, run_id) GROUP BY job"""
 _STEPS = """
 SELECT step, command, row_count AS rows, baskets, seconds, compared_with, output
@@ -38,7 +38,7 @@ WITH seen AS (
 SELECT run_id AS run, coalesce(period_end, started_at)::DATE AS as_of, seen.* EXCLUDE (run_id)
 FROM seen JOIN runs USING (run_id)
 WHERE job = coalesce($1, job) AND rule_id IN (SELECT rule_id FROM rules WHERE rule_id = $2 OR lower(rule) = lower($2))
-ORDER BY run_id, step"""
+ORDER BY 2, run_id, step"""
 # Two steps on the same baskets, such as `discover` and `report`, find the same change.
 _CHANGES = """
 SELECT change, c.* EXCLUDE (change, run_id, rule), job, run_id AS run, compared_with

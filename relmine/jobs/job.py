@@ -2,15 +2,13 @@
 
 import hashlib
 import json
-import os
-import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
-from datetime import datetime
+from datetime import date, datetime
 from itertools import chain, count
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
 from zoneinfo import ZoneInfo
 
 from dateutil.relativedelta import relativedelta
@@ -20,6 +18,7 @@ from relmine.commands import CommandOptions
 from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.jobs.options import JobOptions
+from relmine.jobs.variables import Variables
 from relmine.options.declare import Options
 from relmine.options.source import ConnectOptions, FileOptions
 from relmine.options.toml import overruled, read_toml, reading, with_saved_model
@@ -30,7 +29,6 @@ from relmine.wording import listed, suggestion
 
 tables = deferred("relmine.output.tables")
 
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
 _PATHS = (
     "source",
     "store",
@@ -76,18 +74,25 @@ class Job:
     settings: JobOptions
     model: ConnectOptions
     steps: list[Step]
+    variables: Variables
 
     def written(self) -> list[Path]:
         """Return the store and every file that a step asks for."""
         return [self.store, *(path for step in self.steps for path in step.options.written())]
 
+    @property
+    def today(self) -> date:
+        return datetime.now(ZoneInfo(self.model.timezone or "UTC")).date()
+
     def period(self, as_of: str | None) -> dict[str, str]:
         """Return the run's period as values of `since` and `until`."""
-        if self.settings.window is None:
-            return {"until": as_of} if as_of else {}
+        if self.settings.window is None and as_of is None:
+            return {}
         zone = ZoneInfo(self.model.timezone or "UTC")
-        until = datetime.fromisoformat(as_of or datetime.now(zone).date().isoformat())
+        until = datetime.fromisoformat(as_of or self.today.isoformat())
         until = until.astimezone(zone).replace(tzinfo=None) if until.tzinfo else until
+        if self.settings.window is None:
+            return {"until": until.isoformat()}
         amount, unit = self.settings.window.split()
         length: dict[str, Any] = {unit: int(amount)}
         try:
@@ -96,13 +101,16 @@ class Job:
             raise InputError(f"a window of {self.settings.window} starts before the year 1.") from None
 
 
-def read_job(path: Path) -> Job:
+def read_job(path: Path, variables: Variables) -> Job:
+    """Read and check the job file. Its source may be missing, which is for a run to report."""
     values = read_toml(path)
     with reading(str(path)):
-        values = _expanded(values, path.parent, "")
+        values = _expanded(values, path.parent, "", variables)
         _check_keys(values, [JobOptions], ["model", "steps"])
         model = values.pop("model", {})
         steps = values.pop("steps", [])
+        if values.get("notify"):
+            variables.keep_secret(str(values["notify"]))
         settings = JobOptions.of(values)
         if not (settings.name and settings.source and settings.store):
             raise InputError(
@@ -114,7 +122,7 @@ def read_job(path: Path) -> Job:
             connection = with_saved_model(
                 ConnectOptions.of(model if isinstance(model, dict) else {"model": model})
             )
-        job = Job(settings.name, settings.source, Path(settings.store), settings, connection, [])
+        job = Job(settings.name, settings.source, Path(settings.store), settings, connection, [], variables)
         for number, step in enumerate(steps, start=1):
             with reading(f"step {number}"):
                 job.steps.append(_step(step, job))
@@ -161,12 +169,13 @@ def _check_keys(values: Mapping[str, Any], groups: list[type[Options]], also: li
 
 
 def _check_files(job: Job, job_file: Path) -> None:
-    with reading("source"):
-        located = locate(job.source)
-    source = Path(located.location or "").resolve()
+    source = Path(job.source).resolve()
+    read = []
+    with suppress(InputError):
+        read = locate(job.source).files(job.model)
     written = job.written()
     for index, path in enumerate(written):
-        files.check_target(path, [job_file, *located.files(job.model)])
+        files.check_target(path, [job_file, *read])
         if path.resolve() in [other.resolve() for other in written[:index]]:
             raise InputError(f"{path} would be written twice.")
         if paths.would_read(source, path):
@@ -185,22 +194,13 @@ def _check_tables(job: Job) -> None:
         taken.append((database, name))
 
 
-def _expanded(value: Any, home: Path, key: str) -> Any:
+def _expanded(value: Any, home: Path, key: str, variables: Variables) -> Any:
     """Fill in the environment's variables, and make paths relative to the job file."""
     if isinstance(value, dict):
-        return {name: _expanded(own, home, name) for name, own in value.items()}
+        return {name: _expanded(own, home, name, variables) for name, own in value.items()}
     if isinstance(value, list):
-        return [_expanded(own, home, key) for own in value]
+        return [_expanded(own, home, key, variables) for own in value]
     if not isinstance(value, str):
         return value
-
-    def variable(match: re.Match[str]) -> str:
-        if match[1] not in os.environ:
-            raise InputError(f"{key} needs the environment variable {match[1]}, which is not set.")
-        is_password = (
-            is_url(value) and value[: match.start()].endswith(":") and value[match.end() :].startswith("@")
-        )
-        return quote(os.environ[match[1]], safe="") if is_password else os.environ[match[1]]
-
-    text = _VARIABLE.sub(variable, value)
+    text = variables.expanded(value, key)
     return str(home / Path(text).expanduser()) if key in _PATHS and text and not is_url(text) else text

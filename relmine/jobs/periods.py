@@ -3,21 +3,16 @@
 import json
 from dataclasses import replace
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
 from relmine.caller import settings
 from relmine.infer.model import Model
-from relmine.jobs.store import Store
+from relmine.jobs.health import last_real_day
 from relmine.snapshot import Snapshot
 from relmine.sources import functions as fn
 from relmine.sources.catalog import Kind
-
-_EARLIER = """
-SELECT run_id, period_start, period_end, reached, steps.baskets FROM steps JOIN runs USING (run_id)
-WHERE baseline_id = $1 AND steps.baskets > 0 AND ($2::TIMESTAMP IS NULL OR period_end <= $2::TIMESTAMP)
-ORDER BY CASE WHEN $2::TIMESTAMP IS NOT NULL THEN period_end END DESC, run_id DESC LIMIT 1"""
 
 
 class Periods(NamedTuple):
@@ -32,27 +27,44 @@ class Periods(NamedTuple):
 def reached(snapshot: Snapshot) -> dict[str, str]:
     """Return how far the baskets go, by time or else by key, so that the next run can tell which were added."""
     model = snapshot.model
-    latest = sa.func.max(snapshot.lines.step("reached", value=model.time or model.basket).c.value)
-    query = sa.select(latest if model.time else fn.as_text(latest))
-    [(found,)] = snapshot.lines.database.rows(query, "Find the latest basket")
-    return {} if found is None else {"time" if model.time else "key": str(found)}
+    database = snapshot.lines.database
+    value = snapshot.lines.step("reached", value=model.time or model.basket).c.value
+    if not model.time:
+        [(key,)] = database.rows(sa.select(fn.as_text(sa.func.max(value))), "Find the latest basket")
+        return {} if key is None else {"key": str(key)}
+    dated = (
+        sa.select(fn.as_code(fn.epoch_day(value)).label("day"), value)
+        .where(value.is_not(None))
+        .subquery("dated")
+    )
+    query = sa.select(dated.c.day, sa.func.count(), sa.func.max(dated.c.value)).group_by(dated.c.day)
+    days = sorted(database.rows(query, "Find the latest basket"))
+    if not days:
+        return {}
+    last = last_real_day({day: lines for day, lines, _ in days})
+    return {"time": next(str(moment) for day, _, moment in days if day == last)}
 
 
 def why_empty(snapshot: Snapshot) -> str:
-    latest = reached(snapshot.with_model(snapshot.model.with_period(None, None))).get("time")
-    if not latest:
-        return "The source has no dated baskets."
+    given = snapshot.model.given
+    whole = snapshot.with_model(snapshot.model.with_period(None, None))
+    if not (given.since or given.until) or not (latest := reached(whole).get("time")):
+        return " ".join(
+            [
+                f"There are no baskets in {snapshot.model.scope.lines.full_name}.",
+                *snapshot.lines.account().notes,
+            ]
+        )
     day = datetime.fromisoformat(latest).date()
-    return f"The window has no baskets. The data ends on {day}; {settings(as_of=str(day + timedelta(days=1)))} mines up to there."
+    text = f"The {'window' if given.since else 'period'} has no baskets. The data ends on {day}"
+    if given.since and str(given.since) <= str(day):
+        return f"{text}."
+    return f"{text}; {settings(as_of=str(day + timedelta(days=1)))} mines up to there."
 
 
-def periods(store: Store, baseline: int, model: Model, has_window: bool) -> Periods | None:
-    """Return what to compare, or None where there is no earlier run."""
+def periods(earlier: dict[str, Any], model: Model, has_window: bool) -> Periods | None:
+    """Return what to compare with an earlier run, or None where that cannot be told."""
     given = model.given
-    found = store.query(_EARLIER, baseline, given.since if has_window else None).to_pylist()
-    if not found:
-        return None
-    [earlier] = found
     run = earlier["run_id"]
     if has_window:
         return Periods(run, model.with_period(earlier["period_start"], earlier["period_end"]), model)

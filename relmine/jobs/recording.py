@@ -1,5 +1,7 @@
 """A run's outcomes are put into the store's tables."""
 
+from datetime import datetime
+
 import duckdb
 import pyarrow as pa
 
@@ -12,7 +14,9 @@ from relmine.jobs.tracked import SCHEMA
 _MEASURES = ("support", "confidence", "lift", "correlation", "adjusted_lift", "sentence")
 
 
-def record(connection: duckdb.DuckDBPyConnection, job: Job, run: int, outcome: Outcome) -> None:
+def record(
+    connection: duckdb.DuckDBPyConnection, job: Job, run: int, as_of: datetime, outcome: Outcome
+) -> None:
     step = outcome.step
     result = outcome.whole
     baseline = outcome.baseline
@@ -26,8 +30,9 @@ def record(connection: duckdb.DuckDBPyConnection, job: Job, run: int, outcome: O
             "step": step.name,
             "first_run": run,
             "fingerprint": step.fingerprint,
+            "baskets": result.info.get("baskets"),
         }
-        insert(connection, "baselines", [own | outcome.frozen])
+        insert(connection, "baselines", [own | job.variables.hidden(outcome.frozen)])
     row = {
         "run_id": run,
         "step": step.name,
@@ -37,7 +42,8 @@ def record(connection: duckdb.DuckDBPyConnection, job: Job, run: int, outcome: O
         "seconds": outcome.seconds,
         "baskets": result.info.get("baskets"),
         "row_count": len(result),
-        "output": step.options.output,
+        "output": job.variables.hidden(step.options.output),
+        "health": outcome.health and outcome.health.stored(),
         "reached": outcome.reached,
         "info": dict(
             result.info,
@@ -48,9 +54,8 @@ def record(connection: duckdb.DuckDBPyConnection, job: Job, run: int, outcome: O
         ),
     }
     insert(connection, "steps", [row])
-    insert(
-        connection, "alerts", [alert | {"run_id": run, "baseline_id": baseline} for alert in outcome.alerts]
-    )
+    origin = {"run_id": run, "baseline_id": baseline, "as_of": as_of, "reached": outcome.reached}
+    insert(connection, "alerts", [alert | origin for alert in outcome.alerts])
 
     def add(table: str, columns: str, rows: pa.Table) -> None:
         if rows.num_rows:

@@ -1,26 +1,32 @@
 """`run` does every step on one snapshot, and then writes the outputs and the store, whole or not at all."""
 
-from collections.abc import Iterator
-from contextlib import ExitStack, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import datetime, time, timedelta
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from relmine.deferred import deferred
 from relmine.errors import RelmineError
-from relmine.jobs import history, store
+from relmine.jobs import history, notifying, store
 from relmine.jobs.job import Job, read_job
+from relmine.jobs.log import Log
+from relmine.jobs.messages import Message
 from relmine.jobs.options import RunOptions
+from relmine.jobs.past import Past
 from relmine.jobs.recording import record
 from relmine.jobs.results import Changes
 from relmine.jobs.steps import Outcome, StepRunner
 from relmine.jobs.store import Store
 from relmine.options.declare import takes
+from relmine.options.toml import reading
 from relmine.output import files
-from relmine.output.console import Console
+from relmine.output.changes import shown_changes
 from relmine.snapshot import Snapshot
 from relmine.sources.interrupts import stopping_cleanly
 from relmine.sources.locate import locate
+from relmine.sources.passwords import masked
 from relmine.version import __version__
 from relmine.wording import counted
 
@@ -40,74 +46,135 @@ def run(job: str | PathLike[str], options: RunOptions) -> Changes:
 
 
 def run_job(path: Path, options: RunOptions, verbose: bool) -> Changes:
-    job = read_job(path.expanduser())
-    period = job.period(str(options.as_of) if options.as_of else None)
-    kept = Store(job.store, options.wait)
-    if options.check:
-        return Changes.none(f"{path} is valid: {counted(len(job.steps), 'step')}.")
-    with kept.turn(job.name), stopping_cleanly(), Console(verbose) as console:
-        number = kept.begin(_described(job, period))
-        console.say(
-            f"Run {number} of {job.name}"
-            + "".join(f", {key} {day.removesuffix('T00:00:00')}" for key, day in period.items())
-            + "."
-        )
+    """Run the job. No error that leaves here shows a variable's value."""
+    with Log(verbose, options.log_format == "json") as log:
         try:
-            for wanted in (options, *(step.options for step in job.steps)):
-                if wanted.into:
-                    tables.check(wanted)
-            outcomes = list(_steps(job, kept, period, console))
-            _deliver(job, kept, number, outcomes)
-        except BaseException as error:
-            # If the store cannot be written either, the next run marks this one.
-            with suppress(Exception), kept.writing() as connection:
-                store.finish(
-                    connection,
-                    number,
-                    str(error) if isinstance(error, RelmineError) else type(error).__name__,
+            job = read_job(path.expanduser(), log.variables)
+            if options.check:
+                with reading(f"{path}: source"):
+                    locate(job.source)
+                return Changes.none(f"{path} is valid: {counted(len(job.steps), 'step')}.")
+            kept = Store(job.store, options.wait)
+            with kept.turn(job.name), stopping_cleanly():
+                number = _run(job, kept, options, log)
+            changes = history.changes_of(kept, [number], with_notes=not verbose)
+            for row in changes if options.log_format == "json" else ():
+                log.event(
+                    "change",
+                    row["sentence"],
+                    **{name: row[name] for name in ("step", "rule_id", "change", "alert")},
                 )
+            return history.written(changes, kept, options)
+        except BaseException as error:
+            cause = _cause(error, log)
+            if options.log_format == "json":
+                log.event("failed", cause)
+            if isinstance(error, RelmineError | OSError):
+                raise (type(error) if isinstance(error, RelmineError) else RelmineError)(cause) from None
             raise
-        for step in (step for step in job.steps if step.options.into):
-            console.say(f"{step.name}: wrote {tables.described(step.options)}.")
-        console.say(f"Stored run {number} in {job.store}.")
-    return history.written(history.changes_of(kept, [number], with_notes=not verbose), kept, options)
 
 
-def _steps(job: Job, kept: Store, period: dict[str, str], console: Console) -> Iterator[Outcome]:
-    with Snapshot.opened(locate(job.source), job.model, console, other_periods=True) as snapshot:
-        runner = StepRunner(job, kept, snapshot, period)
-        for step in job.steps:
-            outcome = runner.run(step)
-            for note in outcome.shown.info.notes + outcome.notes:
-                console.say(f"{step.name}: {note}")
-            console.say(
-                f"{step.name}: {counted(len(outcome.shown), outcome.shown.noun)} in {outcome.seconds:.1f} s."
+def _run(job: Job, kept: Store, options: RunOptions, log: Log) -> int:
+    period = job.period(str(options.as_of) if options.as_of else None)
+    tomorrow = datetime.combine(job.today + timedelta(days=1), time())
+    as_of = min(datetime.fromisoformat(period["until"]), tomorrow) if period else tomorrow
+    day = period.get("until", job.today.isoformat())[:10]
+    number = kept.begin(_described(job, period) | {"as_of": as_of})
+    log.context = {"job": job.name, "run": number}
+    span = "".join(f", {key} {moment.removesuffix('T00:00:00')}" for key, moment in period.items())
+    log.event("started", f"Run {number} of {job.name}{span}.", **period)
+    past = Past(kept, job.name, as_of, period.get("since"))
+    tells = bool(job.settings.notify) and not past.is_backfill
+    try:
+        for wanted in (options, *(step.options for step in job.steps)):
+            if wanted.into:
+                tables.check(wanted)
+        with Snapshot.opened(locate(job.source), job.model, log, other_periods=True) as snapshot:
+            runner = StepRunner(job, kept, past, snapshot, period, options.accept_data)
+            outcomes = [_logged(runner.run(step), log) for step in job.steps]
+        with _delivering(outcomes, past.is_backfill, log), kept.writing() as connection:
+            for outcome in outcomes:
+                record(connection, job, number, as_of, outcome)
+            store.finish(
+                connection, number, None, max(each.whole.info.get("baskets", 0) for each in outcomes)
             )
-            yield outcome
+            if tells and (alerts := _alerts(outcomes)):
+                notifying.enqueue(connection, Message.of_changes(job.name, number, day, alerts))
+            if job.settings.keep:
+                store.retain(connection, job.name, number, job.settings.keep)
+    except BaseException as error:
+        # If the store cannot be written either, the next run marks this one.
+        with suppress(Exception), kept.writing() as connection:
+            store.finish(connection, number, _cause(error, log))
+            if tells:
+                notifying.enqueue(connection, Message.of_failure(job.name, number, day, _cause(error, log)))
+        if tells and isinstance(error, Exception):
+            _notify(job, kept, log)
+        raise
+    if tells:
+        _notify(job, kept, log)
+    log.event(
+        "finished", f"Stored run {number} in {job.store}.", alerts=sum(len(each.alerts) for each in outcomes)
+    )
+    return number
 
 
-def _deliver(job: Job, kept: Store, number: int, outcomes: list[Outcome]) -> None:
-    """The files and tables are complete before the store commits, and take their places after it."""
+def _alerts(outcomes: list[Outcome]) -> list[Mapping[str, Any]]:
+    """Return the changes that are news, the largest first. Two steps on the same baskets find the same one."""
+    compared = (each.comparisons for each in outcomes if each.alerts and each.comparisons)
+    rows = {row["rule_id"]: row for table in compared for row in table.to_pylist() if row["alert"]}
+    return shown_changes(rows.values(), None).rows
+
+
+def _logged(outcome: Outcome, log: Log) -> Outcome:
+    name = outcome.step.name
+    for note in outcome.shown.info.notes + outcome.notes:
+        log.event("note", note, step=name)
+    text = f"{counted(len(outcome.shown), outcome.shown.noun)} in {outcome.seconds:.1f} s."
+    log.event("step", text, step=name, rows=len(outcome.shown), seconds=outcome.seconds)
+    return outcome
+
+
+@contextmanager
+def _delivering(outcomes: list[Outcome], is_backfill: bool, log: Log) -> Iterator[None]:
+    """The files and tables are complete before the block, and take their places if it succeeds."""
+    if is_backfill:
+        log.say("A later period has been run, so this run fills in the history and replaces no output.")
+    tabled = [each for each in outcomes if each.step.options.into and not is_backfill]
     with ExitStack() as drafts:
         for outcome in outcomes:
             outcome.shown.changes = outcome.comparisons
             for path, write in outcome.shown.files(outcome.step.options):
-                files.remove_drafts(path)
-                file = drafts.enter_context(files.replacing(path))
-                write(file)
-                files.make_durable(file)
-        if results := [
-            (each.step.options, each.shown.in_order()) for each in outcomes if each.step.options.into
-        ]:
-            drafts.enter_context(tables.replacing(results))
-        with kept.writing() as connection:
-            for outcome in outcomes:
-                record(connection, job, number, outcome)
-            store.finish(
-                connection, number, None, max(outcome.whole.info.get("baskets", 0) for outcome in outcomes)
+                if not (is_backfill and path.exists()):
+                    files.remove_drafts(path)
+                    file = drafts.enter_context(files.replacing(path))
+                    write(file)
+                    files.make_durable(file)
+        if tabled:
+            drafts.enter_context(
+                tables.replacing([(each.step.options, each.shown.in_order()) for each in tabled])
             )
-            if job.settings.keep:
-                store.retain(connection, job.name, number, job.settings.keep)
+        yield
+    for outcome in tabled:
+        log.event("note", f"wrote {tables.described(outcome.step.options)}.", step=outcome.step.name)
+
+
+def _notify(job: Job, kept: Store, log: Log) -> None:
+    # A message that stays in the store is sent by the next run, so no trouble here fails this one.
+    with suppress(RelmineError, OSError):
+        for text in notifying.send_waiting(job, kept):
+            log.event("notified", text)
+
+
+def _cause(error: BaseException, log: Log) -> str:
+    """Describe the error. The text of one that we do not know could hold anything, so it is only named."""
+    if isinstance(error, OSError) and error.strerror:
+        return str(
+            log.variables.hidden(
+                f"{error.strerror}: {error.filename}." if error.filename else f"{error.strerror}."
+            )
+        )
+    return str(log.variables.hidden(str(error))) if isinstance(error, RelmineError) else type(error).__name__
 
 
 def _described(job: Job, period: dict[str, str]) -> dict[str, Any]:
@@ -126,7 +193,9 @@ def _described(job: Job, period: dict[str, str]) -> dict[str, Any]:
         "job": job.name,
         "period_start": period.get("since"),
         "period_end": period.get("until"),
-        "source": locate(job.source).location,
-        "settings": {"window": job.settings.window, "keep": job.settings.keep, "steps": steps},
+        "source": masked(job.variables.hidden(job.source)),
+        "settings": job.variables.hidden(
+            {"window": job.settings.window, "keep": job.settings.keep, "steps": steps}
+        ),
         "version": __version__,
     }

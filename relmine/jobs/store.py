@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -19,6 +20,9 @@ from relmine.sources.writing import first_line, opened, opened_or_created
 
 BRANCH = "store"
 _OF_A_RUN = ("runs", "steps", "rules", "comparisons", "results")
+# Most BI tools have DuckDB 1, which opens only files of its own time.
+_FORMAT = "v1.0.0"
+_PRIVATE = 0o600
 _STOPPED = "The process was stopped before it had finished."
 
 
@@ -65,6 +69,10 @@ class Store:
         with self.reading() as connection:
             return connection.sql(sql, params=list(values)).to_arrow_table()
 
+    def rows(self, sql: str, *values: Any) -> list[tuple[Any, ...]]:
+        with self.reading() as connection:
+            return connection.execute(sql, list(values)).fetchall()
+
     def begin(self, run: Mapping[str, Any]) -> int:
         """Record a new run and return its number. It has the job's turn, so any other that is marked as running has died."""
         with self.writing() as connection:
@@ -95,7 +103,7 @@ class Store:
                     raise InputError(
                         f"{self.path} holds other tables and is not a run store. Name a new file."
                     )
-        with opened_or_created(self.path, self._wait) as connection:
+        with _permissions_of(self.path), opened_or_created(self.path, self._wait, _FORMAT) as connection:
             yield connection
 
     def _lock(self, job: str) -> FileLock:
@@ -121,23 +129,40 @@ def finish(
            seconds = round(epoch($now - started_at), 3) WHERE run_id = $run""",
         {"status": "failed" if error else "ok", "error": error, "baskets": baskets, "now": now(), "run": run},
     )
+    if error:
+        # Whatever the run noted before it failed has reached nobody, and is no ground for the next run.
+        connection.execute("DELETE FROM alerts WHERE run_id = ?", [run])
+        connection.execute("DELETE FROM messages WHERE run_id = ? AND delivered_at IS NULL", [run])
+        connection.execute("DELETE FROM baselines WHERE first_run = ?", [run])
 
 
 def retain(connection: duckdb.DuckDBPyConnection, job: str, run: int, keep: int) -> None:
-    """Delete all but the latest successful runs and, where windows overlap, the two that coming runs will be compared with."""
+    """Delete all but the runs of the latest periods, this one, and those that coming runs will be compared with."""
     doomed = connection.execute(
-        """WITH ok AS (FROM runs WHERE job = $job AND status = 'ok'), own AS (FROM runs WHERE run_id = $run),
-           overlapping AS (SELECT min(ok.run_id) AS run_id FROM ok, own WHERE ok.period_end > own.period_start)
+        """WITH ok AS (FROM runs WHERE job = $job AND status = 'ok'),
+           latest AS (FROM ok ORDER BY as_of DESC, run_id DESC LIMIT $keep),
+           newest AS (FROM latest ORDER BY as_of DESC, run_id DESC LIMIT 1)
            SELECT run_id FROM runs
-           WHERE job = $job AND run_id < (SELECT min(run_id) FROM (FROM ok ORDER BY run_id DESC LIMIT $keep))
-           EXCEPT FROM overlapping
-           EXCEPT SELECT compared_with FROM steps WHERE run_id = $run AND (FROM overlapping) < $run""",
+           WHERE job = $job AND run_id <> $run AND (status = 'ok' OR run_id < (SELECT min(run_id) FROM latest))
+           EXCEPT SELECT run_id FROM latest
+           EXCEPT SELECT arg_min(ok.run_id, ok.period_end) FROM ok, newest WHERE ok.period_end > newest.period_start
+           EXCEPT SELECT compared_with FROM steps SEMI JOIN newest USING (run_id)""",
         {"job": job, "run": run, "keep": keep},
     ).fetchall()
     for table in _OF_A_RUN:
         connection.execute(
             f"DELETE FROM {table} WHERE run_id IN ?", [[number for (number,) in doomed] or [0]]
         )
+
+
+@contextmanager
+def _permissions_of(path: Path) -> Iterator[None]:
+    """Give the files that DuckDB creates, such as its log, the store's permissions. A new store is its owner's alone."""
+    before = os.umask(0o077 & ~(path.stat().st_mode if path.exists() else _PRIVATE))
+    try:
+        yield
+    finally:
+        os.umask(before)
 
 
 def now() -> datetime:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 from annotated_types import Interval
 
@@ -87,6 +88,14 @@ def _window(value: Any) -> str | None:
     return f"{match[1]} {match[2]}s" if match else None
 
 
+def _webhook(value: Any) -> str | None:
+    parts = urlsplit(str.strip(value))
+    return (
+        parts.geturl() if parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 else None
+    )
+
+
+Webhook = Annotated[str, ReadBy(_webhook, "give a URL that starts with https://.")]
 Text = Annotated[str, ReadBy(_text, "give some text.")]
 Name = Annotated[str, ReadBy(_name, "give a name or a key.")]
 File = Annotated[str | os.PathLike[str], ReadBy(_path, "name a file.")]

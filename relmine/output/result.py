@@ -29,6 +29,7 @@ else:
 style = deferred("relmine.output.style")
 tables = deferred("relmine.output.tables")
 
+_SETTINGS = {"source", "model", "settings", "notes", "command", "sql", "features_sql", "summary"}
 _REPR_ROWS = 10
 _REPR_WIDTH = 100
 
@@ -145,6 +146,11 @@ class Result:
     def best(self, top: int) -> Self:
         """Return the rows that the command's `top` option would have kept."""
         return self.sort(top=top)
+
+    def conceal(self, hidden: Callable[[Any], Any]) -> None:
+        """Pass all that repeats the run's settings through `hidden`, which takes secrets out of it."""
+        for name in self.info.keys() & _SETTINGS:
+            self.info[name] = hidden(self.info[name])
 
     def write(self, path: str | PathLike[str], format: str | None = None) -> None:
         """Write every row to a file, best first.

@@ -34,9 +34,12 @@ def quoted(*names: str) -> str:
 
 
 def open_duckdb(
-    path: Path | None = None, *, read_only: bool = False, wait: float | None = None
+    path: Path | None = None, *, read_only: bool = False, wait: float | None = None, format: str | None = None
 ) -> duckdb.DuckDBPyConnection:
-    """Connect to the file, or to a new in-memory database. Wait briefly if another process has it locked."""
+    """Connect to the file, or to a new in-memory database. Wait briefly if another process has it locked.
+
+    A new file can be opened by the version of DuckDB that `format` names, and by later ones.
+    """
     folder = _spill_folder(path)
     config: dict[str, str | bool | int | float | list[str]] = {
         "autoinstall_known_extensions": False,
@@ -44,6 +47,8 @@ def open_duckdb(
         # The default place to spill is beside the source, whose folder is not ours to write to.
         "temp_directory": folder.path,
     }
+    if format:
+        config["storage_compatibility_version"] = format
     location = str(path.resolve()) if path else ":memory:"
     wait = LOCK_WAIT_SECONDS if wait is None else wait
     deadline = time.monotonic() + wait

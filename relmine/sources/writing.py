@@ -16,11 +16,13 @@ _DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".json", ".jsonl", ".xlsx"
 
 
 @contextmanager
-def opened(path: Path, *, read_only: bool = False, wait: float | None = None) -> Iterator[DuckDBPyConnection]:
+def opened(
+    path: Path, *, read_only: bool = False, wait: float | None = None, format: str | None = None
+) -> Iterator[DuckDBPyConnection]:
     """Open a DuckDB file and close it afterwards, which rolls back whatever was not committed."""
     not_duckdb = f"{path} is not a DuckDB database.\nName a DuckDB file, or one that does not exist yet."
     try:
-        connection = open_duckdb(path, read_only=read_only, wait=wait)
+        connection = open_duckdb(path, read_only=read_only, wait=wait, format=format)
     except InputError as error:
         # DuckDB answers a SQLite file by asking for an extension, which would mislead.
         if "sqlite_scanner" in str(error) or "not a valid DuckDB" in str(error):
@@ -63,8 +65,10 @@ def built_beside(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def opened_or_created(path: Path, wait: float | None = None) -> Iterator[DuckDBPyConnection]:
-    """Open a DuckDB file for writing. A missing file is created, but appears only if the block succeeds."""
+def opened_or_created(
+    path: Path, wait: float | None = None, format: str | None = None
+) -> Iterator[DuckDBPyConnection]:
+    """Open a DuckDB file for writing. A missing file is created in `format`, but appears only if the block succeeds."""
     if path.exists():
         with opened(path, wait=wait) as connection:
             yield connection
@@ -74,7 +78,7 @@ def opened_or_created(path: Path, wait: float | None = None) -> Iterator[DuckDBP
             f"{path} would be a database with the name of a data file.\nName the database first, as in shop.duckdb."
         )
     with built_beside(path) as draft:
-        with opened(draft) as connection:
+        with opened(draft, format=format) as connection:
             yield connection
             # Closing would do this too, but would hide a failure such as a full disk.
             connection.execute("CHECKPOINT")

@@ -1,6 +1,7 @@
 """This is the result of `report`."""
 
 import html
+from collections.abc import Callable
 from typing import Any
 
 from relmine.commands.discover.result import Findings
@@ -13,6 +14,10 @@ class Report(Findings):
     """The rows are the findings, and `write("report.html")` gives the page."""
 
     content: dict[str, Any]
+
+    def conceal(self, hidden: Callable[[Any], Any]) -> None:
+        super().conceal(hidden)
+        self.content = self.content | {name: hidden(self.content[name]) for name in ("sql", "summary")}
 
     def _page(self) -> str:
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from relmine.infer.model import Model
 from relmine.infer.sales.currencies import in_one_currency
 from relmine.infer.sales.discounts import after_discounts
+from relmine.infer.sales.future import future_lines
 from relmine.infer.sales.line_keys import child_rows, without_copies
 from relmine.infer.sales.looking import readable
 from relmine.infer.sales.outcome import Sales
@@ -25,7 +26,12 @@ def of_sales(model: Model) -> Model:
     if not (given.keep_case or model.levels) and (label := readable(model, model.label)):
         model = replace(model, item=one_key(model.scope, model.item, label))
     if not given.keep_all_lines:
-        unsold = [*marked_lines(model, notes), child_rows(model), placeholder_lines(model)]
+        unsold = [
+            *marked_lines(model, notes),
+            child_rows(model),
+            placeholder_lines(model),
+            future_lines(model),
+        ]
         model = replace(model, sales=Sales(tuple(filter(None, unsold))))
     model = after_discounts(in_one_currency(model, notes), notes)
     if given.layout == "lines" and not given.keep_all_lines:

@@ -1,0 +1,126 @@
+"""A step notes what it sees of the data, so that the next run can tell whether something is missing."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass, field
+from datetime import date, timedelta
+from itertools import accumulate
+from statistics import median
+from typing import Self
+
+import sqlalchemy as sa
+
+from relmine.baskets.lines import Lines, remembered
+from relmine.sources import functions as fn
+
+_EPOCH = date(1970, 1, 1)
+_REMEMBERED_DAYS = 400
+_WEEKS = 8
+# A few lines that come this many days after all others have a wrong date.
+_STRAY_DAYS = 30
+_STRAY_SHARE = 0.005
+_STRAY_LINES = 20
+LEFT_OUT = "are left out"
+
+
+@dataclass(frozen=True)
+class Health:
+    """Days count from 1970. The first four fields are what one run saw, and the others are handed on from run to run."""
+
+    baskets: int
+    lines: int
+    days: dict[int, tuple[int, int]]
+    """Each day with sales has its baskets and its lines."""
+    faults: dict[str, float]
+    """These shares of the lines are left out, or lack something. A key completes "12% of the lines …"."""
+    earlier_days: dict[int, tuple[int, int]] = field(default_factory=dict)
+    usual_faults: dict[str, float] = field(default_factory=dict)
+    usual_gap: int | None = None
+    """The data usually ends this many trading days early. It is None for data that nobody keeps up to date."""
+    level_since: int = 0
+    """The usual volume is judged by the days from this one on."""
+
+    @classmethod
+    def loaded(cls, text: str) -> Self:
+        stored = json.loads(text)
+        days = {
+            name: {int(day): tuple(own) for day, own in stored[name].items()}
+            for name in ("days", "earlier_days")
+        }
+        return cls(**(stored | days))
+
+    def stored(self) -> dict[str, object]:
+        first = max(self.days, default=0) - _REMEMBERED_DAYS
+        days = {
+            name: {day: own for day, own in getattr(self, name).items() if day > first}
+            for name in ("days", "earlier_days")
+        }
+        return asdict(self) | days
+
+    @property
+    def history(self) -> dict[int, tuple[int, int]]:
+        return self.earlier_days | self.days
+
+
+class Week:
+    """This is what each weekday usually brings, going by its last few weeks before some day."""
+
+    def __init__(self, days: dict[int, tuple[int, int]], since: int = 0, before: int | None = None) -> None:
+        known = [day for day in days if since <= day and (before is None or day < before)]
+        span = range(max(min(known), max(known) - 7 * _WEEKS + 1), max(known) + 1) if known else range(0)
+        self.is_known = len(span) >= 7
+        self._usual = [
+            [
+                median([days.get(day, (0, 0))[part] for day in span if day % 7 == weekday] or [0])
+                for part in (0, 1)
+            ]
+            for weekday in range(7)
+        ]
+
+    def usual(self, day: int) -> list[float]:
+        """Return the usual baskets and lines of this day's weekday."""
+        return self._usual[day % 7]
+
+    def trading_days(self, start: int, stop: int) -> Iterator[int]:
+        """Yield the days on whose weekday the shop is usually open, which is all of them until a week is known."""
+        return (day for day in range(start, stop) if not self.is_known or self.usual(day)[0])
+
+
+@remembered
+def health_of(lines: Lines) -> Health:
+    model = lines.model
+    account = lines.account()
+    rows = lines.step("checked_lines", basket=model.basket, **({"time": model.time} if model.time else {}))
+    day = fn.as_code(fn.epoch_day(rows.c.time) if model.time else sa.null())
+    dated = sa.select(day.label("day"), rows.c.basket).subquery("dated")
+    query = sa.select(dated.c.day, fn.count_distinct(dated.c.basket), sa.func.count()).group_by(dated.c.day)
+    found = lines.database.rows(query, "Check the data")
+    faults = {LEFT_OUT: account.unasked / max(account.lines + account.unasked, 1)}
+    faults |= {what: count / max(account.lines, 1) for what, count in account.lacking.items()}
+    days = {day: (baskets, count) for day, baskets, count in found if day is not None}
+    if days:
+        last = last_real_day({day: count for day, (_, count) in days.items()})
+        days = {day: own for day, own in days.items() if day <= last}
+    return Health(sum(baskets for _, baskets, _ in found), account.lines, days, faults)
+
+
+def last_real_day(lines_by_day: dict[int, int]) -> int:
+    """Return the last day, unless it is one of a few strays long after the rest."""
+    days = sorted(lines_by_day, reverse=True)
+    total = sum(lines_by_day.values())
+    few = min(max(_STRAY_SHARE * total, _STRAY_LINES), total / 10)
+    later = accumulate(lines_by_day[day] for day in days)
+    ends = (
+        day
+        for day, after, lines in zip(days[1:], days, later, strict=False)
+        if lines <= few and after - day > _STRAY_DAYS
+    )
+    return min(ends, default=days[0])
+
+
+def day_number(moment: date) -> int:
+    return moment.toordinal() - _EPOCH.toordinal()
+
+
+def iso_day(number: int) -> str:
+    return (_EPOCH + timedelta(days=number)).isoformat()

@@ -1,0 +1,68 @@
+"""A run looks back on its job's good runs in the order of their periods, whenever they were run."""
+
+import json
+from datetime import datetime
+from typing import Any
+
+from relmine.jobs.comparison import Alert
+from relmine.jobs.health import Health
+from relmine.jobs.store import Store
+
+_STEPS = """
+SELECT run_id, as_of, period_start, period_end, reached, health, baseline_id, steps.baskets, info -> 'rows' AS rows
+FROM steps JOIN runs USING (run_id)
+WHERE status = 'ok' AND job = ? AND step = ? AND as_of <= ? ORDER BY as_of DESC, run_id DESC"""
+_ALERTS = """
+SELECT item_keys, rose, as_of, reached FROM alerts
+WHERE baseline_id = ? AND coalesce(as_of BETWEEN ? AND ?, run_id >= ?)"""
+
+
+class Past:
+    """`as_of` is the end of this run's period. A run of the same period on the same data is this one's retry."""
+
+    def __init__(self, store: Store, job: str, as_of: datetime, since: str | None) -> None:
+        self._store = store
+        self._job = job
+        self._since = since and datetime.fromisoformat(since)
+        self.as_of = as_of
+        [(newest,)] = store.rows("SELECT max(as_of) FROM runs WHERE job = ? AND status = 'ok'", job)
+        self.is_backfill = newest is not None and as_of < newest
+
+    def baseline(self, step: str) -> dict[str, Any] | None:
+        latest = "FROM baselines WHERE job = ? AND step = ? ORDER BY baseline_id DESC LIMIT 1"
+        return next(iter(self._store.query(latest, self._job, step).to_pylist()), None)
+
+    def last_run(self, step: str, baseline: int) -> dict[str, Any] | None:
+        """Return what the store has of the step's latest run up to this period."""
+        return self._first(step, "baseline_id = ?", baseline)
+
+    def health(self, step: str, baseline: int) -> Health | None:
+        last = self.last_run(step, baseline)
+        if last and last["health"]:
+            return Health.loaded(last["health"])
+        # Of a run by release 0.1.0, only the number of baskets is known.
+        return Health(last["baskets"] or 0, 0, {}, {}) if last else None
+
+    def to_compare_with(self, step: str, baseline: int, reached: dict[str, str]) -> dict[str, Any] | None:
+        """Return the latest run whose window is clear of this one's or, without windows, that is no earlier try of it."""
+        if self._since:
+            return self._first(
+                step, "baseline_id = ? AND baskets > 0 AND period_end <= ?", baseline, self._since
+            )
+        is_other = "baseline_id = ? AND baskets > 0 AND NOT (as_of = ? AND json(reached) = json(?))"
+        return self._first(step, is_other, baseline, self.as_of, json.dumps(reached)) or self.last_run(
+            step, baseline
+        )
+
+    def alerted(self, baseline: int, earlier: dict[str, Any], reached: dict[str, str]) -> list[Alert]:
+        """Return the changes that were reported from the earlier run on, but not for this very period."""
+        rows = self._store.rows(_ALERTS, baseline, earlier["as_of"], self.as_of, earlier["run_id"])
+        return [
+            (keys, rose)
+            for keys, rose, as_of, mark in rows
+            if as_of != self.as_of or (mark is not None and json.loads(mark) != reached)
+        ]
+
+    def _first(self, step: str, condition: str, *values: Any) -> dict[str, Any] | None:
+        query = f"FROM ({_STEPS}) WHERE {condition} ORDER BY as_of DESC, run_id DESC LIMIT 1"
+        return next(iter(self._store.query(query, self._job, step, self.as_of, *values).to_pylist()), None)
