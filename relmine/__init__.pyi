@@ -31,4 +31,5 @@ from .jobs.running import run as run
 from .loading import load_result as load_result
 from .output.result import Info as Info
 from .output.result import Result as Result
+from .sources.registering import register as register
 from .version import __version__ as __version__

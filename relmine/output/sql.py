@@ -6,6 +6,10 @@ sqlglot = deferred("sqlglot")
 
 
 def pretty_sql(text: str, dialect: str) -> str:
+    """Lay the statement out. A preamble, which opens with a comment and ends in a blank line, stays as it is."""
+    if text.startswith("-- ") and "\n\n" in text:
+        preamble, rest = text.split("\n\n", 1)
+        return f"{preamble}\n\n{pretty_sql(rest, dialect)}"
     exp = sqlglot.exp
     try:
         tree = sqlglot.parse_one(text, read=dialect)

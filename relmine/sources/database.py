@@ -147,7 +147,11 @@ class Database(ABC):
             if isinstance(table, sa.TableClause) and table in read:
                 read.update(visitors.iterate(rows))
                 steps.append(rows.cte(table.name))
-        return self.offline().compile(query.add_cte(*reversed(steps)))
+        return self._with_preamble(self.offline().compile(query.add_cte(*reversed(steps))))
+
+    def _with_preamble(self, sql: str) -> str:
+        """Add what a statement needs to find the tables that the source does not store."""
+        return sql
 
     @abstractmethod
     def relation(self, name: str, columns: Mapping[str, Ints]) -> sa.FromClause:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ from relmine.arrays import Ints, to_arrow
 from relmine.errors import InputError, RelmineError
 from relmine.observer import Observer
 from relmine.options.source import FileOptions
-from relmine.sources import files
+from relmine.sources import files, preamble
 from relmine.sources.catalog import RESULT_MARK, Column, ForeignKey, Kind, Table
 from relmine.sources.database import BATCH_ROWS, Database, Query, first_line, table_like
 from relmine.sources.duckdb_dialect import DuckDBDialect
@@ -65,6 +65,7 @@ class DuckDBDatabase(Database):
         super().__init__(observer)
         self._connection = connection
         self._files: dict[str, files.FileTable] = {}
+        self._origins: dict[str, preamble.Origin] = {}
         self._queried: set[Table] = set()
         connection.begin()
         self._cleanups.callback(release)
@@ -73,11 +74,17 @@ class DuckDBDatabase(Database):
     def add_files(self, path: Path, options: FileOptions, keeps_apart: Callable[[str], bool]) -> None:
         """Read a file, folder, glob or workbook as temporary tables."""
         self.observer.stage(f"Read {path.name}")
-        for table in self._cancellable(
-            lambda: files.read_tables(self._connection, path, options, keeps_apart)
-        ):
+        tables = self._cancellable(lambda: files.read_tables(self._connection, path, options, keeps_apart))
+        spelling = {each.name: getattr(options, each.name) for each in fields(FileOptions)}
+        apart = [table.name for table in tables if len(tables) > 1 and keeps_apart(table.name)]
+        advice = preamble.advice_on(path, spelling | {"apart": apart})
+        for table in tables:
             self._files[table.name] = table
+            self._origins[table.name] = preamble.Origin(table.select, () if table.select else advice)
             self.notes.extend(table.notes)
+
+    def _with_preamble(self, sql: str) -> str:
+        return preamble.with_preamble(sql, preamble.named_in(sql, self._origins))
 
     def files_of(self, tables: Sequence[str]) -> list[Path]:
         return [path.absolute() for name in tables if name in self._files for path in self._files[name].paths]
@@ -186,17 +193,23 @@ class DuckDBDatabase(Database):
             self._connection.rollback()
 
 
-def in_memory(frames: Mapping[str, Any], observer: Observer) -> DuckDBDatabase:
+def in_memory(
+    frames: Mapping[str, Any], observer: Observer, advice: Sequence[str] = preamble.FRAMES
+) -> DuckDBDatabase:
+    """Make a database of these tables. The `advice` tells a user how to have them in another."""
     database = owning(open_duckdb(), observer)
     for name, frame in frames.items():
         database.add_frame(name, frame)
+        database._origins[name] = preamble.Origin(advice=advice)
     return database
 
 
 def copy_of(source: Database, table: Table) -> tuple[Database, Table]:
     """Copy another database's table into DuckDB, for as long as that database is open."""
     copy = in_memory(
-        {table.alias: source.fetch(sa.select(table.sql), f"Fetch {table.name}")}, source.observer
+        {table.alias: source.fetch(sa.select(table.sql), f"Fetch {table.name}")},
+        source.observer,
+        preamble.COPIED,
     )
     source.on_close(copy.close)
     return copy, copy.tables[0]

@@ -59,7 +59,7 @@ class Source:
                     raise InputError(
                         f"{setting('with_files')} cannot be used where the database itself counts. Add the table there."
                     )
-                database.add_files(_existing(extra), spelling, partial(_is_named, options))
+                database.add_files(existing(extra), spelling, partial(_is_named, options))
             yield database
 
     def files(self, options: ModelOptions) -> list[Path]:
@@ -88,14 +88,14 @@ def locate(source: Any) -> Source:
     if isinstance(source, sa.URL) or (isinstance(source, str) and is_url(source)):
         return _at_url(source if isinstance(source, sa.URL) else parse_url(source))
     if isinstance(source, str | os.PathLike):
-        return _at_path(_existing(source))
+        return _at_path(existing(source))
     frames = frames_of(source)
     return Source(None, lambda _, observer: in_memory(frames, observer))
 
 
 def _at_url(url: sa.URL) -> Source:
     if url.get_backend_name() in ("sqlite", "duckdb"):
-        return _at_path(_existing((url.database or ":memory:").removeprefix("file:")))
+        return _at_path(existing((url.database or ":memory:").removeprefix("file:")))
     return _on_engine(servers.engine_for(url), is_ours=True)
 
 
@@ -187,7 +187,7 @@ def _borrow(connection: duckdb.DuckDBPyConnection, observer: Observer) -> Databa
         raise
 
 
-def _existing(location: str | os.PathLike[str]) -> Path:
+def existing(location: str | os.PathLike[str]) -> Path:
     path = Path(location).expanduser()
     if paths.is_glob(path) and paths.matches(path):
         return path

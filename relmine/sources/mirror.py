@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import sqlalchemy as sa
 
 from relmine.deferred import deferred
+from relmine.sources import preamble
 from relmine.sources.catalog import Column, Kind, Table
 from relmine.sources.copying import Narrowing, copy_rows, selection
 from relmine.sources.database import SAMPLE_ROWS, Database, Query
@@ -64,6 +65,14 @@ class Mirror(DuckDBDatabase):
 
     def compile(self, query: Query | Expression) -> str:
         return self._server.compile(query)
+
+    def _with_preamble(self, sql: str) -> str:
+        """A server cannot read the user's files, so the SQL can only say which tables it lacks."""
+        advice = {
+            name: preamble.Origin(advice=[f"First load the file of {name!r} into a table of that name."])
+            for name in preamble.named_in(sql, self._origins)
+        }
+        return preamble.with_preamble(sql, advice)
 
     def quoted(self, name: str) -> str:
         return self._server.quoted(name)

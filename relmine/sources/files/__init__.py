@@ -19,6 +19,7 @@ from relmine.sources.files.json_lines import read_json_lines
 from relmine.sources.files.lakes import refuse_lake_tables
 from relmine.sources.files.parquet import read_parquet
 from relmine.sources.files.paths import is_data_path
+from relmine.sources.files.recipe import Recipe
 from relmine.sources.files.table import Cells, FileTable, NotATable, Target, first_line
 from relmine.sources.files.workbook import read_workbook
 from relmine.wording import listed
@@ -39,6 +40,7 @@ def read_tables(
     tables: list[FileTable] = []
     parts: list[Cells] = []
     skipped: list[str] = []
+    recipe = Recipe()
     source = path
     try:
         with ExitStack() as cleanups:
@@ -46,7 +48,7 @@ def read_tables(
             if not path.is_file():
                 refuse_lake_tables(sources)
             for source in sources:
-                target = Target(connection, source, paths.stem(source), options, cleanups)
+                target = Target(connection, source, paths.stem(source), options, cleanups, recipe)
                 maybe_prose = len(sources) > 1 and paths.suffix(source) == ".txt"
                 try:
                     parts += _read(target, len(sources) > 1, maybe_prose)

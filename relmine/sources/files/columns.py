@@ -10,7 +10,7 @@ from relmine.sources.files import words
 from relmine.sources.files.dates import date_readings
 from relmine.sources.files.numbers import number_readings
 from relmine.sources.files.reading import Column, Reading
-from relmine.sources.files.table import Cells, FileTable, Habits, Target, excerpt, is_among
+from relmine.sources.files.table import Cells, FileTable, Habits, Target, excerpt, is_among, literals
 from relmine.sources.files.wide import converted, holding_everywhere, stacked
 
 _EXAMPLES = 50
@@ -22,14 +22,16 @@ _DOUBTS = {
 }
 
 
-def trimmed(cell: str) -> str:
+def stripped(cell: str) -> str:
     """Return SQL for a cell without the space around it, which is NULL if nothing else is left."""
-    # Trimming is slow, and few cells need it.
     space = r"[\s\p{Z}\x{200b}\x{feff}\x00]+"
-    return (
-        f"CASE WHEN {cell} >= '!' AND {cell} < '\x7f' AND {cell}[-1] BETWEEN '!' AND '~' THEN {cell} "
-        f"ELSE nullif(regexp_replace({cell}, '^{space}|{space}$', '', 'g'), '') END"
-    )
+    return f"nullif(regexp_replace({cell}, '^{space}|{space}$', '', 'g'), '')"
+
+
+def trimmed(cell: str) -> str:
+    """Return the same as `stripped`, in SQL that is quicker because it passes over the many cells without space."""
+    is_bare = f"{cell} BETWEEN '!' AND '~' AND {cell}[-1] BETWEEN '!' AND '~'"
+    return f"CASE WHEN {is_bare} THEN {cell} ELSE {stripped(cell)} END"
 
 
 def create_typed(source: Cells) -> FileTable:
@@ -38,28 +40,38 @@ def create_typed(source: Cells) -> FileTable:
     cells = source.rows
     if source.is_typed:
         target.create(f"FROM {cells}", "VIEW")
-        return FileTable(target.name, False, source.notes)
+        return FileTable(target.name, False, source.notes, select=f"FROM {cells}")
     if source.lists == tuple(source.header.values()):
         target.adopt(cells)
-        return FileTable(target.name, True, source.notes)
+        return FileTable(target.name, True, source.notes, select=target.recipe.select(f"FROM {cells}"))
     columns = _columns(target, cells, source.header, source.lists)
     readings = _readings(target, cells, [column for column in columns if column.examples])
     chosen, doubts = _choose(target, readings, source.habits)
-    values = {}
-    for column in columns:
-        key = column.key
-        if key in chosen:
-            value = f"CASE WHEN NOT {is_among(key, words.MISSING)} THEN {chosen[key].sql} END"
-        elif key in source.lists:
-            value = key
-        else:
-            value = f"CASE WHEN NOT {is_among(key, words.NEVER_TEXT)} THEN {key} END"
-        values[key] = value
+    values = {
+        column.key: chosen[column.key].sql if column.key in chosen else column.key for column in columns
+    }
+    texts = [key for key in values if key not in chosen and key not in source.lists]
+    missing = {words.MISSING: list(chosen), words.NEVER_TEXT: texts}
+    known = values | {
+        key: _unless(markers, key, values[key]) for markers in missing for key in missing[markers]
+    }
     names = ", ".join(f"{column.key} AS {quoted(column.name)}" for column in columns)
-    target.create(f"SELECT {names} FROM ({converted(cells, values)})")
+    target.create(f"SELECT {names} FROM ({converted(cells, known)})")
     target.release(cells)
+    # Users are shown each list of markers once, and not for every column.
+    alike = {markers: f"COLUMNS([{literals(keys)}])" for markers, keys in missing.items() if keys}
+    blanked = ",\n  ".join(
+        [*(_unless(markers, each, each) for markers, each in alike.items()), *source.lists]
+    )
+    named = ",\n  ".join(f"{values[column.key]} AS {quoted(column.name)}" for column in columns)
+    select = target.recipe.select(f"SELECT\n  {named}\nFROM (SELECT\n  {blanked}\nFROM {cells})")
     assumed = [f"{target.origin}: {reading.note}." for reading in chosen.values() if reading.note]
-    return FileTable(target.name, True, (*source.notes, *assumed), doubts)
+    return FileTable(target.name, True, (*source.notes, *assumed), doubts, select=select)
+
+
+def _unless(markers: Sequence[str], cell: str, value: str) -> str:
+    """Return SQL for the value, which is NULL where the cell is one of the markers of a missing one."""
+    return f"CASE WHEN NOT {is_among(cell, markers)} THEN {value} END"
 
 
 def _columns(target: Target, cells: str, header: Mapping[str, str], ready: Sequence[str]) -> list[Column]:

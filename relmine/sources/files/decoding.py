@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import filterfalse, islice
 from pathlib import Path
 
@@ -44,6 +45,13 @@ _CLOSING_FENCE = "\n```"
 class PlainText:
     path: Path
     notes: tuple[str, ...]
+    had_returns: bool = False
+    """The original's lines end in a carriage return and a line feed."""
+
+    @cached_property
+    def has_long_cells(self) -> bool:
+        """Tell whether a cell spans lines, which leaves a line with an unpaired quote."""
+        return any(b'"' in marks.replace(b'""', b"") for marks in self.marks('"'))
 
     def head(self) -> str:
         """Return the start of the file, up to the end of a line."""
@@ -86,7 +94,7 @@ def plain_text(target: Target) -> Iterator[PlainText]:
         copy = Path(folder) / "text"
         try:
             encoding = target.options.encoding or _encoding(target)
-            _transcode(target, encoding, copy)
+            line_end = _transcode(target, encoding, copy)
         except (EOFError, zlib.error, gzip.BadGzipFile):
             raise InputError(f"{target.origin} is cut short or is not a gzip file.") from None
         except UnicodeError:
@@ -97,7 +105,12 @@ def plain_text(target: Target) -> Iterator[PlainText]:
         guessed = not target.options.encoding and not encoding.startswith("utf")
         name = encoding.replace("cp125", "Windows-125")
         note = f"{target.origin}: read as {name}. If names look wrong, give {setting('encoding')} another encoding."
-        yield PlainText(copy, (note,) if guessed else ())
+        target.recipe.private.append(Path(folder).name)
+        # DuckDB goes by a file's name to unzip it.
+        is_named_right = is_gzipped(target.path) == (target.path.resolve().suffix == ".gz")
+        if line_end and is_named_right and codecs.lookup(encoding).name in ("utf-8", "utf-8-sig", "ascii"):
+            target.recipe.originals[path_literal(copy)] = path_literal(target.path)
+        yield PlainText(copy, (note,) if guessed else (), had_returns=line_end == "\r\n")
 
 
 def _open(path: Path) -> gzip.GzipFile | io.BufferedReader:
@@ -140,18 +153,26 @@ def _telling_bytes(path: Path) -> bytes:
     return b""
 
 
-def _transcode(target: Target, encoding: str, copy: Path) -> None:
+def _transcode(target: Target, encoding: str, copy: Path) -> str | None:
+    """Write the copy. Return the file's line end if it has just one usual kind, and its text needed no repair."""
     with io.TextIOWrapper(_open(target.path), encoding) as source, copy.open("wb") as sink:
-        block = _OPENING.sub("", source.read(_BLOCK), count=1)
+        found = source.read(_BLOCK).removeprefix("\ufeff")
+        block = _OPENING.sub("", found, count=1)
         if len(_NOT_TEXT.findall(block, 0, 4096)) > max(2, min(len(block), 4096) / 50):
             raise _not_text(target)
+        is_intact = True
         while block:
             following = source.read(_BLOCK)
             if not following:
                 # DOS programs end a file with Ctrl-Z, and a table copied from a page ends with its fence.
                 block = block.rstrip("\n\x1a").removesuffix(_CLOSING_FENCE) + "\n"
+                found = found.rstrip("\n") + "\n"
             # Fixed-width exports pad with NUL.
             block = block.replace("\0", "")
             # A Mac may write an accent apart from its letter.
-            sink.write(unicodedata.normalize("NFC", block).encode())
-            block = following
+            block = unicodedata.normalize("NFC", block)
+            sink.write(block.encode())
+            is_intact &= block == found
+            block = found = following
+        line_end = source.newlines or "\n"
+        return str(line_end) if is_intact and line_end in ("\n", "\r\n") else None

@@ -23,7 +23,7 @@ from relmine.sources.files.dialect import (
 )
 from relmine.sources.files.grid import basket_cells, column_cells, items_in, keys_for, shape_notes
 from relmine.sources.files.shape import Row, Shape, is_numbered, shape_of
-from relmine.sources.files.table import Cells, Habits, NotATable, Target, literal
+from relmine.sources.files.table import Cells, Habits, NotATable, Target, literal, path_literal
 from relmine.sources.files.utilities import holds_utilities, read_utilities
 
 _SEP_LINE = re.compile(r'\A"?sep=([\t -~])"?[,;]*$', re.IGNORECASE | re.MULTILINE)
@@ -34,9 +34,13 @@ def read_delimited(target: Target, maybe_prose: bool) -> Cells:
         head = text.head()
         if holds_utilities(head):
             return read_utilities(target, text)
-        if has_quoted_rows(head):
+        is_quoted = has_quoted_rows(head)
+        if is_quoted:
             text.unquote()
             head = text.head()
+        # DuckDB would leave the carriage returns inside a cell.
+        if is_quoted or (text.had_returns and text.has_long_cells):
+            target.recipe.originals.pop(path_literal(text.path), None)
         stated = _SEP_LINE.match(head)
         head = _SEP_LINE.sub("", head)
         dialect = Dialect(stated[1]) if stated else dialect_of(head, paths.suffix(target.path))
@@ -143,8 +147,8 @@ def _parsed(text: PlainText, dialect: Dialect, skip: int, width: int) -> str:
         cells = ", ".join(f"cells[{i + 1}] AS {key}" for i, key in enumerate(keys))
         filled = "list_filter(lists, lambda cell: cell <> '')"
         return f"(SELECT {cells} FROM (SELECT {filled} AS cells FROM ({_split_lines(text, dialect, skip)})))"
-    # DuckDB cannot pad rows in parallel if a cell spans lines, which leaves a line with an unpaired quote.
-    parallel = not any(b'"' in marks.replace(b'""', b"") for marks in text.marks('"'))
+    # DuckDB cannot pad rows in parallel if a cell spans lines.
+    parallel = not text.has_long_cells
     settings = (
         f"delim = {literal(dialect.delimiter)}, quote = '\"', escape = {literal(dialect.escape)}, "
         f"nullstr = e'\\x01', null_padding = true, parallel = {parallel}"

@@ -5,7 +5,7 @@ from typing import Any
 
 from relmine.caller import settings
 from relmine.sources.files import words
-from relmine.sources.files.columns import trimmed
+from relmine.sources.files.columns import stripped, trimmed
 from relmine.sources.files.continued import filled_down
 from relmine.sources.files.shape import SAMPLE_ROWS, Shape, is_value
 from relmine.sources.files.shifts import NumberedRows, refuse_shifted
@@ -58,9 +58,9 @@ def column_cells(
     }
     notes = list(notes)
     tidy = converted(f"({rows})", {key: trimmed(key) for key in keys} | {"broken": "broken"})
-    cells = target.hold(tidy)
+    cells = target.hold(tidy, brief=f"SELECT {stripped('COLUMNS(* EXCLUDE broken)')}\n  FROM ({rows})")
     # As a filter of the query above, this would have DuckDB trim every cell again for each column.
-    target.rows(f"DELETE FROM {cells} WHERE coalesce({', '.join(keys)}) IS NULL")
+    target.delete(cells, f"coalesce({', '.join(keys)}) IS NULL")
     notes += _remove_footer(target, cells, keys)
     notes += _remove_repeated_headers(target, cells, dict(zip(keys, shape.header, strict=False)))
     if refuse and target.rows(f"SELECT 1 FROM {cells} WHERE broken LIMIT 1"):
@@ -97,7 +97,8 @@ def _remove_footer(target: Target, cells: str, keys: Sequence[str]) -> list[str]
     for rowid, *row in tail[:-1]:
         if not _is_footer(row, tail[-1][1:]):
             break
-        target.rows(f"DELETE FROM {cells} WHERE rowid = {rowid}")
+        target.recipe.numbered.add(cells)
+        target.delete(cells, f"rowid = {rowid}")
         notes.append(f"{target.origin}: skipped a row below the data ({_quoted(row)}).")
     return notes
 
@@ -120,5 +121,5 @@ def _remove_repeated_headers(target: Target, cells: str, header: dict[str, str])
     same = [f"{key} = {literal(name)}" for key, name in header.items() if name]
     if len(same) < 2:
         return []
-    [(repeats,)] = target.rows(f"DELETE FROM {cells} WHERE {' AND '.join(same[:20])}")
+    repeats = target.delete(cells, " AND ".join(same[:20]))
     return [f"{target.origin}: skipped {counted(repeats, 'repeat')} of the header."] if repeats else []

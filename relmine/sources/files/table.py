@@ -1,7 +1,6 @@
 """Every kind of file becomes a table through these classes and pieces of SQL."""
 
 import glob
-import uuid
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
@@ -15,6 +14,7 @@ from relmine.errors import InputError
 from relmine.options.source import FileOptions
 from relmine.sources.duckdb_file import quoted
 from relmine.sources.files.reading import Reading
+from relmine.sources.files.recipe import Recipe, private_name
 
 
 class NotATable(InputError):
@@ -30,6 +30,8 @@ class FileTable:
     doubts: Mapping[str, str] = field(default_factory=dict)
     """Each column that can be read in two ways has an error here, which is raised if it is used."""
     paths: tuple[Path, ...] = ()
+    select: str | None = None
+    """This gives the same rows from the files in any DuckDB. It is None where DuckDB alone cannot read them so."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Target:
     name: str
     options: FileOptions
     cleanups: ExitStack
+    recipe: Recipe
     sheet: str | None = None
     others: int = 0
     """This many more files or sheets go into the same table."""
@@ -74,12 +77,22 @@ class Target:
                 f"{self.origin} would be a second table named {self.name!r}. Rename or move one of the two."
             )
 
-    def hold(self, query: str) -> str:
-        """Return the name of a table that holds the query's rows, in order, until it is released."""
-        name = f"relmine_{uuid.uuid4().hex}"
+    def hold(self, query: str, brief: str | None = None) -> str:
+        """Return the name of a table that holds the query's rows, in order, until it is released.
+
+        Users are shown the `brief` query, if there is one, which gives the same rows more slowly.
+        """
+        name = private_name()
+        self.recipe.queries[name] = brief or query
         self.connection.execute(f"CREATE TEMP TABLE {name} AS {query}")
         self.cleanups.callback(self.release, name)
         return name
+
+    def delete(self, held: str, condition: str) -> int:
+        """Delete the rows of a held table that meet the condition, and return their number."""
+        [(count,)] = self.rows(f"DELETE FROM {held} WHERE {condition}")
+        self.recipe.deletions[held] += [condition] if count else []
+        return int(count)
 
     def release(self, name: str) -> None:
         with suppress(duckdb.TransactionException):
@@ -88,7 +101,8 @@ class Target:
     @contextmanager
     def viewing(self, frame: Any) -> Iterator[str]:
         """Yield a name under which SQL can read an Arrow table until the block ends."""
-        name = f"relmine_{uuid.uuid4().hex}"
+        name = private_name()
+        self.recipe.private.append(name)
         self.connection.register(name, frame)
         try:
             yield name
@@ -139,6 +153,9 @@ class Cells:
 
 
 def literal(text: str) -> str:
+    if text == "\t":
+        # A tab would not survive being copied from a terminal.
+        return r"e'\t'"
     return "'" + text.replace("'", "''") + "'"
 
 
