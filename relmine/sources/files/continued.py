@@ -19,7 +19,7 @@ def filled_down(cells: Cells, sample: Sample) -> Cells:
         return cells
     target = cells.target
     above = (f"last_value({key} IGNORE NULLS) OVER so_far AS {key}" for key in keys)
-    target.recipe.numbered.add(cells.rows)
+    target.recipe.number(cells.rows)
     rows = target.hold(
         f"SELECT * REPLACE ({', '.join(above)}) FROM {cells.rows} "
         "WINDOW so_far AS (ORDER BY rowid ROWS UNBOUNDED PRECEDING) ORDER BY rowid"

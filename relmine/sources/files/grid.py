@@ -97,9 +97,11 @@ def _remove_footer(target: Target, cells: str, keys: Sequence[str]) -> list[str]
     for rowid, *row in tail[:-1]:
         if not _is_footer(row, tail[-1][1:]):
             break
-        target.recipe.numbered.add(cells)
-        target.delete(cells, f"rowid = {rowid}")
+        target.rows(f"DELETE FROM {cells} WHERE rowid = {rowid}")
         notes.append(f"{target.origin}: skipped a row below the data ({_quoted(row)}).")
+    if notes:
+        [(left,)] = target.rows(f"SELECT count(*) FROM {cells}")
+        target.recipe.narrow(cells, f"LIMIT {left}")
     return notes
 
 

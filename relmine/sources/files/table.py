@@ -91,7 +91,8 @@ class Target:
     def delete(self, held: str, condition: str) -> int:
         """Delete the rows of a held table that meet the condition, and return their number."""
         [(count,)] = self.rows(f"DELETE FROM {held} WHERE {condition}")
-        self.recipe.deletions[held] += [condition] if count else []
+        if count:
+            self.recipe.narrow(held, f"WHERE ({condition}) IS NOT TRUE")
         return int(count)
 
     def release(self, name: str) -> None:

@@ -46,7 +46,7 @@ READ_BY_DUCKDB = {
     "windows": (
         {
             "sales.csv": "\ufeff"
-            + text([["Sales"], [], HEADER, *ROWS, [], ["Total", "", "", "18"]], end="\r\n")
+            + text([["Sales"], [], HEADER, *ROWS, [], ["Total", "12", "", "18"]], end="\r\n")
         },
         {},
     ),
