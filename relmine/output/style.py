@@ -8,6 +8,7 @@ from typing import Any
 import altair as alt
 
 from relmine.deferred import deferred
+from relmine.output.chart_page import page_of
 from relmine.output.text import harmless
 
 vl_convert = deferred("vl_convert")
@@ -37,12 +38,17 @@ CATEGORIES = (
 )
 DIVERGING = (BLUE, "#f5f5f2", ORANGE)
 LINE_HEIGHT = 14
+TIP: dict[str, Any] = {"tooltip": "tip:N", "description": "tip:N"}
+"""These encodings show a row's `tip` to whoever points at its mark, or hears the chart read out."""
 _CHARACTER_PIXELS = 6.2
 _CAPITAL_PIXELS = 8.0
+# A title's letters are larger and bold.
+_TITLE_ROOM = 0.8 * WIDTH
 
 
 def data(rows: Iterable[Mapping[str, Any]]) -> alt.Data:
-    return alt.Data(values=list(rows))
+    """Hold a chart's rows, and make their tips safe."""
+    return alt.Data(values=[{**row, "tip": label(row["tip"])} if "tip" in row else row for row in rows])
 
 
 def label(text: str) -> str:
@@ -50,8 +56,8 @@ def label(text: str) -> str:
     return re.sub("<(?=[/!])", "<\u200b", harmless(text))
 
 
-def wrapped(text: str, pixels: float, most: int = 4) -> str:
-    """Break a label into at most `most` lines that are no wider than `pixels`."""
+def wrapped(text: str, pixels: float, most: int | None = None) -> str:
+    """Break a label into lines that are no wider than `pixels`. Only `most` cuts it, which a name must be spared."""
     capitals = 1 if text.isupper() else sum(map(str.isupper, text)) / (len(text) or 1)
     each = _CHARACTER_PIXELS + (_CAPITAL_PIXELS - _CHARACTER_PIXELS) * capitals
     return "\n".join(textwrap.wrap(label(text), max(int(pixels / each), 8), max_lines=most, placeholder="…"))
@@ -66,7 +72,9 @@ def text_axis(**more: Any) -> alt.Axis:
     """Return an axis whose labels may have several lines."""
     count = "length(split(datum.label, '\\n'))"
     shift = (
-        {} if "labelAngle" in more else {"labelOffset": alt.ExprRef(f"-({count} - 1) * {LINE_HEIGHT / 2}")}
+        {}
+        if more.get("labelAngle", -90) != -90
+        else {"labelOffset": alt.ExprRef(f"-({count} - 1) * {LINE_HEIGHT / 2}")}
     )
     plain = {
         "title": None,
@@ -100,7 +108,9 @@ def stacked(charts: list[Chart]) -> Chart:
 def styled(chart: Chart, title: str | None = None, subtitle: str | None = None) -> Chart:
     if title:
         chart = chart.properties(
-            title=alt.Title(label(title), subtitle=wrapped(subtitle or "", WIDTH).split("\n"))
+            title=alt.Title(
+                wrapped(title, _TITLE_ROOM).split("\n"), subtitle=wrapped(subtitle or "", WIDTH).split("\n")
+            )
         )
     return (
         chart.configure(font=FONT, background="white", lineBreak="\n")
@@ -136,11 +146,10 @@ def svg(chart: Chart) -> str:
 
 
 def rendered(chart: Chart, suffix: str) -> bytes:
-    """Return a chart as an `.svg`, `.png` or `.html` file. The HTML page needs no script and no network."""
+    """Return a chart as an `.svg`, `.png` or `.html` file."""
     picture = svg(chart)
     if suffix == ".png":
         return bytes(vl_convert.svg_to_png(picture, scale=2))
     if suffix == ".html":
-        head = '<!doctype html><meta charset="utf-8"><title>relmine chart</title>'
-        return f"{head}<style>svg{{max-width:100%;height:auto}}</style>{picture}".encode()
+        return page_of(picture).encode()
     return picture.encode()

@@ -20,8 +20,9 @@ def dendrogram(top: Mapping[str, Any], cut: float, width: int = WIDTH) -> Chart:
 
     def place(node: Mapping[str, Any]) -> tuple[float, float]:
         if "children" not in node:
-            name = wrapped(node["name"], 160, 1)
-            leaves.append({"x": 0, "y": len(leaves), "name": name, "cluster": f"Cluster {node['cluster']}"})
+            cluster = f"Cluster {node['cluster']}"
+            texts = {"name": wrapped(node["name"], 160), "tip": f"{cluster}: {node['name']}"}
+            leaves.append({"x": 0, "y": len(leaves), "cluster": cluster} | texts)
             return 0, len(leaves) - 1
         height = node["height"]
         ends = [place(child) for child in node["children"]]
@@ -30,18 +31,22 @@ def dendrogram(top: Mapping[str, Any], cut: float, width: int = WIDTH) -> Chart:
         return height, (ends[0][1] + ends[1][1]) / 2
 
     place(top)
+    step = 4 + style.text_height(leaf["name"] for leaf in leaves)
+    lifted = alt.ExprRef(f"-(length(split(datum.name, '\\n')) - 1) * {style.LINE_HEIGHT / 2}")
     x = alt.X("x:Q", title="Distance at which the groups join").axis(grid=False, tickCount=8)
     y = alt.Y("y:Q", axis=None).scale(domain=[len(leaves) - 0.3, -1], nice=False)
     line = alt.Chart(data([{"x": cut, "text": f"cut at {figure(cut)}"}])).encode(x)
     return alt.layer(
-        alt.Chart(data(edges)).mark_rule(color=style.MUTED).encode(x, y, x2="x2", y2="y2"),
+        alt.Chart(data(edges)).mark_rule(color=style.MUTED, aria=False).encode(x, y, x2="x2", y2="y2"),
         alt.Chart(data(leaves))
         .mark_point(filled=True, size=70, opacity=1)
-        .encode(x, y, *_cluster_marks(leaves)),
-        alt.Chart(data(leaves)).mark_text(align="right", dx=-10).encode(x, y, text="name:N"),
-        line.mark_rule(color=style.ORANGE, strokeDash=[5, 4], strokeWidth=1.5),
-        line.mark_text(color=style.ORANGE, y=0, dy=-6).encode(text="text:N"),
-    ).properties(width=width - 150, height=18 * (len(leaves) + 1))
+        .encode(x, y, *_cluster_marks(leaves), **style.TIP),
+        alt.Chart(data(leaves))
+        .mark_text(align="right", dx=-10, dy=lifted)
+        .encode(x, y, text="name:N", **style.TIP),
+        line.mark_rule(color=style.ORANGE, strokeDash=[5, 4], strokeWidth=1.5, aria=False),
+        line.mark_text(color=style.ORANGE, y=0, dy=-6).encode(text="text:N", description="text:N"),
+    ).properties(width=width - 150, height=step * (len(leaves) + 1))
 
 
 def cluster_scatter(points: Floats, labels: Ints, names: Sequence[str], width: int = WIDTH) -> Chart:
@@ -63,12 +68,12 @@ def cluster_scatter(points: Floats, labels: Ints, names: Sequence[str], width: i
         for (x, y), n in zip(flat, labels[rows], strict=True)
     ]
     axis = alt.Axis(labels=points.shape[1] <= 2, ticks=False, tickCount=6)
-    x = alt.X("x:Q", title=wrapped(titles[0], width - 90, 2).split("\n"), axis=axis).scale(zero=False)
-    y = alt.Y("y:Q", title=wrapped(titles[1], 320, 2).split("\n"), axis=axis).scale(zero=False)
-    marks = alt.Chart(data(dots)).mark_point(
-        filled=True, size=26 if len(dots) > 200 else 80, opacity=0.7, aria=False
-    )
-    return marks.encode(x, y, *_cluster_marks(dots, width // 100)).properties(width=width - 70, height=340)
+    x = alt.X("x:Q", title=wrapped(titles[0], width - 90).split("\n"), axis=axis).scale(zero=False)
+    y = alt.Y("y:Q", title=wrapped(titles[1], 320).split("\n"), axis=axis).scale(zero=False)
+    marks = alt.Chart(data(dots)).mark_point(filled=True, size=26 if len(dots) > 200 else 80, opacity=0.7)
+    return marks.encode(
+        x, y, *_cluster_marks(dots, width // 100), tooltip="cluster:N", description="cluster:N"
+    ).properties(width=width - 70, height=340)
 
 
 def _cluster_marks(rows: Rows, columns: int = 6) -> tuple[alt.Color, alt.Shape]:

@@ -20,12 +20,18 @@ def differences(rows: Rows, phrases: Sequence[str]) -> Chart:
         measure = "confidence" if row["kind"] == "link" else "support"
         shares = [row[f"{measure}_{when}"] or 0 for when in ("before", "after")]
         bars = (
-            {"side": name, "share": share, "text": percent(share)}
+            {
+                "side": name,
+                "share": share,
+                "text": percent(share),
+                "tip": f"{row['rule']}: {percent(share)} {name}",
+            }
             for name, share in zip(names, shares, strict=True)
         )
         base = alt.Chart(data(bars)).encode(
             alt.X("share:Q", axis=None).scale(domain=[0, 1.25 * max(shares)], nice=False),
             alt.Y("side:N", sort=None, axis=None),
+            **style.TIP,
         )
         marks = base.mark_bar(height=14).encode(colour.legend(orient="top", labelLimit=0))
         figures = base.mark_text(align="left", dx=4).encode(text="text:N")

@@ -14,10 +14,13 @@ from relmine.wording import percent
 def comparison(finding: Mapping[str, Any], width: int = 300) -> Chart:
     """Draw two bars that compare a rule's share of baskets with the share that was expected."""
     shares = {"Observed": finding["confidence"], "Expected": finding["confidence"] / finding["adjusted_lift"]}
-    bars = [{"who": who, "share": share, "text": percent(share)} for who, share in shares.items()]
+    figures = ", ".join(f"{who.lower()} {percent(share)}" for who, share in shares.items())
+    tip = f"{rule_text(finding)}: {figures}"
+    bars = [{"who": who, "share": share, "text": percent(share), "tip": tip} for who, share in shares.items()]
     base = alt.Chart(data(bars)).encode(
         alt.X("share:Q", axis=None).scale(domain=[0, 1.25 * max(shares.values())], nice=False),
         alt.Y("who:N", sort=None, axis=style.text_axis(minExtent=68)),
+        **style.TIP,
     )
     colour = alt.Color("who:N", legend=None).scale(domain=list(shares), range=[style.BLUE, style.FAINT])
     layers = base.mark_bar(height=14).encode(colour), base.mark_text(align="left", dx=4).encode(text="text:N")

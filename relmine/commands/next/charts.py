@@ -15,7 +15,7 @@ _BAR_HEIGHT = 14
 def sequels(rows: Rows) -> Chart:
     names = [f"{row['antecedent'][0]}, then {row['consequent'][0]}" for row in rows]
     series = {"After": lambda row: row["count"], "Before": lambda row: row["count_before"]}
-    return _bars(rows, names, series, "Times bought", ",d")
+    return _bars(rows, names, series, "Times bought", ",.0f")
 
 
 def repeats(rows: Rows) -> Chart:
@@ -36,8 +36,13 @@ def _bars(
 ) -> Chart:
     labels = [wrapped(name, _LABEL_ROOM) for name in names]
     bars = (
-        {"name": label, "series": kind, "value": value(row)}
-        for label, row in zip(labels, rows, strict=True)
+        {
+            "name": label,
+            "series": kind,
+            "value": value(row),
+            "tip": f"{name}. {kind}: {value(row):{spelling}}",
+        }
+        for name, label, row in zip(names, labels, rows, strict=True)
         for kind, value in series.items()
     )
     step = max(style.text_height(labels), _BAR_HEIGHT * len(series)) + _BAR_HEIGHT
@@ -47,4 +52,5 @@ def _bars(
         alt.Y("name:N", sort=None, axis=style.text_axis()),
         alt.YOffset("series:N", sort=None),
         alt.Color("series:N", title=None).scale(domain=list(series), range=[style.BLUE, style.FAINT]),
+        **style.TIP,
     )

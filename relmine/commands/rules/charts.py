@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import altair as alt
@@ -10,6 +10,7 @@ import altair as alt
 from relmine.output import style
 from relmine.output.style import WIDTH, Chart, Rows, data, wrapped
 from relmine.output.terminal import rule_text
+from relmine.wording import percent
 
 MOST_POINTS = 2000
 _MOST_LINKED = 28
@@ -22,8 +23,7 @@ _STARTING_LINKS = 8
 def scatter(rules: Rows, width: int = WIDTH) -> Chart:
     """Plot each rule by its support and confidence, coloured by its lift. The first rules are drawn on top."""
     points: Rows = [
-        {name: float(f"{rule[name]:.4g}") for name in ("support", "confidence", "lift")}
-        | {"rule": style.label(rule_text(rule))}
+        {name: float(f"{rule[name]:.4g}") for name in ("support", "confidence", "lift")} | {"tip": _tip(rule)}
         for rule in reversed(rules[:MOST_POINTS])
     ]
     supports = [point["support"] for point in points]
@@ -49,11 +49,15 @@ def scatter(rules: Rows, width: int = WIDTH) -> Chart:
             colour.legend(
                 gradientLength=220, values=_ticks(min(lifts), max(lifts), 5) or alt.Undefined, format="~g"
             ),
-            description="rule:N",
-            tooltip=["rule:N", "support:Q", "confidence:Q", "lift:Q"],
+            **style.TIP,
         )
         .properties(width=width - 70, height=320)
     )
+
+
+def _tip(rule: Mapping[str, Any]) -> str:
+    shares = f"support {percent(rule['support'])}, confidence {percent(rule['confidence'])}"
+    return f"{rule_text(rule)}: {shares}, lift {rule['lift']:.2f}"
 
 
 def network(rules: Rows, width: int = WIDTH) -> Chart | None:
@@ -62,7 +66,7 @@ def network(rules: Rows, width: int = WIDTH) -> Chart | None:
     if not links:
         return None
     groups = _groups(list(links))
-    names = {name: wrapped(name, 0.62 * width, 2) for group in groups for name in group}
+    names = {name: wrapped(name, 0.62 * width) for group in groups for name in group}
     step = 6 + style.text_height(names.values())
     nodes: dict[str, dict[str, Any]] = {}
     for number, members in enumerate(groups):

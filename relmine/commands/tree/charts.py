@@ -27,7 +27,8 @@ def tree(outline: Mapping[str, Any]) -> Chart:
     def place(node: Mapping[str, Any], level: int) -> float:
         nonlocal bottom
         children = node["children"] if level < depth else []
-        text = _box_text(node, is_open=bool(children))
+        parts = node["condition"] or "All rows", _outcome(node, is_open=bool(children))
+        text = "\n".join(wrapped(part, _BOX - 14) for part in parts)
         height = 8 + style.text_height([text])
         if children:
             ys = [place(child, level + 1) for child in children]
@@ -41,7 +42,8 @@ def tree(outline: Mapping[str, Any]) -> Chart:
             bottom += height + 8
         prediction = style.label(node["prediction"]) if is_class else node["prediction"]
         box = {"x": level * _COLUMN, "x2": level * _COLUMN + _BOX, "y": y - height / 2, "y2": y + height / 2}
-        boxes.append(box | {"text": text, "prediction": None if node["children"] else prediction})
+        texts = {"text": text, "tip": ": ".join(parts)}
+        boxes.append(box | texts | {"prediction": None if node["children"] else prediction})
         return y
 
     place(outline, 0)
@@ -50,25 +52,25 @@ def tree(outline: Mapping[str, Any]) -> Chart:
     fill = fill.scale(range=style.CATEGORIES) if is_class else fill.scale(scheme="blues")
     ends = [box for box in boxes if box["prediction"] is not None]
     return alt.layer(
-        alt.Chart(data(edges)).mark_rule(color=style.MUTED).encode(*corners, x2="x2", y2="y2"),
+        alt.Chart(data(edges)).mark_rule(color=style.MUTED, aria=False).encode(*corners, x2="x2", y2="y2"),
         alt.Chart(data(boxes))
         .mark_rect(fill="white", stroke=style.FAINT, cornerRadius=4)
-        .encode(*corners, x2="x2", y2="y2"),
-        alt.Chart(data(ends)).mark_rect(opacity=0.3, cornerRadius=4).encode(*corners, fill, x2="x2", y2="y2"),
+        .encode(*corners, x2="x2", y2="y2", **style.TIP),
+        alt.Chart(data(ends))
+        .mark_rect(opacity=0.3, cornerRadius=4)
+        .encode(*corners, fill, x2="x2", y2="y2", **style.TIP),
         alt.Chart(data(boxes))
         .mark_text(align="left", baseline="top", dx=7, dy=5)
-        .encode(*corners, text="text:N"),
+        .encode(*corners, text="text:N", **style.TIP),
     ).properties(width=max(box["x2"] for box in boxes), height=bottom)
 
 
-def _box_text(node: Mapping[str, Any], is_open: bool) -> str:
+def _outcome(node: Mapping[str, Any], is_open: bool) -> str:
     if is_open:
-        outcome = counted(node["count"], "row")
-    elif node["children"]:
-        outcome = f"{_leaves(node, 10**6):,} leaves below"
-    else:
-        outcome = f"→ {leaf_text(node)}"
-    return wrapped(node["condition"] or "All rows", _BOX - 14, 3) + "\n" + wrapped(outcome, _BOX - 14, 2)
+        return counted(node["count"], "row")
+    if node["children"]:
+        return f"{_leaves(node, 10**6):,} leaves below"
+    return f"→ {leaf_text(node)}"
 
 
 def _leaves(node: Mapping[str, Any], depth: int) -> int:
