@@ -43,7 +43,7 @@ class Target:
     name: str
     options: FileOptions
     cleanups: ExitStack
-    recipe: Recipe
+    recipe: Recipe = field(default_factory=Recipe)
     sheet: str | None = None
     others: int = 0
     """This many more files or sheets go into the same table."""
