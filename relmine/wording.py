@@ -83,6 +83,12 @@ def money(amount: float) -> str:
     return f"{amount:.2f}" if amount == 0 or 0.01 <= abs(amount) < 100 else figure(amount)
 
 
+def column_words(name: str) -> str:
+    """Spell the name of a feature for a reader."""
+    known = {"recency": "days since last order", "frequency": "orders", "basket_size": "items per basket"}
+    return known.get(name) or re.sub("^share_", "share of ", name).replace("_", " ")
+
+
 def quoted_name(column: str) -> str:
     """Return a column's name as it must be written in a SQL expression."""
     return column if column.isidentifier() else '"{}"'.format(column.replace('"', '""'))

@@ -18,6 +18,7 @@ from relmine.errors import InputError
 from relmine.infer.fields import Field
 from relmine.mining.counter import Groups, Tally
 from relmine.mining.search import Search
+from relmine.notes import Routine
 from relmine.sources import functions as fn
 from relmine.wording import listed
 
@@ -79,7 +80,9 @@ class Baskets:
             if known < self.total:
                 verb = "is" if len(names) == 1 else "are"
                 notes.append(
-                    f"{listed(names, most=20)} {verb} known for {known:,} of {self.total:,} baskets ({known / self.total:.1%})."
+                    Routine(
+                        f"{listed(names, most=20)} {verb} known for {known:,} of {self.total:,} baskets ({known / self.total:.1%})."
+                    )
                 )
         return notes
 

@@ -12,7 +12,9 @@ from relmine.caller import setting, settings
 from relmine.infer.fields import Field
 from relmine.infer.links import Link
 from relmine.infer.model import Model
+from relmine.infer.names import Role
 from relmine.infer.times import boundary
+from relmine.notes import Routine, routine_if_few
 from relmine.sources.catalog import Kind
 from relmine.sources.database import Database, Query
 from relmine.sources.functions import Expression
@@ -144,7 +146,9 @@ class Lines:
             query, "unwanted_baskets", f"Find the baskets {which}", index=["basket"]
         )
         basket = self.value(self.model.basket)
-        return self.where(Filter(basket.sql.not_in(sa.select(unwanted.c.basket)), (basket,), which, unwanted))
+        return self.where(
+            Filter(basket.sql.not_in(sa.select(unwanted.c.basket)), (basket,), which, unwanted, is_asked=True)
+        )
 
     @remembered
     def with_attributes(self, *texts: str) -> "Lines":
@@ -170,53 +174,50 @@ class Lines:
         query = sa.select(fates.c.fate, sa.func.count(), *map(sa.func.count, fates.c[1:])).group_by(
             fates.c.fate
         )
-        left_out = list(self.remarks)
-        if held_back := [each.reason for each in self.filters if each.is_on_server]:
-            left_out.append(f"The database left out the lines {listed(held_back)}.")
-        lacking = []
-        kept = 0
-        unasked = 0
-        incomplete = {}
         with self.database.observer.aside():
-            for place, lines, with_item, *orphans in sorted(
-                self.database.rows(query, "Account for every line")
-            ):
-                if place < len(self.filters):
-                    unasked += (
-                        0
-                        if self.filters[place].is_asked or self.filters[place].unwanted is not None
-                        else lines
-                    )
-                    if not self.filters[place].is_on_server:
-                        left_out.append(self._left_out_note(self.filters[place], lines))
-                    continue
-                kept = lines
-                incomplete = {
-                    f"have no row in {link.parent.full_name}": n
-                    for link, n in zip(links, orphans, strict=True)
-                }
-                incomplete["have no item"] = lines - with_item
-                lacking += [
-                    gap_note(link, missing) for link, missing in zip(links, orphans, strict=True) if missing
-                ]
-                if nameless := lines - with_item:
-                    noun = "line" if model.given.layout == "lines" else "row"
-                    lacking.append(f"No item on {counted(nameless, noun)}; such a basket still counts.")
-        return Account(kept, left_out, lacking, unasked, incomplete)
+            found = {place: counts for place, *counts in self.database.rows(query, "Account for every line")}
+            kept, with_item, *orphans = found.pop(len(self.filters), [0] * (2 + len(links)))
+            failed = [(self.filters[place], counts[0]) for place, counts in sorted(found.items())]
+            unasked = sum(lines for cause, lines in failed if not cause.is_asked)
+            left_out = list(self.remarks)
+            if held_back := [each.reason for each in self.filters if each.is_on_server]:
+                left_out.append(Routine(f"The database left out the lines {listed(held_back)}."))
+            left_out += [
+                self._left_out_note(*each, kept + unasked) for each in failed if not each[0].is_on_server
+            ]
+        lacking = {
+            f"have no row in {link.parent.full_name}": n for link, n in zip(links, orphans, strict=True)
+        }
+        notes = [self._gap_note(link, n, kept) for link, n in zip(links, orphans, strict=True) if n]
+        if nameless := kept - with_item:
+            noun = "line" if model.given.layout == "lines" else "row"
+            note = f"No item on {counted(nameless, noun)}; such a basket still counts."
+            notes.append(routine_if_few(note, nameless, kept))
+        return Account(kept, left_out, notes, unasked, lacking | {"have no item": nameless})
 
     def _joined(self, fields: Iterable[Field]) -> sa.FromClause:
         if self.copy:
             return self.copy.table.sql
         return self.model.scope.joined([*fields, *_fields_of(self.filters)])
 
-    def _left_out_note(self, cause: Filter, lines: int) -> str:
-        if cause.unwanted is None:
-            way_back = f" {settings(keep_all_lines=True)} keeps them." if cause.is_default else ""
-            return f"Left out {counted(lines, 'line')} {cause.reason}.{way_back}"
-        [(baskets,)] = self.database.rows(
-            sa.select(sa.func.count()).select_from(cause.unwanted), "Count the baskets"
+    def _left_out_note(self, cause: Filter, lines: int, all_lines: int) -> str:
+        which = cause.reason
+        if cause.unwanted is not None:
+            listing = sa.select(sa.func.count()).select_from(cause.unwanted)
+            [(baskets,)] = self.database.rows(listing, "Count the baskets")
+            which = f"in {counted(baskets, 'basket')} {which}"
+        way_back = f" {settings(keep_all_lines=True)} keeps them." if cause.is_default else ""
+        note = f"Left out {counted(lines, 'line')} {which}.{way_back}"
+        return Routine(note) if cause.is_asked else routine_if_few(note, lines, all_lines)
+
+    def _gap_note(self, link: Link, lines: int, all_lines: int) -> str:
+        """Many customers lack a profile, which only limits what can be said about segments."""
+        note = gap_note(link, lines)
+        return (
+            Routine(note)
+            if link.role is Role.CUSTOMER and lines < all_lines
+            else routine_if_few(note, lines, all_lines)
         )
-        return f"Left out {counted(lines, 'line')} in {counted(baskets, 'basket')} {cause.reason}."
 
 
 def gap_note(link: Link, lines: int) -> str:

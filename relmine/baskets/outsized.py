@@ -6,6 +6,7 @@ from relmine.arrays import Floats
 from relmine.baskets.baskets import Baskets
 from relmine.caller import settings
 from relmine.mining.counter import Groups
+from relmine.notes import Routine
 from relmine.sources import functions as fn
 from relmine.wording import counted, percent
 
@@ -27,6 +28,19 @@ def usual_size(baskets: Baskets) -> int | None:
     least = max(int(few[0]), _LARGE + 1)
     pairs = sizes * _pairs_by_size(baskets)
     return least - 1 if least < len(sizes) and pairs[least:].sum() >= _MOST_PAIRS * pairs.sum() else None
+
+
+def allowed_for_notes(baskets: Baskets) -> list[str]:
+    """Return a note about the huge baskets, if there are such, for a result that allows for each basket's size."""
+    if (usual := usual_size(baskets)) is None:
+        return []
+    count = counted(int(baskets.sizes[usual + 1 :].sum()), "basket")
+    way_out = settings(max_basket_size=usual)
+    return [
+        Routine(
+            f"The {count} of more than {usual} items hold most pairs, which is allowed for. {way_out} leaves them out."
+        )
+    ]
 
 
 def outsized_notes(baskets: Baskets) -> list[str]:

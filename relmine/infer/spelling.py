@@ -10,6 +10,7 @@ from relmine.caller import settings
 from relmine.infer import names
 from relmine.infer.fields import Field
 from relmine.infer.scope import Scope
+from relmine.notes import Routine
 from relmine.sources.catalog import Kind
 from relmine.wording import counted
 
@@ -48,7 +49,7 @@ def one_spelling(scope: Scope, field: Field) -> Field:
     ]
     if not changes:
         return field
-    note = (
+    note = Routine(
         f"{field.name.removeprefix('row_')}: merged {counted(len(changes), 'spelling')} with a name that differs only in case or "
         f"spacing, such as {changes[0][0]!r} with {changes[0][1]!r}. {settings(keep_case=True)} keeps them apart."
     )
@@ -82,7 +83,7 @@ def one_key(scope: Scope, key: Field, label: Field) -> Field:
                 first.setdefault((spelling.lower(), name), spelling)
     if not changes:
         return key
-    note = (
+    note = Routine(
         f"{key.name}: merged {counted(len(changes), 'key')} with one that differs only in case and has the same name, "
         f"such as {changes[0][0]!r} with {changes[0][1]!r}. {settings(keep_case=True)} keeps them apart."
     )

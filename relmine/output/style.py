@@ -56,11 +56,11 @@ def label(text: str) -> str:
     return re.sub("<(?=[/!])", "<\u200b", harmless(text))
 
 
-def wrapped(text: str, pixels: float, most: int | None = None) -> str:
-    """Break a label into lines that are no wider than `pixels`. Only `most` cuts it, which a name must be spared."""
+def wrapped(text: str, pixels: float) -> str:
+    """Break a label into lines that are no wider than `pixels`."""
     capitals = 1 if text.isupper() else sum(map(str.isupper, text)) / (len(text) or 1)
     each = _CHARACTER_PIXELS + (_CAPITAL_PIXELS - _CHARACTER_PIXELS) * capitals
-    return "\n".join(textwrap.wrap(label(text), max(int(pixels / each), 8), max_lines=most, placeholder="…"))
+    return "\n".join(textwrap.wrap(label(text), max(int(pixels / each), 8)))
 
 
 def text_height(texts: Iterable[str]) -> int:
@@ -85,11 +85,6 @@ def text_axis(**more: Any) -> alt.Axis:
         "labelLineHeight": LINE_HEIGHT,
     }
     return alt.Axis(labelExpr="split(datum.label, '\\n')", **plain | shift | more)
-
-
-def column_name(name: str) -> str:
-    known = {"recency": "days since last order", "frequency": "orders", "basket_size": "items per basket"}
-    return known.get(name) or re.sub("^share_", "share of ", name).replace("_", " ")
 
 
 def nothing(message: str) -> Chart:

@@ -88,6 +88,22 @@ def customers(conditions: Conditions, claims: Claims) -> dict[str, Ints]:
     return {"customers": people[place], "anonymous_baskets": anonymous[place]}
 
 
+def people_in(conditions: Conditions, rows: Ints) -> Ints:
+    """Count the customers whose baskets meet each row of conditions. A basket without one counts as a customer."""
+    if not len(rows):
+        return np.zeros(0, np.int64)
+    return customers(conditions, Claims(rows, rows[:, :0], conditions.totals(rows)))["customers"]
+
+
+def people_in_segments(conditions: Conditions, claims: Claims) -> Floats:
+    """Count the customers in each rule's segment, or give NaN for a rule without one."""
+    segments = conditions.segment(claims.left)
+    narrowed = np.flatnonzero((segments != PAD).any(axis=1))
+    found = np.full(len(segments), np.nan)
+    found[narrowed] = people_in(conditions, segments[narrowed])
+    return found
+
+
 def holding_several(baskets: Baskets, families: list[list[int]], by_customer: bool) -> list[int]:
     """Count the baskets, or the known customers on any of their trips, that have at least two products of each family."""
     products = np.array(sorted({product for family in families for product in family}), np.int32)

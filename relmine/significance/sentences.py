@@ -23,9 +23,9 @@ def sentence(rule: Rule) -> str:
         text = f"{share} of baskets have {bought}"
     if rule["adjusted_lift"]:
         text += f", where {percent(min(rule['confidence'] / rule['adjusted_lift'], 1))} would be expected"
-    if opening := _segment(rule["segment"]):
+    if opening := segment_phrase(rule["segment"]):
         text = f"{opening[0].upper()}{opening[1:]}, {text}"
-    if others := [_segment([label]) for label in rule.get("likewise", [])]:
+    if others := [segment_phrase([label]) for label in rule.get("likewise", [])]:
         text += f". The share is also high {listed(others, most=_MOST_NAMED)}"
     return f"{text}."
 
@@ -59,7 +59,8 @@ def times(ratio: float) -> str:
     return f"{ratio:.0f}" if ratio >= 9.95 else f"{ratio:.1f}"
 
 
-def _segment(labels: Sequence[str]) -> str:
+def segment_phrase(labels: Sequence[str]) -> str:
+    """Put attribute values into words, as in `among customers aged 25-34 on Fridays`."""
     values = dict(label.split("=", 1) for label in labels)
     who = _who({name: value for name, value in values.items() if name not in _CALENDAR})
     return " ".join(filter(None, [who, _when(values)]))

@@ -8,8 +8,8 @@ import numpy as np
 
 from relmine.arrays import Floats, Ints
 from relmine.output import style
-from relmine.output.style import WIDTH, Chart, Rows, column_name, data, wrapped
-from relmine.wording import figure, listed
+from relmine.output.style import WIDTH, Chart, Rows, data, wrapped
+from relmine.wording import column_words, figure, listed
 
 _MOST_POINTS = 1200
 
@@ -53,7 +53,7 @@ def cluster_scatter(points: Floats, labels: Ints, names: Sequence[str], width: i
     """Plot a sample of the points on their first two principal components. `names` labels the coordinates."""
     rows = np.random.default_rng(0).permutation(len(points))[:_MOST_POINTS]
     flat = points[rows]
-    titles = [column_name(name) for name in names]
+    titles = [column_words(name) for name in names]
     if flat.shape[1] == 1:
         flat = np.column_stack([flat, labels[rows]])
         titles.append("cluster")

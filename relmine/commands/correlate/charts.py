@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import altair as alt
 
 from relmine.output import style
-from relmine.output.style import WIDTH, Chart, Rows, column_name, data, wrapped
+from relmine.output.style import WIDTH, Chart, Rows, data, wrapped
 from relmine.output.text import cell
+from relmine.wording import column_words
 
 MOST_COLUMNS = 20
 
@@ -14,14 +15,14 @@ MOST_COLUMNS = 20
 def matrix(pairs: Rows, order: Sequence[str], width: int = WIDTH) -> Chart:
     """Draw the lower triangle of the correlation matrix, for the columns that the first pairs name."""
     chosen = list(dict.fromkeys(name for pair in pairs for name in (pair["a"], pair["b"])))[:MOST_COLUMNS]
-    names = {name: wrapped(column_name(name), 200) for name in order if name in chosen}
+    names = {name: wrapped(column_words(name), 200) for name in order if name in chosen}
     cells = [
         {
             "a": names[pair["a"]],
             "b": names[pair["b"]],
             "r": pair["r"],
             "text": f"{round(pair['r'], 2) + 0:.2f}",
-            "tip": f"{column_name(pair['a'])} and {column_name(pair['b'])}: {pair['r']:.2f}",
+            "tip": f"{column_words(pair['a'])} and {column_words(pair['b'])}: {pair['r']:.2f}",
         }
         for pair in pairs
         if pair["a"] in names and pair["b"] in names and pair["r"] is not None

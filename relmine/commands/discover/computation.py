@@ -15,7 +15,7 @@ from relmine.baskets.customers import guest_notes
 from relmine.baskets.lines import Lines
 from relmine.baskets.merchandise import merchandise
 from relmine.baskets.naming import check_sold, condition_named
-from relmine.baskets.outsized import outsized_notes
+from relmine.baskets.outsized import allowed_for_notes
 from relmine.baskets.reading import with_item
 from relmine.caller import settings
 from relmine.commands.discover import DiscoverOptions, FindingOptions, result
@@ -23,6 +23,7 @@ from relmine.commands.discover.fields import table_of_lines
 from relmine.commands.discover.restatements import said_once
 from relmine.commands.discover.sections import Line, arrange
 from relmine.commands.run import Run
+from relmine.notes import Routine
 from relmine.significance import describing, sentences
 from relmine.significance.candidates import candidates
 from relmine.significance.claims import LEAST_LIFT
@@ -73,9 +74,10 @@ def at_chosen_level(run: Run, about: str | None = None, named: Sequence[str] = (
 
 def discovered(run: Run, options: FindingOptions) -> Discovery:
     baskets = run.baskets(at_chosen_level(run, options.about))
-    run.note(*guest_notes(baskets.lines), *outsized_notes(baskets))
+    run.note(*guest_notes(baskets.lines), *allowed_for_notes(baskets))
     judge = judge_of(baskets)
     about = condition_named(judge.conditions, options.about, "about") if options.about else None
+    label = None if about is None else judge.conditions.label(about)
     if about is None and options.min_count is None:
         tested, floors = judge.usual, judge.floors
     else:
@@ -86,12 +88,13 @@ def discovered(run: Run, options: FindingOptions) -> Discovery:
     lines = arrange(judge, findings, folds_families=about is None)
     shown = lines[: options.top or None]
     dropped = _dropped(tested, len(lines))
-    run.note(_account(len(tested.q_value), floors, dropped))
+    run.note(Routine(_account(len(tested.q_value), floors, dropped)))
     if len(shown) < len(lines):
         run.note(f"These are the best {len(shown)} of {len(lines):,} findings; {settings(top=0)} gives all.")
     if not lines:
-        run.note(f"No rule survives testing. {_detectable(baskets, floors[0])}".strip())
+        run.note(why_no_finding(baskets, floors[0], label))
     info = {
+        "about": label,
         "thresholds": {"min_count_by_length": dict(enumerate(floors, start=2))},
         "examined": len(tested.q_value),
         "dropped": dropped,
@@ -116,11 +119,18 @@ def _account(examined: int, floors: list[int], dropped: dict[str, int]) -> str:
     return f"{text}: {'; '.join(reasons)}." if reasons else f"{text}."
 
 
+def why_no_finding(baskets: Baskets, floor: int, about: str | None) -> str:
+    """Say what it means that nothing passed the test."""
+    if not baskets.total:
+        return "There are no baskets."
+    if len(baskets.sizes) <= 2:
+        return "No rule survives testing. No basket holds two products, so none can go with another."
+    return f"No rule{f' about {about}' if about else ''} survives testing. {_detectable(baskets, floor)}"
+
+
 def _detectable(baskets: Baskets, floor: int) -> str:
     """Say what the least lift is that would have passed, for the commonest pair and for a typical one."""
     counts = baskets.items.counts[baskets.items.is_product & (baskets.items.counts >= floor)].astype(float)
-    if len(baskets.sizes) <= 2:
-        return ""
     if len(counts) < 2:
         return f"There is too little data: fewer than two products are in {counted(floor, 'basket')}."
     z = -NormalDist().inv_cdf(FALSE_DISCOVERY_RATE / math.comb(len(counts), 2))

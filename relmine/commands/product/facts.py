@@ -8,6 +8,7 @@ import pyarrow as pa
 
 from relmine.arrays import table_of, to_arrow
 from relmine.baskets.items import Items
+from relmine.mining.lattice import PAD
 
 TOPICS = {
     "sales": "Sales",
@@ -19,6 +20,7 @@ TOPICS = {
     "repeats": "How it repeats",
 }
 NO_ITEM = -1
+_FIGURES = ("count", "share", "adjusted_lift", "revenue", "days", "q_value")
 
 
 class Fact(NamedTuple):
@@ -34,13 +36,25 @@ class Fact(NamedTuple):
     revenue: float = np.nan
     days: float = np.nan
     q_value: float = np.nan
+    rule: tuple[int, ...] = ()
+    """A finding has its `rule_key` here, and then the number of customers behind it and in its segment."""
+    people: float = np.nan
+    people_in_segment: float = np.nan
+    is_silence: bool = False
+    """Such a fact says only that there is nothing to say."""
+
+
+def rule_key(conditions: Sequence[int], right: int) -> tuple[int, ...]:
+    """Return what tells a rule from others: its conditions, with the right side last. A pair is one rule both ways."""
+    left = sorted(set(conditions) - {PAD, right})
+    return tuple(sorted([*left, right])) if len(left) == 1 else (*left, right)
 
 
 def table_of_facts(items: Items, facts: Sequence[Fact]) -> pa.Table:
     others = np.array([fact.item for fact in facts], np.int64)
     known = others[others != NO_ITEM]
     place = to_arrow(np.cumsum(others != NO_ITEM) - 1, others != NO_ITEM)
-    figures = {name: np.array([getattr(fact, name) for fact in facts], float) for name in Fact._fields[3:]}
+    figures = {name: np.array([getattr(fact, name) for fact in facts], float) for name in _FIGURES}
     counts = figures.pop("count")
     return table_of(
         {

@@ -9,7 +9,7 @@ from relmine.arrays import Floats, table_of
 from relmine.baskets.baskets import Baskets
 from relmine.baskets.lines import remembered
 from relmine.commands.discover.restatements import said_once
-from relmine.commands.product.facts import NO_ITEM, Fact
+from relmine.commands.product.facts import NO_ITEM, Fact, rule_key
 from relmine.mining.lattice import PAD
 from relmine.significance import describing, sentences
 from relmine.significance.candidates import candidates
@@ -44,9 +44,12 @@ def _facts(judge: Judge, findings: Verdicts) -> dict[int, list[Fact]]:
         "adjusted_lift": findings.evidence.lift,
         "other_trips_lift": findings.evidence.across_lift,
         "q_value": findings.q_value,
+        "people": describing.customers(conditions, claims)["customers"],
+        "people_in_segment": describing.people_in_segments(conditions, claims),
     }
     rows = table_of(columns).to_pylist()
-    products = conditions.products(claims.items).tolist()
+    wholes = claims.items
+    products = conditions.products(wholes).tolist()
     attributes = conditions.attribute(claims.left).tolist()
     found: dict[int, list[Fact]] = defaultdict(list)
     taken: Counter[tuple[int, str]] = Counter()
@@ -59,7 +62,8 @@ def _facts(judge: Judge, findings: Verdicts) -> dict[int, list[Fact]]:
             taken[item, kind] += 1
             if taken[item, kind] <= _MOST[kind]:
                 other = next((each for each in own if each != item), NO_ITEM)
-                found[item].append(_fact(judge, rows[place], kind, item, other))
+                key = rule_key(wholes[place].tolist(), int(claims.right[place, 0]))
+                found[item].append(_fact(judge, rows[place], kind, item, other)._replace(rule=key))
     return found
 
 
@@ -95,4 +99,6 @@ def _fact(judge: Judge, row: dict[str, Any], kind: str, item: int, other: int) -
         row["confidence"],
         row["adjusted_lift"],
         q_value=row["q_value"],
+        people=row["people"],
+        people_in_segment=row["people_in_segment"] or np.nan,
     )

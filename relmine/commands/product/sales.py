@@ -18,6 +18,7 @@ from relmine.wording import counted, day_text, money, percent
 _MOST_PERIODS = 40
 _LONGEST_BY_WEEK = 120
 _FIRST_MONDAY = 4
+_FEWEST_CUSTOMERS = 5
 _LEAST_OF_USUAL = 0.1
 # A period stands out if its share is this many times the others', and this many standard errors above them.
 _PEAK_RATIO = 1.5
@@ -38,6 +39,11 @@ class Sales(NamedTuple):
     revenue: Floats | None
     customers: Ints
     all_customers: int
+    place: Ints
+    """Each product has its place from 1 up, by sales or else by baskets."""
+    groups: Groups
+    shown: slice
+    """The periods are these of the `groups`."""
 
 
 @remembered
@@ -47,9 +53,8 @@ def sales_of(baskets: Baskets) -> Sales:
     periods, unit, number = _periods(baskets)
     # The last group has the baskets without a date.
     number = sa.func.coalesce(number, len(periods))
-    tally = baskets.count(
-        products[:, None], baskets.groups(number, len(periods) + 1), bool(baskets.model.amount)
-    )
+    groups = baskets.groups(number, len(periods) + 1)
+    tally = baskets.count(products[:, None], groups, bool(baskets.model.amount))
     cells = products[tally.itemset], tally.group
     counts = np.zeros((size, len(periods) + 1), np.int64)
     counts[cells] = tally.baskets
@@ -62,6 +67,7 @@ def sales_of(baskets: Baskets) -> Sales:
     # The data may begin or end with a few hours of a period, whose share would only mislead.
     full = np.flatnonzero(sizes >= _LEAST_OF_USUAL * np.median(sizes)) if periods else [0, -1]
     shown = slice(full[0], full[-1] + 1)
+    measure = revenue.sum(axis=1) if baskets.model.amount else baskets.items.counts
     return Sales(
         periods[shown],
         unit,
@@ -71,6 +77,9 @@ def sales_of(baskets: Baskets) -> Sales:
         revenue.sum(axis=1) if baskets.model.amount else None,
         _customers(baskets, products, baskets.by_buyer),
         baskets.by_buyer.size - 1,
+        np.searchsorted(np.sort(-measure[products]), -measure) + 1,
+        groups,
+        shown,
     )
 
 
@@ -80,10 +89,10 @@ def sales_facts(baskets: Baskets, item: int) -> Iterator[Fact]:
     count = int(items.counts[item])
     share = count / baskets.total
     text = f"It is in {counted(count, 'basket')}, {percent(share)} of all"
-    if sales.customers[item]:
+    # A handful of customers could be pointed at.
+    if sales.customers[item] >= _FEWEST_CUSTOMERS:
         text += f", and {sales.customers[item]:,} of the {counted(sales.all_customers, 'known customer')} bought it"
-    measure = items.counts if sales.revenue is None else sales.revenue
-    place = f"number {(measure[items.products] > measure[item]).sum() + 1:,} of {len(items.products):,}"
+    place = f"number {sales.place[item]:,} of {len(items.products):,}"
     if sales.revenue is None:
         yield Fact("sales", f"{text}. That makes it {place}.", count=count, share=share)
     else:

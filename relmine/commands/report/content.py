@@ -1,147 +1,91 @@
-"""What the report says about baskets and customers, as plain data."""
+"""This is all that the report says, as plain data."""
 
-from collections import Counter
-from collections.abc import Mapping
-from contextlib import suppress
+import json
 from typing import Any
 
 import numpy as np
 
-from relmine.arrays import table_of
 from relmine.baskets.baskets import Baskets
-from relmine.baskets.proof import Proof, around_sides
-from relmine.commands.cluster import ClusterOptions, clustering
-from relmine.commands.cluster.points import points_of
-from relmine.commands.cluster.profiles import profiles
-from relmine.commands.correlate import correlation
-from relmine.commands.discover.computation import Discovery
-from relmine.commands.explain.breakdown import by_attribute
+from relmine.baskets.customers import guest_notes, guests_of
+from relmine.commands.discover.computation import Discovery, why_no_finding
 from relmine.commands.inspect.computation import sizes_of
-from relmine.errors import InputError
-from relmine.features.built import Wanted, built_features
-from relmine.infer.ranges import in_order
-from relmine.mining.lattice import PAD
-from relmine.output.sql import pretty_sql
-from relmine.output.text import name_list
-from relmine.significance import describing
-from relmine.significance.claims import Claims
-from relmine.significance.verdict import Verdicts
+from relmine.commands.product.sales import sales_of
+from relmine.commands.report.customers import habits_matrix
+from relmine.commands.report.pages import product_pages, segment_pages
+from relmine.commands.report.rules import rules_of
+from relmine.commands.rules.linking import groups_of, links_among
+from relmine.infer.sales.looking import product_of
+from relmine.notes import Routine
+from relmine.wording import percent
 
-_MOST_FINDINGS, _COMMON_PAIRS = 2500, 250
-_HEAT_ATTRIBUTES, _HEAT_RULES, _HEAT_VALUES, _HEAT_BASKETS = 3, 7, 12, 30
-_HEAT_FINDINGS = 200
-_FEWEST_CUSTOMERS = 30
-
-
-def content(found: Discovery) -> dict[str, Any]:
-    baskets = found.judge.baskets
-    baskets.observer.stage("Gather the report")
-    return {
-        "sizes": sizes_of(baskets),
-        "summary": baskets.model.summary(),
-        "heat_maps": _heat_maps(found),
-        **_rule_list(found),
-        **_customers(baskets),
-    }
+# A page of this size can be sent by mail.
+_MOST_BYTES = 4_700_000
+RULE_FIELDS = (
+    *("segment", "antecedent", "consequent", "section", "sentence", "backing"),
+    *("count", "left_count", "right_count", "adjusted_lift", "extra_baskets", "extra_revenue"),
+    *("left_by_part", "count_by_part"),
+)
 
 
-def _rule_list(found: Discovery) -> dict[str, Any]:
-    """The findings and, to show what the test sets aside, the commonest pairs that are not among them."""
+def content(found: Discovery, about: str | None, cautions: list[str]) -> dict[str, Any]:
+    """`cautions` are the run's own notes on the data, beside those that the baskets have."""
     judge = found.judge
-    conditions = judge.conditions
     baskets = judge.baskets
-    places = np.array([line.finding for line in found.lines[:_MOST_FINDINGS]], int)
-    listed = Verdicts.joined(found.findings.where(places), _common_pairs(found))
-    claims = listed.claims
-    counts = describing.contingency(conditions, claims)
-    columns = describing.rule_columns(conditions, claims) | {
-        "left_count": counts.left.astype(int),
-        "right_count": counts.right.astype(int),
-        **describing.customers(conditions, claims),
-        "adjusted_lift": listed.evidence.lift,
-        "is_finding": listed.is_finding,
-        "is_same_customers": listed.is_same_customers,
-    }
-    used = np.setdiff1d(claims.items, [PAD])
-    proof = Proof(baskets, np.setdiff1d(conditions.attribute(used), [PAD]).tolist())
-    marks = {conditions.label(n): proof.mark(conditions.members(n)) for n in used.tolist()}
+    baskets.observer.stage("Gather the report")
+    sales = sales_of(baskets)
+    rules = rules_of(found, with_common_pairs=about is None)
+    rows = [[_rounded(row.get(name)) for name in RULE_FIELDS] for row in rules.rows]
+    room = _MOST_BYTES - len(json.dumps([rows, rules.marks], separators=(",", ":")))
+    links = links_among([row for row in rules.rows if row["section"] != "unconfirmed"])
+    hidden = guest_notes(baskets.lines)
+    noted = [*cautions, *baskets.notes]
     return {
-        "rules": table_of(columns).to_pylist(),
-        "sql": around_sides(pretty_sql(proof.template, proof.dialect)),
-        "marks": marks,
-        "unlisted": len(found.lines) - len(places),
+        "about": about,
+        "sizes": sizes_of(baskets),
+        "revenue": None if sales.revenue is None else float(sales.revenue.sum()),
+        "summary": baskets.model.summary(),
+        "location": baskets.model.location and baskets.model.location.name,
+        "level": _level(baskets),
+        "cautions": [
+            note for note in dict.fromkeys(noted) if not isinstance(note, Routine) and note not in hidden
+        ],
+        "hidden_notes": hidden,
+        "guests": _guests(baskets),
+        "why_none": why_no_finding(baskets, judge.floors[0], about),
+        "rules": rows,
+        "unlisted": rules.unlisted,
+        "withheld": rules.withheld,
+        "parts": rules.parts,
+        "sql": rules.sql,
+        "marks": rules.marks,
+        "periods": sales.periods,
+        "unit": sales.unit,
+        "baskets_by_period": sales.baskets_by_period.tolist(),
+        "products": product_pages(judge, rules, room),
+        "segments": segment_pages(judge, found.findings.claims),
+        "network": {
+            "groups": groups_of(list(links)),
+            "links": [[*pair, lift] for pair, lift in links.items()],
+        },
+        **habits_matrix(baskets),
     }
 
 
-def _common_pairs(found: Discovery) -> Verdicts:
-    judge = found.judge
-    popular = np.flatnonzero(judge.baskets.items.is_product)[-60:].astype(np.int32)
-    pairs = popular[np.column_stack(np.triu_indices(len(popular), 1))]
-    counts = judge.conditions.totals(pairs)
-    chosen = np.argsort(-counts, kind="stable")[: min(2 * _COMMON_PAIRS, np.count_nonzero(counts))]
-    verdicts = judge.verdicts(Claims(pairs[chosen, :1], pairs[chosen, 1:], counts[chosen]))
-    return verdicts.where(np.flatnonzero(~verdicts.is_finding)[:_COMMON_PAIRS])
+def _level(baskets: Baskets) -> str | None:
+    """Name the items if they are groups of products, such as categories."""
+    model = baskets.model
+    return None if product_of(model)[0] is model.item else f"Values of {model.item.name.replace('_', ' ')}"
 
 
-def _heat_maps(found: Discovery) -> dict[str, list[dict[str, Any]]]:
-    """For the attributes with most findings: those findings, and the best of the others, in each of its groups."""
-    conditions = found.judge.conditions
-    model = conditions.baskets.model
-    shown = [line.finding for line in found.lines[:_HEAT_FINDINGS]]
-    claims = found.findings.claims.where(np.array(shown, int))
-    attributes = conditions.attribute(claims.left)
-    ranked = Counter(attributes[attributes != PAD].tolist()).most_common(_HEAT_ATTRIBUTES)
-    maps, segments = (
-        {},
-        {conditions.label(int(item)) for item in np.flatnonzero(conditions.items.attribute_of != PAD)},
+def _guests(baskets: Baskets) -> str | None:
+    """Say how much is bought under ids for walk-ins, without naming an id."""
+    share = sum(guests_of(baskets.lines).shares.values())
+    return (
+        f"{percent(share)} of the lines have an id that stands for walk-ins or guests, and no customer."
+        if share
+        else None
     )
-    for attribute in [index for index, _ in ranked] or range(min(1, len(model.attributes))):
-        own, plain = (
-            np.flatnonzero((attributes == attribute).any(axis=1)),
-            np.flatnonzero((attributes == PAD).all(axis=1)),
-        )
-        rows: dict[str, list[dict[str, Any]]] = {}
-        for place in [*own[: _HEAT_RULES - 2], *plain][:_HEAT_RULES]:
-            others = conditions.labels(claims.left[place][attributes[place] != attribute].tolist())
-            others = [text.replace("=", ": ", 1) if text in segments else text for text in others]
-            name = f"{' + '.join(others) or 'Any basket'} → {name_list(conditions.labels(claims.right[place].tolist()))}"
-            rows[name] = by_attribute(conditions, claims.where(np.array([place])), attribute)
-        if cells := _cells(rows, model.attributes[attribute].natural_order):
-            maps[model.attributes[attribute].name] = cells
-    return maps
 
 
-def _cells(rows: Mapping[str, list[dict[str, Any]]], order: list[str]) -> list[dict[str, Any]]:
-    sizes: Counter[str] = Counter()
-    for parts in rows.values():
-        sizes.update({part["value"]: part["left_count"] for part in parts})
-    values = in_order([value for value, _ in sizes.most_common(_HEAT_VALUES)], order)
-    cells = []
-    for rule, parts in rows.items():
-        overall = sum(part["count"] for part in parts) / max(sum(part["left_count"] for part in parts), 1)
-        own = [
-            part | {"rule": rule, "ratio": part["confidence"] / overall, "place": values.index(part["value"])}
-            for part in parts
-            if overall and part["value"] in values and part["left_count"] >= _HEAT_BASKETS
-        ]
-        cells += own if 2 * len(own) > len(values) else []
-    return cells
-
-
-def _customers(baskets: Baskets) -> dict[str, Any]:
-    """Nothing where there are too few, or where they differ in nothing."""
-    with suppress(InputError):
-        features = built_features(baskets.lines, "customer", (), Wanted())
-        if len(features) >= _FEWEST_CUSTOMERS:
-            pairs, about, _ = correlation.correlate(features, "spearman", None)
-            points, names, _ = points_of(features, are_named=False, scale=True)
-            labels = clustering.cluster(points, ClusterOptions(), baskets.memory, baskets.observer).labels
-            return {
-                "correlations": (
-                    [pair for pair in pairs.to_pylist() if pair["r"] is not None],
-                    about["columns"],
-                ),
-                "clusters": profiles(features, labels),
-                "points": (points, labels, names),
-            }
-    return {}
+def _rounded(value: Any) -> Any:
+    return float(np.round(value, 2)) if isinstance(value, float) else value

@@ -17,13 +17,14 @@ class Report(Findings):
 
     def conceal(self, hidden: Callable[[Any], Any]) -> None:
         super().conceal(hidden)
-        self.content = self.content | {name: hidden(self.content[name]) for name in ("sql", "summary")}
+        self.content = self.content | {
+            name: hidden(self.content[name]) for name in ("sql", "summary", "cautions")
+        }
 
     def _page(self) -> str:
-
         changes = None if self.changes is None else [row for row in self.changes.to_pylist() if row["change"]]
         return page.page(list(self), self.info, self.content, changes)
 
     def _repr_html_(self) -> str:
-        frame = 'sandbox="allow-scripts allow-forms" width="100%" height="700"'
+        frame = 'sandbox="allow-scripts allow-downloads" width="100%" height="700"'
         return f'<iframe srcdoc="{html.escape(self._page())}" {frame}></iframe>'

@@ -1,23 +1,20 @@
 """These charts show rules as a scatter plot, or as a network of products."""
 
 import math
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 import altair as alt
 
+from relmine.commands.rules.linking import groups_of, links_among
 from relmine.output import style
 from relmine.output.style import WIDTH, Chart, Rows, data, wrapped
 from relmine.output.terminal import rule_text
 from relmine.wording import percent
 
 MOST_POINTS = 2000
-_MOST_LINKED = 28
-_LINKS_PER_PRODUCT = 3
 _ARC_POINTS = 24
 _ARC_SHARE = 0.3
-_STARTING_LINKS = 8
 
 
 def scatter(rules: Rows, width: int = WIDTH) -> Chart:
@@ -62,10 +59,10 @@ def _tip(rule: Mapping[str, Any]) -> str:
 
 def network(rules: Rows, width: int = WIDTH) -> Chart | None:
     """Draw the first pairs of products as arcs beside a list of their names, in which linked products sit together."""
-    links = _links(rules)
+    links = links_among(rules)
     if not links:
         return None
-    groups = _groups(list(links))
+    groups = groups_of(list(links))
     names = {name: wrapped(name, 0.62 * width) for group in groups for name in group}
     step = 6 + style.text_height(names.values())
     nodes: dict[str, dict[str, Any]] = {}
@@ -102,43 +99,6 @@ def _arc(start: float, end: float, width: int) -> Iterator[dict[str, float]]:
         angle = math.pi * point / _ARC_POINTS
         y = start + (end - start) * (1 - math.cos(angle)) / 2
         yield {"x": round(bulge * math.sin(angle), 1), "y": round(y, 1), "point": point}
-
-
-def _links(rules: Rows) -> dict[tuple[str, str], float]:
-    """Choose the pairs to draw, with their lifts: the first few, those that touch them, then any others that fit."""
-    pairs = {
-        (min(own), max(own)): rule.get("adjusted_lift") or rule["lift"]
-        for rule in rules
-        if len(own := rule["antecedent"] + rule["consequent"]) == 2 and not rule["segment"]
-    }
-    links: dict[tuple[str, str], float] = {}
-    degrees: Counter[str] = Counter()
-    for must_touch in (True, False):
-        for pair, lift in list(pairs.items())[: 10 * _MOST_LINKED]:
-            strangers = sum(name not in degrees for name in pair)
-            if must_touch and strangers == 2 and len(links) >= _STARTING_LINKS:
-                continue
-            is_crowded = max(degrees[name] for name in pair) >= _LINKS_PER_PRODUCT
-            if pair not in links and not is_crowded and len(degrees) + strangers <= _MOST_LINKED:
-                links[pair] = lift
-                degrees.update(pair)
-    return links
-
-
-def _groups(links: list[tuple[str, str]]) -> list[list[str]]:
-    """Return the groups of linked products, largest first, each in an order that keeps its arcs short."""
-    neighbours: dict[str, list[str]] = {}
-    for a, b in links:
-        neighbours.setdefault(a, []).append(b)
-        neighbours.setdefault(b, []).append(a)
-    groups: list[list[str]] = []
-    for start in sorted(neighbours, key=lambda name: len(neighbours[name])):
-        if all(start not in group for group in groups):
-            group = [start]
-            for name in group:
-                group += [other for other in neighbours[name] if other not in group]
-            groups.append(group)
-    return sorted(groups, key=len, reverse=True)
 
 
 def _ticks(low: float, high: float, most: int) -> list[float]:

@@ -16,6 +16,7 @@ from relmine.infer.model import Model
 from relmine.infer.sales import words
 from relmine.infer.sales.heads import is_said_of_the_order
 from relmine.infer.sales.looking import SAMPLE_LINES, adjusted, columns_of, look, readable, selected
+from relmine.notes import Routine
 from relmine.options.source import SWITCHED_OFF
 from relmine.sources import functions as fn
 from relmine.sources.catalog import NUMBERS, Kind
@@ -65,7 +66,9 @@ def after_discounts(model: Model, notes: list[str]) -> Model:
             notes.append(text)
             return model
         notes.append(
-            f"Amounts are after {column.text}, read as {form.value}. {settings(discount=SWITCHED_OFF)} leaves it aside."
+            Routine(
+                f"Amounts are after {column.text}, read as {form.value}. {settings(discount=SWITCHED_OFF)} leaves it aside."
+            )
         )
         given = replace(model.given, discount=column.text)
         return replace(model, given=given, amount=_net(model, discount, form))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from relmine.caller import settings
+from relmine.notes import Routine
 from relmine.sources.files import words
 from relmine.sources.files.columns import stripped, trimmed
 from relmine.sources.files.continued import filled_down
@@ -72,10 +73,12 @@ def column_cells(
 
 
 def shape_notes(target: Target, shape: Shape) -> list[str]:
-    notes = []
+    notes: list[str] = []
     if shape.skipped:
         rows = counted(len(shape.skipped), "row")
-        notes.append(f"{target.origin}: skipped {rows} above the data ({_quoted(shape.skipped[0])}).")
+        notes.append(
+            Routine(f"{target.origin}: skipped {rows} above the data ({_quoted(shape.skipped[0])}).")
+        )
     if not shape.header and not shape.baskets and target.options.layout is None:
         notes.append(
             f"{target.origin}: found no header, so the columns are column1, column2 and so on. "
@@ -93,12 +96,12 @@ def _remove_footer(target: Target, cells: str, keys: Sequence[str]) -> list[str]
     tail = target.rows(
         f"SELECT rowid, {', '.join(keys)} FROM {cells} ORDER BY rowid DESC LIMIT {_MOST_FOOTER_ROWS + 1}"
     )
-    notes = []
+    notes: list[str] = []
     for rowid, *row in tail[:-1]:
         if not _is_footer(row, tail[-1][1:]):
             break
         target.rows(f"DELETE FROM {cells} WHERE rowid = {rowid}")
-        notes.append(f"{target.origin}: skipped a row below the data ({_quoted(row)}).")
+        notes.append(Routine(f"{target.origin}: skipped a row below the data ({_quoted(row)})."))
     if notes:
         [(left,)] = target.rows(f"SELECT count(*) FROM {cells}")
         target.recipe.narrow(cells, f"LIMIT {left}")

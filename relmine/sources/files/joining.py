@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from relmine.notes import Routine
 from relmine.sources.duckdb_file import quoted
 from relmine.sources.files.overlaps import PART, recounted_order
 from relmine.sources.files.table import Cells, Habits, literals
@@ -26,7 +27,9 @@ def joined(name: str, parts: Sequence[Cells]) -> Cells:
     header = {keys[folded]: spelled for folded, spelled in spellings.items()}
     rows = " UNION ALL ".join(_aligned(part, keys, number) for number, part in enumerate(parts))
     notes = [note for part in parts for note in part.notes]
-    notes.append(f"Read {listed((part.target.origin for part in parts), most=4)} as one table, {name}.")
+    notes.append(
+        Routine(f"Read {listed((part.target.origin for part in parts), most=4)} as one table, {name}.")
+    )
     selected = list(header)
     if order := recounted_order(parts, rows, header):
         labels = literals(f"file {number}: " for number in range(1, len(parts) + 1))
