@@ -144,9 +144,16 @@ def _common_share(lines: Lines, item: Field) -> tuple[float, int]:
     rows = lines.step("level_lines", basket=lines.model.basket, item=item)
     counts = sa.select(fn.count_distinct(rows.c.basket)).where(rows.c.item.is_not(None)).group_by(rows.c.item)
     with database.observer.aside():
-        [(total,)] = database.rows(sa.select(fn.count_distinct(rows.c.basket)), "Count the baskets")
+        total = _basket_count(lines)
         held = [count for (count,) in database.rows(counts, f"Count the baskets of each {item.name}")]
     return float(sum(count for count in held if count * count >= 4 * total) / max(sum(held), 1)), len(held)
+
+
+@remembered
+def _basket_count(lines: Lines) -> int:
+    rows = lines.step("counted_lines", basket=lines.model.basket)
+    [(total,)] = lines.database.rows(sa.select(fn.count_distinct(rows.c.basket)), "Count the baskets")
+    return int(total)
 
 
 def _groups_items(lines: Lines, item: Field, level: Field) -> bool:

@@ -4,6 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 
 class KernelCache(FunctionCache):  # type: ignore[misc]
@@ -11,7 +12,9 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
-            return super().load_overload(sig, target_context)
+            # Numba would first import all that it needs to compile, which takes most of a second.
+            rtsys.initialize(target_context)
+            return self._load_overload(sig, target_context)
         except Exception:
             # Unpickling a damaged file can raise anything. An empty index lets the kernel be saved anew.
             with suppress(OSError):

@@ -248,5 +248,5 @@ def _judge(baskets: Baskets) -> Judge:
 
 def p_values(z: Floats) -> Floats:
     """Return the chance of a standard normal value above each z, or 1 where z is NaN."""
-    tails = (math.erfc(value / math.sqrt(2)) / 2 for value in z.tolist())
-    return np.nan_to_num(np.fromiter(tails, float, len(z)), nan=1)
+    tails = np.fromiter(map(math.erfc, (z / math.sqrt(2)).tolist()), float, len(z)) / 2
+    return np.nan_to_num(tails, nan=1)

@@ -149,6 +149,8 @@ epoch_day = _function(
 in_utc = _function(
     sa.DateTime,
     "timezone('UTC', {0})",
+    # Its time zone library is many times slower than this.
+    duckdb="make_timestamp(epoch_us({0}))",
     sqlite="{0}",
     mysql="(TIMESTAMP'1970-01-01 00:00:00' + INTERVAL nullif(UNIX_TIMESTAMP({0}), 0) SECOND)",
     spark="timestampadd(MICROSECOND, unix_micros({0}), CAST('1970-01-01' AS TIMESTAMP))",
@@ -191,7 +193,12 @@ hour = _part("HOUR", "H")
 minute = _part("MINUTE", "M")
 
 quotient = _function(
-    sa.BigInteger, "({0} / {1})", duckdb="({0} // {1})", spark="({0} // {1})", mysql="({0} DIV {1})"
+    sa.BigInteger,
+    "({0} / {1})",
+    duckdb="({0} // {1})",
+    spark="({0} // {1})",
+    portable="({0} // {1})",
+    mysql="({0} DIV {1})",
 )
 bit = _function(sa.BigInteger, "(CAST(1 AS BIGINT) << {0})", mysql="(1 << {0})")
 all_bits = _function(sa.BigInteger, "bit_or({0})", sqlite="sum({0})")

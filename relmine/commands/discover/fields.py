@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from relmine.arrays import lists_to_arrow, table_of, text_to_arrow
+from relmine.arrays import lists_to_arrow, table_of, text_to_arrow, to_arrow
 from relmine.commands.discover.sections import SAME_CUSTOMERS, SECTIONS, Line
 from relmine.mining.lattice import PAD
 from relmine.significance import describing, sentences
@@ -38,7 +38,7 @@ def table_of_lines(judge: Judge, findings: Verdicts, lines: list[Line]) -> pa.Ta
         "section": [line.section for line in lines],
         "family": lists_to_arrow([list(map(conditions.label, line.family)) for line in lines]),
         "likewise": lists_to_arrow([conditions.labels(line.likewise) for line in lines]),
-        "family_count": pa.array([count or None for count in holders.tolist()], pa.int64()),
+        "family_count": to_arrow(holders, holders > 0),
     }
     table = table_of(columns)
     table = table.append_column("sentence", text_to_arrow(list(map(_sentence, table.to_pylist()))))

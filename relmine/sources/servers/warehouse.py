@@ -24,6 +24,12 @@ _SYSTEM_SCHEMAS = frozenset({"information_schema", "sys", "system"})
 _WRONG_SQL = re.compile(r"SYNTAX_ERROR|UNKNOWN_(FUNCTION|IDENTIFIER|TABLE)|.*(ARGUMENT|TYPE|CANNOT_PARSE).*")
 
 
+class _Portable(DuckDBDialect):
+    """This is DuckDB's SQL without the spellings that only DuckDB has a reason for."""
+
+    name = "portable"
+
+
 class Warehouse(ServerDatabase):
     """It never counts. The SQL that results show for it is DuckDB's, translated."""
 
@@ -40,7 +46,7 @@ class Warehouse(ServerDatabase):
         self._running: Any = None
 
     def compile(self, query: Query | Expression) -> str:
-        sql = query.compile(dialect=DuckDBDialect(paramstyle="named"), compile_kwargs={"literal_binds": True})
+        sql = query.compile(dialect=_Portable(paramstyle="named"), compile_kwargs={"literal_binds": True})
         return self._translator.translated(str(sql))
 
     def verbatim(self, sql: str) -> str:
