@@ -12,6 +12,7 @@ from relmine.options.types import Text
 
 if TYPE_CHECKING:
     from relmine.commands.run import Run
+    from relmine.features.built import Wanted
     from relmine.features.features import FeatureTable
     from relmine.output.result import Info
     from relmine.snapshot import Snapshot
@@ -33,14 +34,14 @@ class FeatureOptions(CommandOptions, PlotOptions):
 
 
 def feature_table(
-    snapshot: "Snapshot", options: FeatureOptions, also: Sequence[str] = (), target_item: str | None = None
+    snapshot: "Snapshot", options: FeatureOptions, also: Sequence[str] = (), wanted: "Wanted | None" = None
 ) -> "FeatureTable":
     """Return the rows that the options ask for. The columns in `also` are wanted whichever others are."""
     if not options.per:
         return snapshot.records.features(options.columns, also)
     snapshot.database.observer.say(snapshot.model.summary())
     columns = [*options.columns, *also] if options.columns else []
-    return built.built_features(snapshot.lines, options.per, columns, target_item)
+    return built.built_features(snapshot.lines, options.per, columns, wanted or built.Wanted())
 
 
 def feature_info(run: "Run", features: "FeatureTable", options: FeatureOptions, **own: Any) -> "Info":

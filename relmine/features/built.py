@@ -1,70 +1,60 @@
 """The features of each customer or basket are built in SQL from the lines."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import pyarrow as pa
 import sqlalchemy as sa
 
-from relmine.baskets.choices import coarser_levels, with_usable_attributes
+from relmine.baskets.choices import level_with, with_usable_attributes
 from relmine.baskets.customers import attribute_guest_notes, customer_of, guest_notes
-from relmine.baskets.lines import Aggregate, Lines
-from relmine.baskets.reading import Selection, select_items, standalone
+from relmine.baskets.lines import Lines
+from relmine.baskets.reading import Selection, select_items, standalone, with_item
 from relmine.baskets.segments import Segments
 from relmine.caller import settings
 from relmine.errors import InputError
+from relmine.features.bought import PREFIX, Bought
+from relmine.features.catalogue import baskets_with_each, catalogue_of
 from relmine.features.features import Feature, FeatureTable, feature_of
-from relmine.infer.fields import Field, as_text
+from relmine.features.plan import BUYS, Plan, departments_of, plan_of
 from relmine.sources import functions as fn
-from relmine.sources.functions import Expression
 from relmine.wording import counted, listed
 
-BUYS = "buys"
-_MOST_DEPARTMENTS = 12
-_LEAST_SHARE = 0.01
 # An attribute describes customers if it never changes for this share of them.
 _STEADY = 0.9
 
 
-class _Departments(NamedTuple):
-    """The departments are the commonest values of the coarsest level of items."""
+class Wanted(NamedTuple):
+    """This says what a table needs beyond the usual features."""
 
-    field: Field | None
-    names: list[str]
-
-
-class _Plan(NamedTuple):
-    """Grouping `source` by `key` gives the features in `columns`. `traits` are the attributes of single baskets."""
-
-    source: sa.FromClause
-    key: Expression
-    columns: dict[str, Expression]
-    traits: list[Expression]
-    size: Expression
+    target_item: str | None = None
+    """This item's own lines feed no feature but `buys`."""
+    products: bool = False
+    """The table is to know what each row bought."""
+    level: str | None = None
+    """The products are the values of this column. By default it is the finest whose values are common."""
+    is_scored: bool = False
+    """The rows are only to be scored, so every one is kept and the target item need not have been sold."""
 
 
-def built_features(
-    lines: Lines, per: str, columns: Sequence[str] = (), target_item: str | None = None
-) -> FeatureTable:
-    """Build a row for each customer or basket. A target item's own lines feed no feature but `buys`."""
+def built_features(lines: Lines, per: str, columns: Sequence[str], wanted: Wanted) -> FeatureTable:
+    """Build a row for each customer or basket, with the named columns or else all the usual ones."""
     if per == "customer" and customer_of(lines) is None:
         refusal = (
             f"a row for each customer needs to know who buys. Name that with {settings(customer='COLUMN')}."
         )
         raise InputError("\n".join([refusal, *guest_notes(lines)]))
     are_given = bool(lines.model.asked.attributes)
+    lines, target = _with_target(lines, wanted)
     lines = with_usable_attributes(lines)
     model = lines.model
     notes = [*model.notes, *lines.account().notes]
     notes += guest_notes(lines) if per == "customer" else attribute_guest_notes(lines)
-    target = select_items(lines, [target_item], "target_item") if target_item else None
-    if target and target.notes:
-        raise InputError(target.notes[0])
-    departments = _departments(lines)
+    departments = departments_of(lines)
     segments = Segments.of(lines, model.attributes).settled() if model.attributes else None
-    plan = _plan(lines, per, target, departments, segments)
-    found = _usable_rows(_fetch(lines, plan), per, target_item, notes)
+    plan = plan_of(lines, per, target, departments, segments, {})
+    found = _usable_rows(_fetch(lines, plan), per, None if wanted.is_scored else wanted.target_item, notes)
     features = _features(found, list(plan.columns), segments)
     changing = [
         feature
@@ -78,116 +68,56 @@ def built_features(
 
     key_name = (model.customer if per == "customer" and model.customer else model.basket).name
     offline = standalone(lines)
-    shown = _plan(offline, per, target, departments, segments and Segments.of(offline, segments.attributes))
-    query = sa.select(
-        shown.key.label(key_name), *(value.label(name) for name, value in shown.columns.items())
-    )
+    shown_segments = segments and Segments.of(offline, segments.attributes)
+
+    def sql(products: Mapping[str, Selection]) -> str:
+        shown = plan_of(offline, per, target, departments, shown_segments, products)
+        values = (value.label(name) for name, value in shown.columns.items())
+        query = sa.select(shown.key.label(key_name), *values).select_from(shown.source)
+        return offline.database.standalone(query.group_by(shown.key))
+
     table = FeatureTable(
         pa.table({key_name: found["key"]}),
         [feature for feature in features if feature not in changing],
         per,
         notes,
-        offline.database.standalone(query.select_from(shown.source).group_by(shown.key)),
+        sql({}),
         replace(model.options(), bins=model.asked.bins),
+        spend=next((each for each in features if (each.name, each.shape) == ("spend", "count")), None),
     )
+    if wanted.products or any(name.startswith(PREFIX) for name in columns):
+        catalogue = catalogue_of(lines, wanted.level, target)
+        owner = (customer_of(lines) if per == "customer" else None) or model.basket
+        counts = baskets_with_each(lines, catalogue, owner, found["key_text"])
+        bought = Bought(
+            counts, catalogue.names, catalogue.item.text, lambda names: sql(catalogue.selections(names))
+        )
+        named = catalogue.selections(columns)
+        table = replace(table, bought=bought, sql=sql(named))
+        table = table.with_products(columns if wanted.is_scored else list(named))
     if not columns:
         return table
-    wanted = dict.fromkeys([*columns, BUYS] if target else columns)
-    return replace(table, features=[table.take(name, "columns")[0] for name in wanted])
+    names = dict.fromkeys([*columns, BUYS] if target else columns)
+    return replace(table, features=[table.take(name, "columns")[0] for name in names])
 
 
-def _departments(lines: Lines) -> _Departments:
-    model = lines.model
-    levels = coarser_levels(lines, model.item)
-    if not levels and model.asked.item and model.extras.product:
-        # A category can span departments, which a single product does not.
-        levels = coarser_levels(lines, model.extras.product[0])
-    if not levels:
-        return _Departments(None, [])
-    department = lines.step("department_lines", department=as_text(lines.value(levels[-1]))).c.department
-    query = sa.select(department, sa.func.count()).where(department.is_not(None)).group_by(department)
-    found = sorted(lines.database.rows(query, "Find the departments"), key=lambda row: (-row[1], row[0]))
-    least = _LEAST_SHARE * lines.account().lines
-    return _Departments(levels[-1], [name for name, count in found[:_MOST_DEPARTMENTS] if count >= least])
+def _with_target(lines: Lines, wanted: Wanted) -> tuple[Lines, Selection | None]:
+    """Find the target item, and return it with the lines of the level that has it, such as a category."""
+    if not wanted.target_item:
+        return lines, None
+    target = select_items(lines, [wanted.target_item], "target_item")
+    if target.notes and (level := level_with(lines, wanted.target_item)):
+        lines = with_item(lines, level)
+        target = select_items(lines, [wanted.target_item], "target_item")
+    if target.notes and not wanted.is_scored:
+        raise InputError(target.notes[0])
+    return lines, None if target.notes else target
 
 
-def _plan(
-    lines: Lines, per: str, target: Selection | None, departments: _Departments, segments: Segments | None
-) -> _Plan:
-    baskets = _per_basket(lines, per, target and target.marks(lines), departments)
-    source: sa.FromClause = baskets
-    traits: list[Expression] = []
-    columns: dict[str, Expression] = {}
-    if segments:
-        described = segments.table(raw_numbers=True)
-        source = baskets.join(described, described.c.basket == baskets.c.basket)
-        traits = list(described.c[1:])
-        columns = {each.name: _steady(value) for each, value in zip(segments.attributes, traits, strict=True)}
-    columns |= _behaviours(baskets, per, departments.names)
-    if target:
-        columns[BUYS] = sa.case((sa.func.max(baskets.c.buys) == 1, "yes"), else_="no")
-    return _Plan(source, baskets.c[per], columns, traits, baskets.c.size)
-
-
-def _per_basket(lines: Lines, per: str, is_target: Field | None, departments: _Departments) -> sa.CTE:
-    model = lines.model
-
-    def counting(field: Field) -> Field:
-        if is_target is None:
-            return field
-        return lines.computed(
-            lambda value, marked: sa.case((marked == 0, value)), field.kind, field, is_target
-        )
-
-    def lines_in(name: str) -> Aggregate:
-        return lambda department: fn.count_if(department == name)
-
-    item = counting(model.item)
-    figures: dict[str, tuple[Aggregate, Field]] = {
-        "size": (fn.count_distinct, item),
-        "lines": (sa.func.count, item),
-    }
-    if departments.field:
-        department = counting(as_text(lines.value(departments.field)))
-        figures |= {
-            f"department_{n}": (lines_in(name), department) for n, name in enumerate(departments.names)
-        }
-    if model.amount:
-        figures["spend"] = sa.func.sum, counting(model.amount)
-    if per == "customer" and model.time:
-        figures["time"] = sa.func.min, counting(model.time)
-    if per == "customer" and (customer := customer_of(lines)):
-        figures["customer"] = sa.func.max, customer
-    if is_target:
-        figures["buys"] = sa.func.max, is_target
-    return lines.database.step(lines.per_basket("feature_lines", **figures), "basket_figures")
-
-
-def _behaviours(baskets: sa.CTE, per: str, departments: list[str]) -> dict[str, Expression]:
-    """Return each behaviour as an aggregate over a row's baskets."""
-    visits = fn.count_if(baskets.c.size > 0)
-    figures: dict[str, Expression] = {}
-    if "time" in baskets.c:
-        last = sa.func.max(fn.epoch_day(baskets.c.time))
-        figures["recency"] = sa.func.max(last).over() - last
-    if per == "customer":
-        figures["frequency"] = visits
-    if "spend" in baskets.c:
-        figures["spend"] = sa.func.sum(baskets.c.spend)
-    figures["basket_size"] = fn.as_float(sa.func.sum(baskets.c.size)) / sa.func.nullif(visits, 0)
-    every_line = sa.func.nullif(sa.func.sum(baskets.c.lines), 0)
-    for n, name in enumerate(departments):
-        figures[f"share_{name}"] = fn.as_float(sa.func.sum(baskets.c[f"department_{n}"])) / every_line
-    return {name: fn.as_float(value) for name, value in figures.items()}
-
-
-def _steady(value: Expression) -> Expression:
-    return sa.case((sa.func.min(value) == sa.func.max(value), sa.func.min(value)))
-
-
-def _fetch(lines: Lines, plan: _Plan) -> pa.Table:
+def _fetch(lines: Lines, plan: Plan) -> pa.Table:
     query = sa.select(
         plan.key.label("key"),
+        fn.as_text(plan.key).label("key_text"),
         fn.as_integer(sa.func.sum(plan.size)).label("size"),
         sa.func.count().label("baskets"),
         *(value.label(f"feature_{n}") for n, value in enumerate(plan.columns.values())),

@@ -12,6 +12,7 @@ from relmine.arrays import Floats, Ints, to_arrow, to_numpy
 from relmine.caller import setting, settings
 from relmine.deferred import deferred
 from relmine.errors import InputError
+from relmine.features.bought import PREFIX, Bought
 from relmine.options.source import ModelOptions
 from relmine.sources.catalog import Kind
 from relmine.wording import counted, listed, suggestion
@@ -83,6 +84,10 @@ class FeatureTable:
     sql: str | None = None
     """If the features were built from baskets, this is the query that built them."""
     model: ModelOptions | None = None
+    bought: Bought | None = None
+    """If it was asked for, this is what each row bought."""
+    spend: Feature | None = None
+    """This is each row's revenue, whether or not it is among the features."""
 
     def __len__(self) -> int:
         return int(self.keys.num_rows)
@@ -100,6 +105,29 @@ class FeatureTable:
         known = [feature.name for feature in self.features]
         hint = suggestion(name, known) or f" There are {listed(known, most=30)}."
         raise InputError(f"there is no column {name!r}, which {needed_by} needs.{hint}")
+
+    def products(self, numbers: Sequence[int]) -> list[Feature]:
+        """Return a `bought_…` feature for each of these products."""
+        assert self.bought is not None
+        columns = self.bought.counts[:, list(numbers)].T.toarray()
+        return [
+            Feature(PREFIX + self.bought.names[n], pa.chunked_array([to_arrow(column)]), "count")
+            for n, column in zip(numbers, columns, strict=True)
+        ]
+
+    def with_products(self, names: Sequence[str]) -> "FeatureTable":
+        """Add the `bought_…` features among these names. A product that the data lacks was bought by nobody."""
+        if self.bought is None:
+            return self
+        number = {PREFIX + name: n for n, name in enumerate(self.bought.names)}
+        present = {feature.name for feature in self.features}
+        wanted = [name for name in names if name.startswith(PREFIX) and name not in present]
+        unsold = [name for name in wanted if name not in number]
+        zeros = pa.chunked_array([to_arrow(np.zeros(len(self)))])
+        added = self.products([number[name] for name in wanted if name in number])
+        added += [Feature(name, zeros, "count") for name in unsold]
+        notes = [f"No such product is in this data, so these are 0: {listed(unsold)}."] if unsold else []
+        return replace(self, features=self.features + added, notes=self.notes + notes)
 
     def take(self, name: str, option: str) -> tuple[Feature, "FeatureTable"]:
         """Return the feature that an option such as "target" names, and the table without it."""

@@ -27,7 +27,7 @@ class ClusterOptions(FeatureOptions):
         "kmeans", "METHOD", "kmeans, single, complete, average, ward or divisive."
     )
     k: Annotated[int, Interval(ge=1, le=1000)] | None = option(
-        None, "N", "How many clusters. [default: by silhouette]", short="-k"
+        None, "N", "How many clusters. [default: by stability or silhouette]", short="-k"
     )
     height: NotNegative | None = option(None, "H", "Cut a hierarchy at this height.")
     no_scale: bool = option(False, "", "Use the features as they are, not standardized.")

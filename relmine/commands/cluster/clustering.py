@@ -38,7 +38,7 @@ class Clustering:
 
 
 def cluster(points: Floats, options: ClusterOptions, memory: int, observer: Observer) -> Clustering:
-    rows = _sample(len(points), options.sample or len(points), options.seed)
+    rows = sampled(len(points), options.sample or len(points), options.seed)
     sample = points if len(rows) == len(points) else points[rows]
     if len(sample) < max(options.k or 2, 2):
         raise InputError(f"{counted(len(sample), 'row')} cannot form {options.k or 2} clusters.")
@@ -62,18 +62,22 @@ def kmeans_starts(rows: int) -> int:
     return 10 if rows <= 100_000 else 3
 
 
+def fitted_kmeans(points: Floats, k: int, seed: int, starts: int) -> Any:
+    model = sklearn_cluster.KMeans(k, n_init=starts, random_state=seed % 2**32)
+    with warnings.catch_warnings():
+        # Fewer distinct rows than clusters give fewer clusters, which the result shows.
+        warnings.simplefilter("ignore", sklearn_exceptions.ConvergenceWarning)
+        return model.fit(points)
+
+
 def _kmeans(points: Floats, sample: Floats, options: ClusterOptions) -> Clustering:
     def fitted(own: Floats, k: int) -> Any:
-        model = sklearn_cluster.KMeans(k, n_init=kmeans_starts(len(own)), random_state=options.seed % 2**32)
-        with warnings.catch_warnings():
-            # Fewer distinct rows than clusters give fewer clusters, which the result shows.
-            warnings.simplefilter("ignore", sklearn_exceptions.ConvergenceWarning)
-            return model.fit(own)
+        return fitted_kmeans(own, k, options.seed, kmeans_starts(len(own)))
 
     k = options.k
     info: dict[str, Any] = {}
     if k is None:
-        trial = sample[_sample(len(sample), _TRIAL_ROWS, options.seed)]
+        trial = sample[sampled(len(sample), _TRIAL_ROWS, options.seed)]
         k, info = _best_k(trial, lambda k: fitted(trial, k).labels_, options.seed)
     model = fitted(sample, k)
     labels = model.labels_ if sample is points else model.predict(points)
@@ -118,7 +122,7 @@ def _hierarchy(points: Floats, options: ClusterOptions, memory: int) -> Clusteri
 
 
 def _best_k(points: Floats, labels_of: Callable[[int], Ints], seed: int) -> tuple[int, dict[str, Any]]:
-    rows = _sample(len(points), _SILHOUETTE_ROWS, seed)
+    rows = sampled(len(points), _SILHOUETTE_ROWS, seed)
     distances = metrics.pairwise_distances(points[rows])
     scores = {}
     for k in (k for k in _TRIED if k < len(rows)):
@@ -128,7 +132,7 @@ def _best_k(points: Floats, labels_of: Callable[[int], Ints], seed: int) -> tupl
     return max(scores, key=scores.__getitem__, default=2), {"silhouettes": scores}
 
 
-def _sample(count: int, most: int, seed: int) -> Ints:
+def sampled(count: int, most: int, seed: int) -> Ints:
     if count <= most:
         return np.arange(count)
     return np.sort(np.random.default_rng(seed).choice(count, most, replace=False))

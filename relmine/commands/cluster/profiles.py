@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from relmine.arrays import Floats, Ints
+from relmine.commands.cluster.favourites import FEWEST_PEOPLE, LEAST_SHARE, favourites
 from relmine.features.features import Feature, FeatureTable
 from relmine.wording import counted, figure, listed, percent
 
@@ -19,25 +20,56 @@ def profiles(table: FeatureTable, labels: Ints) -> list[dict[str, Any]]:
     traits: dict[int, list[tuple[float, str]]] = {cluster: [] for cluster in range(1, len(sizes))}
     means: dict[int, dict[str, float]] = {cluster: {} for cluster in traits}
     for feature in table.features:
+        # Products say more than their departments do.
+        is_told = not (table.bought and feature.shape == "share")
         traits_of = _of_number if feature.is_number else _of_category
         for cluster, distance, text, mean in traits_of(feature, labels):
-            if distance >= _NOTABLE:
+            if is_told and distance >= _NOTABLE:
                 traits[cluster].append((distance, text))
             if mean is not None:
                 means[cluster][feature.name] = mean
+    revenues = _revenue_shares(table, labels)
     found = []
     for cluster, own in traits.items():
+        entry: dict[str, Any] = {"cluster": cluster, "size": int(sizes[cluster])}
+        entry["share"] = entry["size"] / len(labels)
+        if revenues is not None:
+            entry["revenue_share"] = float(revenues[cluster])
+        if table.bought:
+            entry["buys_more"] = favourites(table.bought, np.flatnonzero(labels == cluster))
+            entry["name"] = listed(each["item"] for each in entry["buys_more"]) or "No favourites"
         texts = [text for _, text in sorted(own, reverse=True)[:_MOST_TRAITS]]
-        size = f"{counted(int(sizes[cluster]), table.noun)} ({percent(sizes[cluster] / len(labels))})"
-        text = f"{size} with {listed(texts)}." if texts else f"{size}, close to the average in everything."
-        found.append(
-            {"cluster": cluster, "size": int(sizes[cluster]), "profile": text, "means": means[cluster]}
-        )
+        found.append(entry | {"profile": _sentence(entry, texts, table.noun), "means": means[cluster]})
     return found
+
+
+def _revenue_shares(table: FeatureTable, labels: Ints) -> Floats | None:
+    if table.spend is None:
+        return None
+    revenues = np.bincount(labels, np.nan_to_num(table.spend.numbers))
+    return revenues / revenues.sum() if revenues.sum() > 0 else None
+
+
+def _sentence(entry: dict[str, Any], traits: list[str], noun: str) -> str:
+    shares = percent(entry["share"])
+    if "revenue_share" in entry:
+        shares += f" of {noun}s, {percent(entry['revenue_share'])} of revenue"
+    size = f"{counted(entry['size'], noun)} ({shares})"
+    if products := [f"{each['item']} ({each['lift']:.1f}×)" for each in entry.get("buys_more", [])]:
+        return f"{size} who buy more {listed(products)}." + (
+            f" They have {listed(traits)}." if traits else ""
+        )
+    return f"{size} with {listed(traits)}." if traits else f"{size}, close to the average in everything."
+
+
+def _is_of_few(feature: Feature, people: int, size: int) -> bool:
+    """Tell whether too few of a cluster's members have an attribute for it to describe them."""
+    return feature.shape == "attribute" and people < max(FEWEST_PEOPLE, LEAST_SHARE * size)
 
 
 def _of_number(feature: Feature, labels: Ints) -> Iterator[tuple[int, float, str, float | None]]:
     numbers = feature.numbers
+    members = np.bincount(labels)
     missing = np.isnan(numbers)
     if missing.any():
         numbers = numbers[~missing]
@@ -55,7 +87,8 @@ def _of_number(feature: Feature, labels: Ints) -> Iterator[tuple[int, float, str
     for cluster in np.flatnonzero(sizes).tolist():
         name = _trait_name(feature, is_high=means[cluster] > overall)
         text = f"{name} ({spell(means[cluster])} against {spell(overall)})"
-        yield cluster, distances[cluster], text, float(means[cluster])
+        is_of_few = _is_of_few(feature, sizes[cluster], members[cluster])
+        yield cluster, 0.0 if is_of_few else distances[cluster], text, float(means[cluster])
 
 
 def _trait_name(feature: Feature, is_high: bool) -> str:
@@ -68,6 +101,7 @@ def _trait_name(feature: Feature, is_high: bool) -> str:
 
 def _of_category(feature: Feature, labels: Ints) -> Iterator[tuple[int, float, str, float | None]]:
     codes, values = feature.categories
+    members = np.bincount(labels)
     known = codes >= 0
     shape = (labels.max() + 1, len(values))
     cells = labels[known] * len(values) + codes[known]
@@ -80,7 +114,8 @@ def _of_category(feature: Feature, labels: Ints) -> Iterator[tuple[int, float, s
         distance = (shares[best] - overall[best]) / np.sqrt(overall[best] * (1 - overall[best]) or 1)
         text = f"{feature.name.replace('_', ' ')} “{values[best]}” ({percent(shares[best])} against {percent(overall[best])})"
         is_beyond_chance = distance * np.sqrt(total) > 3
-        yield cluster, distance if is_beyond_chance else 0.0, text, None
+        is_of_few = _is_of_few(feature, counts[cluster, best], members[cluster])
+        yield cluster, distance if is_beyond_chance and not is_of_few else 0.0, text, None
 
 
 def name_leaves(node: dict[str, Any] | None, table: FeatureTable) -> None:

@@ -3,22 +3,44 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from relmine.commands.cluster.stability import STABLE
 from relmine.output.layout import aligned
 from relmine.output.text import harmless, wrapped
 from relmine.wording import figure
 
 _DENDROGRAM_WIDTH = 44
+_SCORES = {
+    "silhouettes": "Silhouette by k (1 is best)",
+    "stabilities": "Stability by k (from 0.8 on, other customers would give the same clusters)",
+}
+
+
+def verdict(info: Mapping[str, Any]) -> str:
+    """Say whether clusters of taste are real, or nothing where that was not tested."""
+    if info.get("stabilities") == {} and info["k"] > 1:
+        return "These clusters are too small to test, so they may be chance."
+    if info.get("are_real") is None:
+        return ""
+    if info["are_real"]:
+        return "These are distinct kinds of customer."
+    if info["stabilities"].get(info["k"], 0) >= STABLE:
+        return "No real clusters were found: tastes shade into one another. The groups below are a steady way to divide them."
+    return "No real clusters were found: other customers would give other groups than those below, so do not rely on them."
 
 
 def cluster_lines(info: Mapping[str, Any], width: int | None) -> Iterator[str]:
+    if said := verdict(info):
+        yield from wrapped(said, width)
     for each in info["clusters"]:
         yield from wrapped(each["profile"], width, f"Cluster {each['cluster']}: ")
     yield from wrapped("Each figure is the cluster's average, against that of all rows.", width)
-    if scores := info.get("silhouettes"):
-        yield "\nSilhouette by k (1 is best)"
-        yield from aligned(
-            [map(str, scores), map("{:.2f}".format, scores.values())], ">" * len(scores), indent=4
-        )
+    if any(each.get("buys_more") for each in info["clusters"]):
+        yield from wrapped("2× means twice as large a share of their purchases as of all customers'.", width)
+    for entry, title in _SCORES.items():
+        if scores := info.get(entry):
+            yield f"\n{title}"
+            rows = [map(str, scores), map("{:.2f}".format, scores.values())]
+            yield from aligned(rows, ">" * len(scores), indent=4)
     if "dendrogram" in info:
         top = info["dendrogram"].get("height", 0)
         coefficient = "" if info["coefficient"] is None else f"; coefficient {info['coefficient']:.3f}"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relmine.arrays import Floats, Ints, offsets_of
+from relmine.arrays import Flags, Floats, Ints, offsets_of
 from relmine.commands.tree import TreeOptions, kernels
 from relmine.commands.tree.binning import Binned
 from relmine.commands.tree.nodes import Node
@@ -30,17 +30,24 @@ class Grower:
     rows, where a table is a set of examples rather than a sample.
     """
 
-    def __init__(self, binned: Binned, target: Target, options: TreeOptions) -> None:
+    def __init__(
+        self, binned: Binned, target: Target, options: TreeOptions, allowed: Flags, offered: int
+    ) -> None:
+        """Only the `allowed` features are split on. They were picked from as many as `offered`."""
+        self._allowed = allowed
+        self._offered = offered
         self._binned = binned
         self._target = target
         self._options = options
         rows = len(target.values)
         self._prunes = options.prune != "none"
-        leaf_price = 0.03 * math.sqrt(rows) if target.classes else 0.002 * rows
-        self._leaf_price = leaf_price if self._prunes else 0.0
+        self._leaf_price = target.leaf_price() if self._prunes else 0.0
         self._split_price = min(1.0, rows / 100) if self._prunes else 0.0
         self._least = 2 if self._prunes and (rows > 100 or not target.classes) else 1
         self._rare = max(1, min(30, rows // 100)) if self._prunes else 1
+        if target.ranks:
+            # A probability needs more rows than a prediction does.
+            self._least = max(self._least, self._rare)
         self._is_ratio = options.criterion == "gain_ratio" and bool(target.classes)
         self._is_number = np.array([feature.is_number for feature in binned.features])
         by_classes = kernels.GINI if options.criterion == "gini" else kernels.ENTROPY
@@ -66,6 +73,7 @@ class Grower:
         return {
             self._binned.features[n].name: max(float(gains[n]), 0.0)
             for n in np.argsort(-gains, kind="stable")
+            if self._allowed[n]
         }
 
     def _grow(self, rows: Ints, histogram: Floats, depth: int) -> Grown:
@@ -87,10 +95,10 @@ class Grower:
         for child, leading in zip(children, values, strict=True):
             child.node.values = leading
         thresholds = max(split[kernels.CHOICES], 1) if self._is_number[feature] else 1
-        ways = math.log(len(binned.features) * thresholds)
+        ways = math.log(self._offered * thresholds)
         price = self._split_price * (ways + (len(children) - 1) * (target.width - 1))
         length = price + sum(child.length for child in children)
-        children = self._merged(children)
+        children = children if target.ranks else self._merged(children)
         cost = sum(child.cost for child in children)
         if len(children) == 1 or (self._prunes and (cost >= leaf.cost or length >= leaf.length)):
             return leaf
@@ -133,7 +141,9 @@ class Grower:
     ) -> tuple[Node, Ints, list[list[str | None]]]:
         """Return the split node without its children, each bin's child, and the values that lead to each child."""
         source = self._binned.features[feature]
-        node = Node(leaf.prediction, leaf.count, leaf.confidence, feature=source.name)
+        node = Node(
+            leaf.prediction, leaf.count, leaf.confidence, probability=leaf.probability, feature=source.name
+        )
         if not source.is_number:
             names = [*source.categories[1], None]
             stands = sizes >= min(self._rare, sizes.max())
@@ -203,4 +213,5 @@ class Grower:
             self._x_log_x,
             out,
         )
+        out[~self._allowed] = 0
         return out

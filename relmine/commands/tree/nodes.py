@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -10,18 +10,22 @@ from typing import Any
 import numpy as np
 
 from relmine.arrays import Flags, Ints
+from relmine.caller import setting, settings
+from relmine.commands.featured import FeatureOptions, feature_table
 from relmine.errors import InputError
+from relmine.features.bought import PREFIX
+from relmine.features.built import Wanted
 from relmine.features.features import Feature, FeatureTable, feature_of
-from relmine.features.plain import Records
 from relmine.infer.bins import spelled
 from relmine.infer.spelling import fold
 from relmine.observer import Observer
-from relmine.options.source import ModelOptions
+from relmine.options.source import ConnectOptions
+from relmine.snapshot import Snapshot
 from relmine.sources.catalog import Kind
 from relmine.sources.locate import locate
 from relmine.wording import listed
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass
@@ -38,9 +42,19 @@ class Node:
     fallback: int = 0
     """A missing number goes to this child, as does a category that no child lists."""
     children: list["Node"] = field(default_factory=list)
+    probability: float | None = None
+    """This share of its training rows have the tree's `event`."""
 
-    def condition(self, child: int) -> str:
-        """Return in words the condition that leads to a child."""
+    def condition(self, child: int, of_shop: bool) -> str:
+        """Return in words the condition that leads to a child. In a shop's rows, `bought_…` counts purchases."""
+        if self.threshold is not None and of_shop and str(self.feature).startswith(PREFIX):
+            product = str(self.feature).removeprefix(PREFIX)
+            if self.threshold < 1:
+                return f"{'bought' if child else 'did not buy'} {product}"
+            times = int(self.threshold) + 1
+            return (
+                f"bought {product} {f'{times:,} times or more' if child else f'fewer than {times:,} times'}"
+            )
         if self.threshold is not None:
             missing = " or missing" if None in self.children[child].values else ""
             return f"{self.feature} {'>' if child else '≤'} {spelled(self.threshold)}{missing}"
@@ -66,6 +80,14 @@ class Tree:
 
     target: str
     root: Node
+    event: str | None = None
+    """A tree of two classes gives the probability of this one."""
+    item: str | None = None
+    """The tree predicts who buys this item, whose lines must feed no feature of the rows that it scores."""
+    level: str | None = None
+    """The products of its `bought_…` features are values of this column."""
+    per: str | None = None
+    """A tree that was grown on customers or baskets says which."""
 
     def __repr__(self) -> str:
         return f"<relmine tree for {self.target} with {sum(1 for _ in self.root.leaves())} leaves>"
@@ -76,17 +98,40 @@ class Tree:
             dict.fromkeys(str(parent.feature) for _, path in self.root.leaves() for parent, _ in path)
         )
 
-    def predict(self, source: Any, **options: Any) -> list[str | float]:
-        """Return a prediction for each row of a table or file. The options are those of `connect`, such as `table`."""
-        reading = ModelOptions.of(options)
-        with locate(source).opened(reading, Observer()) as database:
-            return list(self.apply(Records(database, reading).features(self.features)).tolist())
+    def predict(
+        self, source: Any, *, probability: bool = False, per: str | None = None, **options: Any
+    ) -> list[str | float]:
+        """Return a prediction for each row of a table or file, or with `probability` the chance of `event`.
 
-    def apply(self, table: FeatureTable, rows: Ints | None = None) -> Ints:
-        """Return the predictions for these rows, or for all."""
+        With `per`, the source is a shop, and the rows are its customers or baskets in the order of their keys. The
+        other options are those of `connect`, such as `table`.
+        """
+        if probability and self.event is None:
+            raise InputError(
+                "only a tree of two classes has probabilities, and none that relmine 0.1.0 saved."
+            )
+        with Snapshot.opened(locate(source), ConnectOptions.of(options), Observer()) as snapshot:
+            table = self.rows_of(snapshot, FeatureOptions.of({"per": per}))
+            return list(self.apply(table, probability=probability).tolist())
+
+    def rows_of(self, snapshot: Snapshot, options: FeatureOptions, item: str | None = None) -> FeatureTable:
+        """Return the rows to score, with their features made as those of the training rows were."""
+        if self.per and options.per and options.per != self.per:
+            raise InputError(f"the tree was grown on {self.per}s, so it needs {settings(per=self.per)}.")
+        wanted = Wanted(item or self.item, level=self.level, is_scored=not item)
+        table = feature_table(snapshot, replace(options, columns=self.features), (), wanted)
+        if table.bought and self.level and not table.bought.has_any(self.features):
+            raise InputError(
+                f"this data has none of the tree's products. They are values of {self.level}, which {setting('item')} can name."
+            )
+        return table
+
+    def apply(self, table: FeatureTable, rows: Ints | None = None, probability: bool = False) -> Ints:
+        """Return the predictions or the probabilities for these rows, or for all."""
         features = {name: table.find(name, "the tree") for name in self.features}
         rows = np.arange(len(table)) if rows is None else rows
-        predictions = np.empty(len(table), object if isinstance(self.root.prediction, str) else float)
+        is_text = isinstance(self.root.prediction, str) and not probability
+        predictions = np.empty(len(table), object if is_text else float)
         stack = [(self.root, rows)]
         while stack:
             node, own = stack.pop()
@@ -94,11 +139,11 @@ class Tree:
                 branch = _branches(node, features[str(node.feature)], own)
                 stack += [(child, own[branch == n]) for n, child in enumerate(node.children)]
             else:
-                predictions[own] = node.prediction
+                predictions[own] = node.probability if probability else node.prediction
         return predictions[rows]
 
     def to_dict(self) -> dict[str, Any]:
-        return {"format": FORMAT, "target": self.target, "root": asdict(self.root)}
+        return {"format": FORMAT, **asdict(self)}
 
     @classmethod
     def of(cls, saved: Mapping[str, Any]) -> "Tree":
@@ -113,7 +158,7 @@ class Tree:
                 raise ValueError
             return made
 
-        return cls(saved["target"], node(saved["root"]))
+        return cls(saved["target"], node(saved["root"]), *map(saved.get, ("event", "item", "level", "per")))
 
 
 def load_tree(path: str | PathLike[str]) -> Tree:

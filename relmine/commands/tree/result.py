@@ -27,15 +27,18 @@ class FittedTree(Prose):
     @property
     def outline(self) -> dict[str, Any]:
         """These are the nodes as nested dicts, each with the condition that leads to it in words."""
+        tree = self.tree
 
         def described(node: Node, condition: str) -> dict[str, Any]:
-            children = [described(child, node.condition(n)) for n, child in enumerate(node.children)]
-            return vars(node) | {"condition": condition, "children": children}
+            children = [
+                described(child, node.condition(n, bool(tree.per))) for n, child in enumerate(node.children)
+            ]
+            return vars(node) | {"condition": condition, "children": children, "ranks": bool(tree.item)}
 
-        return described(self.tree.root, "")
+        return described(tree.root, "")
 
     def predict(self, source: Any, **options: Any) -> list[str | float]:
-        """Return a prediction for each row of a table or file. The options are those of `connect`."""
+        """Return a prediction for each row of a table or file. The options are those of `Tree.predict`."""
         return self.tree.predict(source, **options)
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -55,6 +58,8 @@ class FittedTree(Prose):
             if "classes" in self.info
             else "the mean of its rows"
         )
+        if self.tree.item:
+            meaning = "the share of its rows that buy"
         return Titled(
             charts.tree(self.outline),
             f"What predicts {self.info.target}",

@@ -11,22 +11,22 @@ from relmine.sources.functions import Expression
 Path = list[tuple[Node, int]]
 
 
-def conditions(path: Path) -> list[str]:
-    return [parent.condition(child) for parent, child in _tightest(path)]
+def conditions(path: Path, of_shop: bool) -> list[str]:
+    return [parent.condition(child, of_shop) for parent, child in _tightest(path)]
 
 
-def case(tree: Tree, columns: Mapping[str, Expression], database: Database) -> str:
+def case(tree: Tree, columns: Mapping[str, Expression], database: Database, probability: bool = False) -> str:
     """Return a CASE expression with a line for each leaf. It is flat, since some databases limit nesting."""
 
-    def spelled(prediction: str | float) -> str:
-        return database.compile(sa.literal(prediction))
+    def spelled(leaf: Node) -> str:
+        return database.compile(sa.literal(leaf.probability if probability else leaf.prediction))
 
     *leaves, (last, _) = tree.root.leaves()
     whens = ""
     for leaf, path in leaves:
         tests = (_test(parent, child, columns[str(parent.feature)]) for parent, child in path)
-        whens += f"  WHEN {database.compile(sa.and_(*tests))} THEN {spelled(leaf.prediction)}\n"
-    return f"CASE\n{whens}  ELSE {spelled(last.prediction)}\nEND" if whens else spelled(last.prediction)
+        whens += f"  WHEN {database.compile(sa.and_(*tests))} THEN {spelled(leaf)}\n"
+    return f"CASE\n{whens}  ELSE {spelled(last)}\nEND" if whens else spelled(last)
 
 
 def _tightest(path: Path) -> Path:

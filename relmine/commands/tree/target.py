@@ -24,10 +24,17 @@ class Target:
     """A class's weight is the cost of getting one of its rows wrong."""
     centre: float = 0.0
     scale: float = 1.0
+    event: str | None = None
+    """Of two classes, the leaves give the probability of this one."""
+    ranks: bool = False
+    """Such a target's tree is grown to tell the likelier rows from the rest, even where both get one prediction."""
 
     @classmethod
-    def of(cls, feature: Feature) -> "Target":
-        """Make a target of a feature. A number with only two values, such as 0 and 1, is treated as a class."""
+    def of(cls, feature: Feature, ranked_by: str | None = None) -> "Target":
+        """Make a target of a feature. A number with only two values, such as 0 and 1, is treated as a class.
+
+        `ranked_by` names a class whose probability matters more than the prediction.
+        """
         if feature.is_number:
             numbers = feature.numbers
             if ((numbers != numbers.min()) & (numbers != numbers.max())).any():
@@ -39,7 +46,16 @@ class Target:
             raise InputError(
                 f"{feature.name} has {len(classes):,} values; a tree predicts up to {_MOST_CLASSES} classes."
             )
-        return cls(feature.name, codes.astype(float), classes, np.ones(len(classes)))
+        rarer = classes[int(2 * codes.sum() <= len(codes))] if len(classes) == 2 else None
+        weights = np.ones(len(classes))
+        return cls(
+            feature.name,
+            codes.astype(float),
+            classes,
+            weights,
+            event=ranked_by or rarer,
+            ranks=bool(ranked_by),
+        )
 
     @property
     def width(self) -> int:
@@ -57,10 +73,21 @@ class Target:
         if not self.classes:
             return Node(float(f"{self.centre + self.scale * cell[1] / count:.12g}"), count, None)
         best = int((cell * self.weights).argmax())
-        return Node(self.classes[best], count, float(cell[best] / count))
+        shares = dict(zip(self.classes, (cell / count).tolist(), strict=True))
+        probability = None if self.event is None else shares.get(self.event, 0.0)
+        return Node(self.classes[best], count, shares[self.classes[best]], probability=probability)
+
+    def leaf_price(self) -> float:
+        """Return how much loss a leaf has to save."""
+        rows = len(self.values)
+        if self.ranks:
+            return 0.004 * self.description_length(np.bincount(self.values.astype(int)).astype(float))
+        return 0.03 * math.sqrt(rows) if self.classes else 0.002 * rows
 
     def loss(self, cell: Floats) -> float:
-        """Return a leaf's weighted number of errors or, for a numeric target, its squared error."""
+        """Return a leaf's weighted number of errors, its log loss if the tree ranks, or a number's squared error."""
+        if self.ranks:
+            return self.description_length(cell)
         if not self.classes:
             return max(float(cell[2] - cell[1] ** 2 / cell[0]), 0.0)
         weighted = (cell * self.weights).tolist()

@@ -31,16 +31,18 @@ def tree_lines(
     gains = [(name, f"{gain:,.3f}") for name, gain in info["gains"].items()]
     yield from aligned(gains[:_MOST_GAINS], "<>")
     yield "\nRules"
-    for rule in rules:
+    for rule in sorted(rules, key=lambda rule: -rule["probability"]) if outline["ranks"] else rules:
         condition = f"If {' and '.join(rule['conditions'])}" if rule["conditions"] else "Always"
-        yield from wrapped(f"{condition}: {leaf_text(rule)}", width, "- ")
+        yield from wrapped(f"{condition}: {leaf_text({**rule, 'ranks': outline['ranks']})}", width, "- ")
     yield ""
     yield from _scores(info, width)
     yield "\nSQL"
-    yield harmless(info["sql"], keep_lines=True)
+    yield harmless(info["probability_sql" if outline["ranks"] else "sql"], keep_lines=True)
 
 
 def leaf_text(leaf: Mapping[str, Any]) -> str:
+    if leaf["ranks"]:
+        return f"{percent(leaf['probability'])} of {leaf['count']:,} buy"
     if leaf.get("confidence") is None:
         return f"{figure(leaf['prediction'])} ({counted(leaf['count'], 'row')})"
     return f"{leaf['prediction']} ({percent(leaf['confidence'])} of {leaf['count']:,})"
@@ -63,6 +65,12 @@ def _scores(info: Mapping[str, Any], width: int | None) -> Iterator[str]:
             f"By {info['measured_on']}, the typical error (RMSE) is {errors}{explained}.", width
         )
         return
+    if info.get("auc") is not None:
+        yield from wrapped(
+            f"AUC by {info['measured_on']}: {info['auc']:.2f}, where guessing gives 0.5. The tenth of the rows that the "
+            f"tree ranks first has {info['top_tenth_lift']:.1f} times the average rate of {info['event']!r}.",
+            width,
+        )
     yield from wrapped(
         f"Accuracy by {info['measured_on']}: {info['accuracy']:.1%}, against {info['baseline']:.1%} for always the "
         f"commonest class. Balanced accuracy: {info['balanced_accuracy']:.1%}.",
