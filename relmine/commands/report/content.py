@@ -10,15 +10,16 @@ import numpy as np
 from relmine.arrays import table_of
 from relmine.baskets.baskets import Baskets
 from relmine.baskets.proof import Proof, around_sides
-from relmine.commands.cluster import ClusterOptions, clustering
-from relmine.commands.cluster.points import points_of
+from relmine.commands.cluster import ClusterOptions
+from relmine.commands.cluster.computation import grouped
 from relmine.commands.cluster.profiles import profiles
+from relmine.commands.cluster.text import verdict
 from relmine.commands.correlate import correlation
 from relmine.commands.discover.computation import Discovery
 from relmine.commands.explain.breakdown import by_attribute
 from relmine.commands.inspect.computation import sizes_of
 from relmine.errors import InputError
-from relmine.features.built import built_features
+from relmine.features.built import Wanted, built_features
 from relmine.infer.ranges import in_order
 from relmine.mining.lattice import PAD
 from relmine.output.sql import pretty_sql
@@ -131,17 +132,17 @@ def _cells(rows: Mapping[str, list[dict[str, Any]]], order: list[str]) -> list[d
 def _customers(baskets: Baskets) -> dict[str, Any]:
     """Nothing where there are too few, or where they differ in nothing."""
     with suppress(InputError):
-        features = built_features(baskets.lines, "customer")
+        features = built_features(baskets.lines, "customer", (), Wanted(products=True))
         if len(features) >= _FEWEST_CUSTOMERS:
             pairs, about, _ = correlation.correlate(features, "spearman", None)
-            points, names, _ = points_of(features, are_named=False, scale=True)
-            labels = clustering.cluster(points, ClusterOptions(), baskets.memory, baskets.observer).labels
+            found, points, names, _ = grouped(features, ClusterOptions(), baskets.memory, baskets.observer)
             return {
                 "correlations": (
                     [pair for pair in pairs.to_pylist() if pair["r"] is not None],
                     about["columns"],
                 ),
-                "clusters": profiles(features, labels),
-                "points": (points, labels, names),
+                "clusters": profiles(features, found.labels),
+                "cluster_verdict": verdict(found.info),
+                "points": (points, found.labels, names),
             }
     return {}
