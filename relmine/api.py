@@ -45,8 +45,12 @@ class Dataset:
     from relmine.commands.rules import rules
     from relmine.commands.itemsets import itemsets
     from relmine.commands.explain import explain
+    from relmine.commands.product import product
     from relmine.commands.recommend import recommend
     from relmine.commands.audience import audience
+    from relmine.commands.substitutes import substitutes
+    from relmine.commands.next import next
+    from relmine.commands.compare import compare
     from relmine.commands.correlate import correlate
     from relmine.commands.tree import tree
     from relmine.commands.cluster import cluster

@@ -12,7 +12,9 @@ from relmine.caller import setting, settings
 from relmine.infer.fields import Field
 from relmine.infer.links import Link
 from relmine.infer.model import Model
+from relmine.infer.names import Role
 from relmine.infer.times import boundary
+from relmine.notes import Routine, routine_if_few
 from relmine.sources.catalog import Kind
 from relmine.sources.database import Database, Query
 from relmine.sources.functions import Expression
@@ -57,6 +59,8 @@ class Filter:
     """A filter of whole baskets lists them here, so that they can be counted."""
     is_default: bool = False
     """The user did not ask for such a filter, so its note says how to switch it off."""
+    is_asked: bool = False
+    """The user's own condition or period gives such a filter, so what it leaves out is no fault of the data."""
     is_on_server: bool = False
     """A server has held back most of the lines that fail, so nobody has counted them."""
 
@@ -74,6 +78,10 @@ class Account(NamedTuple):
     lines: int
     left_out: list[str]
     gaps: list[str]
+    unasked: int
+    """This many lines are left out for what they are, and not by the user's choice."""
+    lacking: dict[str, int]
+    """So many of the lines that count lack something. A key completes "12 lines …"."""
 
     @property
     def notes(self) -> list[str]:
@@ -138,7 +146,9 @@ class Lines:
             query, "unwanted_baskets", f"Find the baskets {which}", index=["basket"]
         )
         basket = self.value(self.model.basket)
-        return self.where(Filter(basket.sql.not_in(sa.select(unwanted.c.basket)), (basket,), which, unwanted))
+        return self.where(
+            Filter(basket.sql.not_in(sa.select(unwanted.c.basket)), (basket,), which, unwanted, is_asked=True)
+        )
 
     @remembered
     def with_attributes(self, *texts: str) -> "Lines":
@@ -164,41 +174,50 @@ class Lines:
         query = sa.select(fates.c.fate, sa.func.count(), *map(sa.func.count, fates.c[1:])).group_by(
             fates.c.fate
         )
-        left_out = list(self.remarks)
-        if held_back := [each.reason for each in self.filters if each.is_on_server]:
-            left_out.append(f"The database left out the lines {listed(held_back)}.")
-        lacking = []
-        kept = 0
         with self.database.observer.aside():
-            for place, lines, with_item, *orphans in sorted(
-                self.database.rows(query, "Account for every line")
-            ):
-                if place < len(self.filters):
-                    if not self.filters[place].is_on_server:
-                        left_out.append(self._left_out_note(self.filters[place], lines))
-                    continue
-                kept = lines
-                lacking += [
-                    gap_note(link, missing) for link, missing in zip(links, orphans, strict=True) if missing
-                ]
-                if nameless := lines - with_item:
-                    noun = "line" if model.given.layout == "lines" else "row"
-                    lacking.append(f"No item on {counted(nameless, noun)}; such a basket still counts.")
-        return Account(kept, left_out, lacking)
+            found = {place: counts for place, *counts in self.database.rows(query, "Account for every line")}
+            kept, with_item, *orphans = found.pop(len(self.filters), [0] * (2 + len(links)))
+            failed = [(self.filters[place], counts[0]) for place, counts in sorted(found.items())]
+            unasked = sum(lines for cause, lines in failed if not cause.is_asked)
+            left_out = list(self.remarks)
+            if held_back := [each.reason for each in self.filters if each.is_on_server]:
+                left_out.append(Routine(f"The database left out the lines {listed(held_back)}."))
+            left_out += [
+                self._left_out_note(*each, kept + unasked) for each in failed if not each[0].is_on_server
+            ]
+        lacking = {
+            f"have no row in {link.parent.full_name}": n for link, n in zip(links, orphans, strict=True)
+        }
+        notes = [self._gap_note(link, n, kept) for link, n in zip(links, orphans, strict=True) if n]
+        if nameless := kept - with_item:
+            noun = "line" if model.given.layout == "lines" else "row"
+            note = f"No item on {counted(nameless, noun)}; such a basket still counts."
+            notes.append(routine_if_few(note, nameless, kept))
+        return Account(kept, left_out, notes, unasked, lacking | {"have no item": nameless})
 
     def _joined(self, fields: Iterable[Field]) -> sa.FromClause:
         if self.copy:
             return self.copy.table.sql
         return self.model.scope.joined([*fields, *_fields_of(self.filters)])
 
-    def _left_out_note(self, cause: Filter, lines: int) -> str:
-        if cause.unwanted is None:
-            way_back = f" {settings(keep_all_lines=True)} keeps them." if cause.is_default else ""
-            return f"Left out {counted(lines, 'line')} {cause.reason}.{way_back}"
-        [(baskets,)] = self.database.rows(
-            sa.select(sa.func.count()).select_from(cause.unwanted), "Count the baskets"
+    def _left_out_note(self, cause: Filter, lines: int, all_lines: int) -> str:
+        which = cause.reason
+        if cause.unwanted is not None:
+            listing = sa.select(sa.func.count()).select_from(cause.unwanted)
+            [(baskets,)] = self.database.rows(listing, "Count the baskets")
+            which = f"in {counted(baskets, 'basket')} {which}"
+        way_back = f" {settings(keep_all_lines=True)} keeps them." if cause.is_default else ""
+        note = f"Left out {counted(lines, 'line')} {which}.{way_back}"
+        return Routine(note) if cause.is_asked else routine_if_few(note, lines, all_lines)
+
+    def _gap_note(self, link: Link, lines: int, all_lines: int) -> str:
+        """Many customers lack a profile, which only limits what can be said about segments."""
+        note = gap_note(link, lines)
+        return (
+            Routine(note)
+            if link.role is Role.CUSTOMER and lines < all_lines
+            else routine_if_few(note, lines, all_lines)
         )
-        return f"Left out {counted(lines, 'line')} in {counted(baskets, 'basket')} {cause.reason}."
 
 
 def gap_note(link: Link, lines: int) -> str:
@@ -226,7 +245,7 @@ def row_filters(model: Model) -> tuple[Filter, ...]:
 
 def _by_where(model: Model) -> Iterator[Filter]:
     if model.where:
-        yield Filter(model.where.sql, (model.where,), f"by {setting('where')}")
+        yield Filter(model.where.sql, (model.where,), f"by {setting('where')}", is_asked=True)
 
 
 def _by_period(model: Model) -> Iterator[Filter]:
@@ -235,9 +254,13 @@ def _by_period(model: Model) -> Iterator[Filter]:
     if time and (given.since or given.until):
         yield Filter(time.sql.is_not(None), (time,), "without a time")
     if time and given.since:
-        yield Filter(time.sql >= boundary(str(given.since), given), (time,), f"before {given.since}")
+        yield Filter(
+            time.sql >= boundary(str(given.since), given), (time,), f"before {given.since}", is_asked=True
+        )
     if time and given.until:
-        yield Filter(time.sql < boundary(str(given.until), given), (time,), f"from {given.until} on")
+        yield Filter(
+            time.sql < boundary(str(given.until), given), (time,), f"from {given.until} on", is_asked=True
+        )
 
 
 def _fields_of(filters: Iterable[Filter]) -> list[Field]:

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from relmine.baskets.choices import level_with, with_usable_attributes
 from relmine.baskets.customers import attribute_guest_notes, customer_of, guest_notes
 from relmine.baskets.lines import Lines
+from relmine.baskets.naming import check_sold
 from relmine.baskets.reading import Selection, select_items, standalone, with_item
 from relmine.baskets.segments import Segments
 from relmine.caller import settings
@@ -105,6 +106,8 @@ def _with_target(lines: Lines, wanted: Wanted) -> tuple[Lines, Selection | None]
     """Find the target item, and return it with the lines of the level that has it, such as a category."""
     if not wanted.target_item:
         return lines, None
+    if not wanted.is_scored:
+        check_sold(lines, wanted.target_item)
     target = select_items(lines, [wanted.target_item], "target_item")
     if target.notes and (level := level_with(lines, wanted.target_item)):
         lines = with_item(lines, level)

@@ -4,6 +4,7 @@ import math
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -18,12 +19,15 @@ from relmine.observer import Observer
 from relmine.wording import byte_size, counted
 
 hierarchy = deferred("scipy.cluster.hierarchy")
+threadpoolctl = deferred("threadpoolctl")
 sklearn_cluster = deferred("sklearn.cluster")
 sklearn_exceptions = deferred("sklearn.exceptions")
 metrics = deferred("sklearn.metrics")
 
 _TRIED = range(2, 11)
 _SILHOUETTE_ROWS = 3000
+# Threads only slow down a smaller fit.
+_ROWS_FOR_THREADS = 20_000
 _TRIAL_ROWS = 10_000
 # For each pair of rows: the distance and the library's copy of it, or DIANA's square matrices.
 _PAIR_BYTES = {"divisive": 48}
@@ -64,10 +68,18 @@ def kmeans_starts(rows: int) -> int:
 
 def fitted_kmeans(points: Floats, k: int, seed: int, starts: int) -> Any:
     model = sklearn_cluster.KMeans(k, n_init=starts, random_state=seed % 2**32)
-    with warnings.catch_warnings():
+    with (
+        warnings.catch_warnings(),
+        _thread_pools().limit(limits=1 if len(points) < _ROWS_FOR_THREADS else None),
+    ):
         # Fewer distinct rows than clusters give fewer clusters, which the result shows.
         warnings.simplefilter("ignore", sklearn_exceptions.ConvergenceWarning)
         return model.fit(points)
+
+
+@cache
+def _thread_pools() -> Any:
+    return threadpoolctl.ThreadpoolController()
 
 
 def _kmeans(points: Floats, sample: Floats, options: ClusterOptions) -> Clustering:

@@ -63,7 +63,9 @@ class Target:
 
     def balanced(self) -> "Target":
         """Return the target with weights by which every class counts equally, however rare it is."""
-        return replace(self, weights=len(self.values) / (self.width * np.bincount(self.values.astype(int))))
+        return replace(
+            self, weights=len(self.values) / (self.width * np.bincount(self.values.astype(int)).astype(float))
+        )
 
     def size(self, cells: Floats) -> Floats:
         return cells.sum(axis=-1) if self.classes else cells[..., 0]

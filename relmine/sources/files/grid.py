@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from relmine.caller import settings
+from relmine.notes import Routine
 from relmine.sources.files import words
-from relmine.sources.files.columns import trimmed
+from relmine.sources.files.columns import stripped, trimmed
 from relmine.sources.files.continued import filled_down
 from relmine.sources.files.shape import SAMPLE_ROWS, Shape, is_value
 from relmine.sources.files.shifts import NumberedRows, refuse_shifted
@@ -58,9 +59,9 @@ def column_cells(
     }
     notes = list(notes)
     tidy = converted(f"({rows})", {key: trimmed(key) for key in keys} | {"broken": "broken"})
-    cells = target.hold(tidy)
+    cells = target.hold(tidy, brief=f"SELECT {stripped('COLUMNS(* EXCLUDE broken)')}\n  FROM ({rows})")
     # As a filter of the query above, this would have DuckDB trim every cell again for each column.
-    target.rows(f"DELETE FROM {cells} WHERE coalesce({', '.join(keys)}) IS NULL")
+    target.delete(cells, f"coalesce({', '.join(keys)}) IS NULL")
     notes += _remove_footer(target, cells, keys)
     notes += _remove_repeated_headers(target, cells, dict(zip(keys, shape.header, strict=False)))
     if refuse and target.rows(f"SELECT 1 FROM {cells} WHERE broken LIMIT 1"):
@@ -72,10 +73,12 @@ def column_cells(
 
 
 def shape_notes(target: Target, shape: Shape) -> list[str]:
-    notes = []
+    notes: list[str] = []
     if shape.skipped:
         rows = counted(len(shape.skipped), "row")
-        notes.append(f"{target.origin}: skipped {rows} above the data ({_quoted(shape.skipped[0])}).")
+        notes.append(
+            Routine(f"{target.origin}: skipped {rows} above the data ({_quoted(shape.skipped[0])}).")
+        )
     if not shape.header and not shape.baskets and target.options.layout is None:
         notes.append(
             f"{target.origin}: found no header, so the columns are column1, column2 and so on. "
@@ -93,12 +96,15 @@ def _remove_footer(target: Target, cells: str, keys: Sequence[str]) -> list[str]
     tail = target.rows(
         f"SELECT rowid, {', '.join(keys)} FROM {cells} ORDER BY rowid DESC LIMIT {_MOST_FOOTER_ROWS + 1}"
     )
-    notes = []
+    notes: list[str] = []
     for rowid, *row in tail[:-1]:
         if not _is_footer(row, tail[-1][1:]):
             break
         target.rows(f"DELETE FROM {cells} WHERE rowid = {rowid}")
-        notes.append(f"{target.origin}: skipped a row below the data ({_quoted(row)}).")
+        notes.append(Routine(f"{target.origin}: skipped a row below the data ({_quoted(row)})."))
+    if notes:
+        [(left,)] = target.rows(f"SELECT count(*) FROM {cells}")
+        target.recipe.narrow(cells, f"LIMIT {left}")
     return notes
 
 
@@ -120,5 +126,5 @@ def _remove_repeated_headers(target: Target, cells: str, header: dict[str, str])
     same = [f"{key} = {literal(name)}" for key, name in header.items() if name]
     if len(same) < 2:
         return []
-    [(repeats,)] = target.rows(f"DELETE FROM {cells} WHERE {' AND '.join(same[:20])}")
+    repeats = target.delete(cells, " AND ".join(same[:20]))
     return [f"{target.origin}: skipped {counted(repeats, 'repeat')} of the header."] if repeats else []
