@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import sqlalchemy as sa
 
-from relmine.arrays import to_numpy
+from relmine.arrays import to_arrow, to_numpy
 from relmine.baskets import products
 from relmine.baskets.choices import sensible_level
 from relmine.baskets.lines import Lines
@@ -15,6 +15,7 @@ from relmine.baskets.reading import Selection
 from relmine.deferred import deferred
 from relmine.features.bought import PREFIX
 from relmine.infer.fields import Field
+from relmine.infer.sales.charges import is_charge
 from relmine.sources import functions as fn
 
 pc = deferred("pyarrow.compute")
@@ -38,7 +39,7 @@ class Catalogue(NamedTuple):
 def catalogue_of(lines: Lines, level: str | None, target: Selection | None) -> Catalogue:
     """List the products of this level, or else of the finest whose products are common.
 
-    A group that holds the target is left out, since buying the target is buying from it.
+    A group that holds the target is left out, since buying the target is buying from it. So are postage and the like.
     """
     model = lines.model
     level = level or sensible_level(lines)
@@ -51,6 +52,9 @@ def catalogue_of(lines: Lines, level: str | None, target: Selection | None) -> C
         own = sa.select(marked.c.item).where(marked.c.is_target == 1, marked.c.item.is_not(None))
         query = query.where(named.c.item.not_in(own.distinct()))
     found = lines.database.fetch(query.order_by(named.c.item), "List the products")
+    if not model.given.keep_all_lines:
+        is_product = [not is_charge(name) for name in found["name"].to_pylist()]
+        found = found.filter(to_arrow(np.array(is_product, bool)))
     keys = found["item"].to_pylist()
     return Catalogue(item, keys, found["spelled"], products.unique_labels(keys, found["name"].to_pylist()))
 

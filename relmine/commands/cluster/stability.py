@@ -60,8 +60,11 @@ def _stability(points: Floats, k: int, seed: int) -> float:
 
 
 def _has_gaps(places: Floats, labels: Ints, k: int, seed: int) -> bool:
-    """Tell whether the clusters are tighter than those cut from one normal cloud of the same shape."""
-    cloud = np.random.default_rng(seed).normal(0, places.std(axis=0), (_TRIAL_ROWS, places.shape[1]))
+    """Tell whether the clusters are tighter than those cut from one even cloud of the same shape.
+
+    A normal cloud would be too easy to beat, since tastes that level off at both ends are flatter than it.
+    """
+    cloud = np.random.default_rng(seed).uniform(-1, 1, (_TRIAL_ROWS, places.shape[1])) * places.std(axis=0)
     cut = fitted_kmeans(directions(cloud), k, seed, _STARTS).labels_
     return _spread_left(places, labels) < _TIGHTER * _spread_left(cloud, cut)
 

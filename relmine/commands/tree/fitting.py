@@ -128,7 +128,7 @@ def leaf_table(tree: Tree) -> pa.Table:
     predictions = [leaf.prediction for leaf, _ in leaves]
     is_class = isinstance(tree.root.prediction, str)
     columns = {
-        "conditions": lists_to_arrow([sql.conditions(path) for _, path in leaves]),
+        "conditions": lists_to_arrow([sql.conditions(path, bool(tree.per)) for _, path in leaves]),
         "prediction": predictions if is_class else np.array(predictions),
         "count": np.array([leaf.count for leaf, _ in leaves]),
     }

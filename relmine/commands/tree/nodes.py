@@ -45,10 +45,16 @@ class Node:
     probability: float | None = None
     """This share of its training rows have the tree's `event`."""
 
-    def condition(self, child: int) -> str:
-        """Return in words the condition that leads to a child."""
-        if self.threshold is not None and self.threshold < 1 and str(self.feature).startswith(PREFIX):
-            return f"{'bought' if child else 'did not buy'} {str(self.feature).removeprefix(PREFIX)}"
+    def condition(self, child: int, of_shop: bool) -> str:
+        """Return in words the condition that leads to a child. In a shop's rows, `bought_…` counts purchases."""
+        if self.threshold is not None and of_shop and str(self.feature).startswith(PREFIX):
+            product = str(self.feature).removeprefix(PREFIX)
+            if self.threshold < 1:
+                return f"{'bought' if child else 'did not buy'} {product}"
+            times = int(self.threshold) + 1
+            return (
+                f"bought {product} {f'{times:,} times or more' if child else f'fewer than {times:,} times'}"
+            )
         if self.threshold is not None:
             missing = " or missing" if None in self.children[child].values else ""
             return f"{self.feature} {'>' if child else '≤'} {spelled(self.threshold)}{missing}"

@@ -27,13 +27,15 @@ class FittedTree(Prose):
     @property
     def outline(self) -> dict[str, Any]:
         """These are the nodes as nested dicts, each with the condition that leads to it in words."""
-        ranks = bool(self.tree.item)
+        tree = self.tree
 
         def described(node: Node, condition: str) -> dict[str, Any]:
-            children = [described(child, node.condition(n)) for n, child in enumerate(node.children)]
-            return vars(node) | {"condition": condition, "children": children, "ranks": ranks}
+            children = [
+                described(child, node.condition(n, bool(tree.per))) for n, child in enumerate(node.children)
+            ]
+            return vars(node) | {"condition": condition, "children": children, "ranks": bool(tree.item)}
 
-        return described(self.tree.root, "")
+        return described(tree.root, "")
 
     def predict(self, source: Any, **options: Any) -> list[str | float]:
         """Return a prediction for each row of a table or file. The options are those of `Tree.predict`."""

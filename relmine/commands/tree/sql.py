@@ -11,8 +11,8 @@ from relmine.sources.functions import Expression
 Path = list[tuple[Node, int]]
 
 
-def conditions(path: Path) -> list[str]:
-    return [parent.condition(child) for parent, child in _tightest(path)]
+def conditions(path: Path, of_shop: bool) -> list[str]:
+    return [parent.condition(child, of_shop) for parent, child in _tightest(path)]
 
 
 def case(tree: Tree, columns: Mapping[str, Expression], database: Database, probability: bool = False) -> str:
