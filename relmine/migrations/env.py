@@ -13,6 +13,11 @@ class DuckDBImpl(DefaultImpl):
     transactional_ddl = True
 
 
-context.configure(connection=context.config.attributes["connection"], version_table_schema=VERSION_SCHEMA)
+# DuckDB 1.0 cannot open a file with an index that a later release wrote, and a primary key is one.
+context.configure(
+    connection=context.config.attributes["connection"],
+    version_table_schema=VERSION_SCHEMA,
+    version_table_pk=False,
+)
 with context.begin_transaction():
     context.run_migrations()

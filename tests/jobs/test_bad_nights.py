@@ -228,6 +228,8 @@ def test_a_new_store_is_private_and_has_the_format_of_duckdb_1(folder, steady):
     assert stat.S_IMODE(folder.store.stat().st_mode) == 0o640
     # DuckDB's documentation gives 64 as the storage version of releases 0.9 to 1.1.
     assert int.from_bytes(folder.store.read_bytes()[12:20], "little") == 64
+    # Even in that format, an index keeps DuckDB 1.0 from opening the file.
+    assert folder.query("SELECT count(*) FROM duckdb_tables() WHERE index_count > 0") == [(0,)]
 
 
 def test_a_store_of_0_1_0_keeps_its_runs_and_reports_no_change_in_an_unchanged_shop(folder, fixtures):
