@@ -148,6 +148,9 @@ class Lines:
 
     @remembered
     def with_attributes(self, *texts: str) -> "Lines":
+        # The same lines share their baskets, and all that has been worked out from those.
+        if texts and texts == tuple(self.model.asked.attributes):
+            return self
         return replace(self, model=self.model.with_attributes(texts))
 
     @remembered
