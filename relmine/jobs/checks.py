@@ -90,11 +90,9 @@ class Check:
                 yield f"{text}, and max_days_late is {self.limits.max_days_late}."
             return
         days = sorted(self._history)
-        week = Week(self._history)
         pace = sum(self._history[day][0] for day in days) / (days[-1] - days[0] + 1)
         if self.before and self.before.usual_gap is not None:
-            closures = (len(list(week.trading_days(one + 1, other))) for one, other in pairwise(days))
-            allowed: float = max(self.before.usual_gap + _HOLIDAY, *closures, 0)
+            allowed: float = _longest_pause(self.before)
         else:
             allowed = math.inf if self.start is None else max((self.end - self.start) / 2, _HOLIDAY)
         if len(missed) > allowed and len(missed) * pace >= _TELLING_BASKETS:
@@ -133,8 +131,8 @@ class Check:
         )
         week = Week(before.history, before.level_since, before=max(first, before.level_since + 7))
         days = list(week.trading_days(first, last + 1))
-        # A few days without any sales are holidays.
-        for day in [day for day in days if day not in self.now.days][:_HOLIDAY]:
+        # The days that could pass without any sales while they lasted are no shortfall afterwards.
+        for day in [day for day in days if day not in self.now.days][: _longest_pause(before)]:
             days.remove(day)
         if not week.is_known or not days:
             return
@@ -164,6 +162,14 @@ class Check:
 def lost_rows(then: int, now: int, where: str = "There were", unit: str = "row") -> Iterator[str]:
     if now < _LEAST_KEPT * then and then - now >= _TELLING_BASKETS:
         yield f"{where} {counted(then, unit)} in the last good run, and {now:,} in this one."
+
+
+def _longest_pause(before: Health) -> int:
+    """Return how many trading days may be without sales: a holiday on top of the usual lag, or a closure seen before."""
+    history = before.history
+    week = Week(history)
+    closures = [len(list(week.trading_days(one + 1, other))) for one, other in pairwise(sorted(history))]
+    return max([(before.usual_gap or 0) + _HOLIDAY, *closures])
 
 
 def _totals(days: dict[int, tuple[int, int]], chosen: list[int]) -> list[int]:
