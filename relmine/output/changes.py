@@ -39,7 +39,7 @@ def shown_changes(rows: Iterable[Mapping[str, Any]], most: int | None) -> ShownC
 def change_text(row: Row) -> str:
     """Return a job's change as a sentence. One that 0.1.0 saved has only its figures."""
     text = row.get("sentence") or link_sentence(row, "in the earlier period", "in the later period")
-    return text if row["alert"] else f"{text} Reported before."
+    return f"{text} Reported before." if row.get("reported_before", not row["alert"]) else text
 
 
 def change_lines(change: str, text: str, width: int | None) -> list[str]:
