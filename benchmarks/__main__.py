@@ -17,6 +17,7 @@ SUITES = (
     "trust",
     "recommend",
     "audience",
+    "replay",
 )
 
 

@@ -1,20 +1,16 @@
-"""The rules of two runs are compared, and a change that has not been reported before is an alert."""
+"""The rules of two runs are compared in both periods, and the changes that are news are marked."""
 
-from collections.abc import Collection
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
-from relmine.arrays import to_arrow
 from relmine.baskets.baskets import Baskets
-from relmine.commands.compare.links import compared_links, items_of, restates
+from relmine.commands.compare.links import compared_links, items_of
 from relmine.commands.compare.sides import Side, when
+from relmine.jobs.alerts import Alert, was_reported, worth_an_alert
 from relmine.significance.verdict import judge_of
 
 MOST_RULES = 50_000
-# An alert is a change's items, and whether their association rose.
-Alert = tuple[Collection[str], bool]
 
 
 def comparison(
@@ -33,20 +29,25 @@ def comparison(
         Side(before, when(before) or "in the earlier baskets"),
         Side(after, when(after) or "in the added baskets"),
     )
-    table = compared_links(sides, rules)
-    alerts = []
-    is_alert = np.zeros(len(rules), bool)
-    for index, row in enumerate(table.select(["rule_id", "change", "z", "q_value", "size"]).to_pylist()):
-        items = items_of(rules[index])
-        if row["change"] and _is_news(row, items, alerted):
-            is_alert[index] = True
-            alerts.append({"rule_id": row["rule_id"], "item_keys": sorted(items), "rose": row["z"] > 0})
-    return table.append_column("alert", to_arrow(is_alert)), alerts
+    return _with_alerts(compared_links(sides, rules), rules, alerted)
 
 
-def _is_news(change: dict[str, Any], items: frozenset[str], alerted: list[Alert]) -> bool:
-    """Tell whether a change deserves an alert: no earlier one had its pair going the same way."""
-    return not restates(items, [others for others, rose in alerted if rose == (change["z"] > 0)])
+def _with_alerts(
+    table: pa.Table, rules: list[dict[str, Any]], alerted: list[Alert]
+) -> tuple[pa.Table, list[dict[str, Any]]]:
+    items = {rule["rule_id"]: items_of(rule) for rule in rules}
+    changes = table.filter(table["change"].is_valid()).to_pylist()
+    reported = {
+        row["rule_id"] for row in changes if was_reported(items[row["rule_id"]], row["z"] > 0, alerted)
+    }
+    news = worth_an_alert([row for row in changes if row["rule_id"] not in reported], alerted)
+    for name, marked in (("alert", news), ("reported_before", reported)):
+        table = table.append_column(name, pa.array([rule["rule_id"] in marked for rule in rules]))
+    return table, [
+        {"rule_id": row["rule_id"], "item_keys": sorted(items[row["rule_id"]]), "rose": row["z"] > 0}
+        for row in changes
+        if row["rule_id"] in news
+    ]
 
 
 def _charges(baskets: Baskets) -> set[str]:

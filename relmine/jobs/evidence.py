@@ -9,7 +9,13 @@ import pyarrow as pa
 from relmine.jobs.store import Store
 from relmine.output.changes import days_text, link_sentence
 
-FIELDS = {"count_due": pa.float64(), "size": pa.float64(), "q_value": pa.float64(), "sentence": pa.string()}
+FIELDS = {
+    "count_due": pa.float64(),
+    "size": pa.float64(),
+    "q_value": pa.float64(),
+    "sentence": pa.string(),
+    "reported_before": pa.bool_(),
+}
 _WINDOWS = "SELECT run_id, period_start, period_end FROM runs WHERE period_start < period_end"
 
 
@@ -29,9 +35,9 @@ def with_evidence(
     found = [kept.get((row["run"], row["step"]), {}).get(row["rule_id"]) for row in rows]
     windows = _windows(store) if None in found else {}
 
-    def worded(row: Mapping[str, Any]) -> dict[str, str]:
+    def worded(row: Mapping[str, Any]) -> dict[str, Any]:
         first, second = (windows.get(run, f"in run {run}") for run in (row["compared_with"], row["run"]))
-        return {"sentence": link_sentence(row, first, second)}
+        return {"sentence": link_sentence(row, first, second), "reported_before": not row["alert"]}
 
     fields = [own or worded(row) for row, own in zip(rows, found, strict=True)]
     for name, kind in FIELDS.items():

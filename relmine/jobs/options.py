@@ -30,9 +30,7 @@ class JobOptions(Options):
 
 @dataclass(frozen=True, kw_only=True)
 class AlertOptions(OutputOptions):
-    fail_on_change: bool = option(
-        False, "", "In a shell, exit with status 3 if a change is reported for the first time."
-    )
+    fail_on_change: bool = option(False, "", "In a shell, exit with status 3 if a change is an alert.")
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,10 +1,10 @@
 """A run looks back on its job's good runs in the order of their periods, whenever they were run."""
 
 import json
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
-from relmine.jobs.comparison import Alert
+from relmine.jobs.alerts import Alert
 from relmine.jobs.health import Health
 from relmine.jobs.store import Store
 
@@ -14,7 +14,9 @@ FROM steps JOIN runs USING (run_id)
 WHERE status = 'ok' AND job = ? AND step = ? AND as_of <= ? ORDER BY as_of DESC, run_id DESC"""
 _ALERTS = """
 SELECT item_keys, rose, as_of, reached FROM alerts
-WHERE baseline_id = ? AND coalesce(as_of BETWEEN ? AND ?, run_id >= ?)"""
+WHERE baseline_id = ? AND coalesce(as_of > ? AND as_of <= ?, run_id >= ?)"""
+# Without a window the earlier period has no start, and a change that comes back in its next season is news again.
+_MEMORY = timedelta(days=180)
 
 
 class Past:
@@ -55,10 +57,14 @@ class Past:
         )
 
     def alerted(self, baseline: int, earlier: dict[str, Any], reached: dict[str, str]) -> list[Alert]:
-        """Return the changes that were reported from the earlier run on, but not for this very period."""
-        rows = self._store.rows(_ALERTS, baseline, earlier["as_of"], self.as_of, earlier["run_id"])
+        """Return the alerts since the earlier period began, but none for this very period.
+
+        A change shows until that period lies wholly after it, so an alert is remembered for as long.
+        """
+        since = earlier["period_start"] if self._since else self.as_of - _MEMORY
+        rows = self._store.rows(_ALERTS, baseline, since, self.as_of, earlier["run_id"])
         return [
-            (keys, rose)
+            Alert(keys, rose, self.as_of - (as_of or earlier["as_of"]))
             for keys, rose, as_of, mark in rows
             if as_of != self.as_of or (mark is not None and json.loads(mark) != reached)
         ]

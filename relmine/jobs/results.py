@@ -34,7 +34,7 @@ class Changes(Prose):
 
     @property
     def alerts(self) -> int:
-        """This many of the changes are reported for the first time."""
+        """This many of the changes are news."""
         return sum(row["alert"] for row in self)
 
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
