@@ -15,7 +15,7 @@ from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.infer.fields import Field
 from relmine.infer.model import Model
-from relmine.infer.rehearsal import model_of
+from relmine.infer.rehearsal import Period, model_of
 from relmine.mining.budget import default_memory
 from relmine.observer import Observer
 from relmine.options.source import ConnectOptions
@@ -37,10 +37,10 @@ class Snapshot:
         database: Database,
         options: ConnectOptions,
         memo: dict[Any, Any],
-        other_periods: bool,
+        reach: Period | None,
     ) -> None:
-        """With `other_periods`, variations of the model may reach beyond the period of the options."""
-        self._other_periods = other_periods
+        """Variations of the model may have any period within `reach`, which is by default that of the options."""
+        self._reach = reach
         self.source = source
         self.database = database
         self.options = options
@@ -52,19 +52,17 @@ class Snapshot:
     @classmethod
     @contextmanager
     def opened(
-        cls, source: Source, options: ConnectOptions, observer: Observer, other_periods: bool = False
+        cls, source: Source, options: ConnectOptions, observer: Observer, reach: Period | None = None
     ) -> Iterator[Self]:
         with ExitStack() as stack:
-            snapshot = cls(
-                source, stack.enter_context(source.opened(options, observer)), options, {}, other_periods
-            )
+            snapshot = cls(source, stack.enter_context(source.opened(options, observer)), options, {}, reach)
             stack.callback(snapshot._release)
             yield snapshot
 
     @cached_property
     def model(self) -> Model:
         self._raise_failure("lines")
-        return model_of(self.database, self.options, self._other_periods)
+        return model_of(self.database, self.options, self._reach)
 
     @cached_property
     def lines(self) -> Lines:
@@ -90,7 +88,7 @@ class Snapshot:
         """Return the same state of the source under other model options."""
         key = Snapshot, repr(options)
         if key not in self._memo:
-            self._memo[key] = Snapshot(self.source, self.database, options, self._memo, self._other_periods)
+            self._memo[key] = Snapshot(self.source, self.database, options, self._memo, self._reach)
         return self._memo[key]
 
     def with_model(self, model: Model) -> Self:

@@ -28,10 +28,12 @@ _ZONES_APART = timedelta(hours=26)
 # A credit note can cancel an order that was placed just before it.
 _AFTERMATH = timedelta(hours=1)
 _TICKS_PER_DAY = {"seconds": 86_400, "milliseconds": 86_400_000}
+# A period is its values of `since` and `until`.
+Period = tuple[str | None, str | None]
 
 
-def model_of(database: Database, options: ModelOptions, other_periods: bool) -> Model:
-    """Infer the model. With `other_periods`, a server must not hold back the lines outside the options' period."""
+def model_of(database: Database, options: ModelOptions, reach: Period | None) -> Model:
+    """Infer the model. A server holds back the lines outside `reach`, which is by default the options' period."""
     evidence = Evidence(database)
     if not isinstance(database, Mirror):
         return of_sales(infer_model(evidence, options))
@@ -40,7 +42,7 @@ def model_of(database: Database, options: ModelOptions, other_periods: bool) -> 
     with database.rehearsal(), suppress(InputError):
         model = of_sales(infer_model(evidence, options))
         _plan(database, model)
-        narrowing = _narrowing(database, model, other_periods) if database.has_guessed else None
+        narrowing = _narrowing(database, model, reach) if database.has_guessed else None
         rehearsed = model
     is_narrowed = database.narrow(narrowing)
     if rehearsed and not database.has_guessed:
@@ -72,15 +74,16 @@ def _plan(mirror: Mirror, model: Model) -> None:
     mirror.plan(sa.select(*(field.sql for field in fields)).select_from(model.scope.joined(fields)))
 
 
-def _narrowing(mirror: Mirror, model: Model, other_periods: bool) -> Narrowing | None:
+def _narrowing(mirror: Mirror, model: Model, reach: Period | None) -> Narrowing | None:
     scope = model.scope
 
     def is_remote(field: Field) -> bool:
         return mirror.holds([scope.lines, *(link.parent for link in scope.links_for([field]))])
 
     where = model.where.sql.formula if model.where and isinstance(model.where.sql, Evaluated) else None
-    dated = None if other_periods else _date_column(model)
-    period = tuple(_bounds(model, dated)) if dated and is_remote(dated) else ()
+    dated = _date_column(model)
+    widest = model.with_period(*reach) if reach else model
+    period = tuple(_bounds(widest, dated)) if dated and is_remote(dated) else ()
     if not where and not period:
         return None
     # A condition on the orders alone keeps or drops a void together with the line that it undoes.

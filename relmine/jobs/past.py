@@ -6,6 +6,7 @@ from typing import Any
 
 from relmine.jobs.alerts import Alert
 from relmine.jobs.health import Health
+from relmine.jobs.job import Step
 from relmine.jobs.store import Store
 
 _STEPS = """
@@ -55,6 +56,14 @@ class Past:
         return self._first(step, is_other, baseline, self.as_of, json.dumps(reached)) or self.last_run(
             step, baseline
         )
+
+    def needed_since(self, step: Step) -> datetime | None:
+        """Return the start of the earliest window that the step will read, or None if it needs all the data."""
+        baseline = self.baseline(step.name)
+        if not (self._since and baseline and baseline["fingerprint"] == step.fingerprint):
+            return None
+        other = self.to_compare_with(step.name, baseline["baseline_id"], {})
+        return other["period_start"] if other else self._since
 
     def alerted(self, baseline: int, earlier: dict[str, Any], reached: dict[str, str]) -> list[Alert]:
         """Return the alerts since the earlier period began, but none for this very period.

@@ -47,6 +47,8 @@ def reached(snapshot: Snapshot) -> dict[str, str]:
 
 def why_empty(snapshot: Snapshot) -> str:
     given = snapshot.model.given
+    if "period" in snapshot.model.on_server:
+        return f"The window has no baskets in {snapshot.model.scope.lines.full_name}."
     whole = snapshot.with_model(snapshot.model.with_period(None, None))
     if not (given.since or given.until) or not (latest := reached(whole).get("time")):
         return " ".join(

@@ -9,6 +9,7 @@ from typing import Any
 
 from relmine.deferred import deferred
 from relmine.errors import RelmineError
+from relmine.infer.rehearsal import Period
 from relmine.jobs import history, notifying, store
 from relmine.jobs.job import Job, read_job
 from relmine.jobs.log import Log
@@ -89,7 +90,7 @@ def _run(job: Job, kept: Store, options: RunOptions, log: Log) -> int:
         for wanted in (options, *(step.options for step in job.steps)):
             if wanted.into:
                 tables.check(wanted)
-        with Snapshot.opened(locate(job.source), job.model, log, other_periods=True) as snapshot:
+        with Snapshot.opened(locate(job.source), job.model, log, _reach(job, past, period)) as snapshot:
             runner = StepRunner(job, kept, past, snapshot, period, options.accept_data)
             outcomes = [_logged(runner.run(step), log) for step in job.steps]
         with _delivering(outcomes, past.is_backfill, log), kept.writing() as connection:
@@ -117,6 +118,14 @@ def _run(job: Job, kept: Store, options: RunOptions, log: Log) -> int:
         "finished", f"Stored run {number} in {job.store}.", alerts=sum(len(each.alerts) for each in outcomes)
     )
     return number
+
+
+def _reach(job: Job, past: Past, period: dict[str, str]) -> Period:
+    """Return the period whose lines the run needs. A step's first run reads them all, to settle its model."""
+    starts = [past.needed_since(step) if step.options.works_on_baskets else None for step in job.steps]
+    if None in starts:
+        return None, None
+    return min(filter(None, starts)).isoformat(), period["until"]
 
 
 def _alerts(outcomes: list[Outcome]) -> list[Mapping[str, Any]]:

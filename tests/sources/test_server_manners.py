@@ -118,6 +118,28 @@ def test_the_server_holds_back_the_lines_that_are_ruled_out(crowded, shop, optio
     assert any(note.startswith("The database left out the lines") for note in found.info.notes)
 
 
+def test_a_job_fetches_only_the_periods_that_it_compares(crowded, shop, tmp_path):
+    admin, url = crowded
+
+    def second_run(name, source):
+        job = tmp_path / f"{name}.toml"
+        settings = f'name = "n"\nsource = "{source}"\nstore = "{name}.duckdb"\nwindow = "30 days"'
+        job.write_text(f'{settings}\n[[steps]]\ncommand = "rules"\nmax_length = 2')
+        relmine.run(job, as_of="2025-06-01")
+        _, statements = sent(admin, lambda: relmine.run(job, as_of="2025-07-05"))
+        with duckdb.connect(tmp_path / f"{name}.duckdb", read_only=True) as store:
+            counts = "SELECT rule_id, count_before, count_after FROM comparisons ORDER BY ALL"
+            return store.sql(counts).fetchall(), statements
+
+    found, statements = second_run("server", url)
+    assert found == second_run("file", shop)[0] != []
+    [lines] = passes_over("order_items", statements)
+    with duckdb.connect(shop, read_only=True) as whole:
+        assert lines.rows < 0.25 * len(whole.table("order_items"))
+    with pytest.raises(relmine.DataError, match="The window has no baskets"):
+        relmine.run(tmp_path / "server.toml", as_of="2026-06-01")
+
+
 def test_the_sql_of_a_finding_runs_on_the_server(crowded):
     admin, url = crowded
     explained = relmine.connect(url, where="initcap(channel) <> 'X'", since="2025-02-01").explain(
