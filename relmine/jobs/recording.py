@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from relmine.jobs import evidence
 from relmine.jobs.job import Job
-from relmine.jobs.steps import Outcome
+from relmine.jobs.outcome import Outcome
 from relmine.jobs.store import insert
 from relmine.jobs.tracked import SCHEMA
 

@@ -1,7 +1,7 @@
 """`run` does every step on one snapshot, and then writes the outputs and the store, whole or not at all."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime, time, timedelta
 from os import PathLike
 from pathlib import Path
@@ -11,18 +11,19 @@ from relmine.deferred import deferred
 from relmine.errors import RelmineError
 from relmine.infer.rehearsal import Period
 from relmine.jobs import history, notifying, store
+from relmine.jobs.delivering import delivering
 from relmine.jobs.job import Job, read_job
 from relmine.jobs.log import Log
 from relmine.jobs.messages import Message
 from relmine.jobs.options import RunOptions
+from relmine.jobs.outcome import Outcome
 from relmine.jobs.past import Past
 from relmine.jobs.recording import record
 from relmine.jobs.results import Changes
-from relmine.jobs.steps import Outcome, StepRunner
+from relmine.jobs.steps import StepRunner
 from relmine.jobs.store import Store
 from relmine.options.declare import takes
 from relmine.options.toml import reading
-from relmine.output import files
 from relmine.output.changes import shown_changes
 from relmine.snapshot import Snapshot
 from relmine.sources.interrupts import stopping_cleanly
@@ -93,7 +94,7 @@ def _run(job: Job, kept: Store, options: RunOptions, log: Log) -> int:
         with Snapshot.opened(locate(job.source), job.model, log, _reach(job, past, period)) as snapshot:
             runner = StepRunner(job, kept, past, snapshot, period, options.accept_data)
             outcomes = [_logged(runner.run(step), log) for step in job.steps]
-        with _delivering(outcomes, past.is_backfill, log), kept.writing() as connection:
+        with delivering(outcomes, past.is_backfill, log), kept.writing() as connection:
             for outcome in outcomes:
                 record(connection, job, number, as_of, outcome)
             store.finish(
@@ -142,30 +143,6 @@ def _logged(outcome: Outcome, log: Log) -> Outcome:
     text = f"{counted(len(outcome.shown), outcome.shown.noun)} in {outcome.seconds:.1f} s."
     log.event("step", text, step=name, rows=len(outcome.shown), seconds=outcome.seconds)
     return outcome
-
-
-@contextmanager
-def _delivering(outcomes: list[Outcome], is_backfill: bool, log: Log) -> Iterator[None]:
-    """The files and tables are complete before the block, and take their places if it succeeds."""
-    if is_backfill:
-        log.say("A later period has been run, so this run fills in the history and replaces no output.")
-    tabled = [each for each in outcomes if each.step.options.into and not is_backfill]
-    with ExitStack() as drafts:
-        for outcome in outcomes:
-            outcome.shown.changes = outcome.comparisons
-            for path, write in outcome.shown.files(outcome.step.options):
-                if not (is_backfill and path.exists()):
-                    files.remove_drafts(path)
-                    file = drafts.enter_context(files.replacing(path))
-                    write(file)
-                    files.make_durable(file)
-        if tabled:
-            drafts.enter_context(
-                tables.replacing([(each.step.options, each.shown.in_order()) for each in tabled])
-            )
-        yield
-    for outcome in tabled:
-        log.event("note", f"wrote {tables.described(outcome.step.options)}.", step=outcome.step.name)
 
 
 def _notify(job: Job, kept: Store, log: Log) -> None:

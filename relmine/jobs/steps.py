@@ -3,7 +3,7 @@
 import json
 import time
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -18,9 +18,10 @@ from relmine.jobs import periods
 from relmine.jobs.baselines import COMPARED, frozen, is_thin
 from relmine.jobs.checks import Check, lost_rows
 from relmine.jobs.comparison import MOST_RULES, comparison
-from relmine.jobs.health import Health, day_number, health_of
+from relmine.jobs.health import day_number, health_of
 from relmine.jobs.job import Job, Step
 from relmine.jobs.keys import keys_of_changes
+from relmine.jobs.outcome import Outcome
 from relmine.jobs.past import Past
 from relmine.jobs.store import Store
 from relmine.jobs.tracked import SCHEMA, has_rules, tracked
@@ -30,27 +31,6 @@ from relmine.output.result import Result
 from relmine.significance.claims import LEAST_BASKETS
 from relmine.snapshot import Snapshot
 from relmine.wording import counted
-
-
-@dataclass
-class Outcome:
-    step: Step
-    shown: Result
-    whole: Result
-    """This is the result before `top` shortened it, since a rule that slips down the list has not gone."""
-    seconds: float = 0.0
-    baseline: int | None = None
-    frozen: dict[str, Any] | None = None
-    """Where this run starts a baseline, these settings are kept for later runs."""
-    reached: dict[str, str] = field(default_factory=dict)
-    health: Health | None = None
-    rules: pa.Table | None = None
-    compared_with: int | None = None
-    comparisons: pa.Table | None = None
-    keys: dict[str, Any] | None = None
-    """These are the keys of the products in the rules that changed."""
-    alerts: list[dict[str, Any]] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
 
 
 class StepRunner:
