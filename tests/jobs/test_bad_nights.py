@@ -114,6 +114,14 @@ def test_closed_days_and_a_long_weekend_are_no_fault(folder, steady):
     assert {row["status"] for row in relmine.runs(folder.store)} == {"ok"}
 
 
+def test_a_closure_that_the_job_has_seen_is_no_fault_the_next_time(folder, steady):
+    folder.holds(steady[~number_of(steady).isin([*range(10, 20), *range(40, 50)])])
+    job = folder.runs(more="max_length = 2")
+    for night in (39, 49, 52):
+        relmine.run(job, as_of=day(night))
+    assert {row["status"] for row in relmine.runs(folder.store)} == {"ok"}
+
+
 def test_a_shop_that_has_shrunk_accepts_the_new_level_once(folder, steady):
     folder.holds(steady[(number_of(steady) < 30) | (steady["order_id"] % 3 == 0)])
     job = folder.runs(more="max_length = 2")
@@ -228,6 +236,8 @@ def test_a_new_store_is_private_and_has_the_format_of_duckdb_1(folder, steady):
     assert stat.S_IMODE(folder.store.stat().st_mode) == 0o640
     # DuckDB's documentation gives 64 as the storage version of releases 0.9 to 1.1.
     assert int.from_bytes(folder.store.read_bytes()[12:20], "little") == 64
+    # Even in that format, an index keeps DuckDB 1.0 from opening the file.
+    assert folder.query("SELECT count(*) FROM duckdb_tables() WHERE index_count > 0") == [(0,)]
 
 
 def test_a_store_of_0_1_0_keeps_its_runs_and_reports_no_change_in_an_unchanged_shop(folder, fixtures):
