@@ -12,6 +12,7 @@ SUITES = (
     "engines",
     "scale",
     "startup",
+    "growth",
     "analysis",
     "spark",
     "trust",
@@ -27,6 +28,7 @@ def main():
     parser.add_argument("--only", default="", help="only the workloads with this in their name")
     parser.add_argument("--alone", action="store_true", help="time relmine without its peers")
     parser.add_argument("--cache", type=Path, help="a folder in which to keep the input tables between runs")
+    parser.add_argument("--against", help="the `relmine` program of another release, for the suite startup")
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"there is no suite {unknown.pop()}")

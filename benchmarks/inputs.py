@@ -37,6 +37,15 @@ def _skewed(baskets, size, items, power):
         FROM range({baskets * size}) lines(line)"""
 
 
+def _dense(rows, columns):
+    """Each row has one value of each column, and in the later columns nearly always the same one."""
+    return f"""
+        SELECT basket, 'c' || place || '=' || CASE
+            WHEN hash(basket, place) / 2.0 ** 64 < 0.4 + 0.59 * (place / {columns}) ** 0.5 THEN 0
+            ELSE 1 + hash(place, basket) % 2 END AS item
+        FROM range({rows}) rows(basket), range({columns}) columns(place) ORDER BY basket"""
+
+
 QUERIES = {
     **{name: lambda name=name: _fimi(name) for name in ("retail", "T10I4D100K", "mushroom", "chess", "BMS1")},
     "categories": lambda: _journey("product_category"),
@@ -51,6 +60,7 @@ QUERIES = {
         f"SELECT md5(basket::TEXT) AS basket, item FROM ({_journey('product_type')}) ORDER BY hash(basket, item)"
     ),
     "long": lambda: _skewed(baskets=10_000, size=300, items=20_000, power=2),
+    "dense": lambda: _dense(rows=70_000, columns=43),
     "rare": lambda: _skewed(baskets=500_000, size=10, items=1_000_000, power=6),
 }
 

@@ -1,4 +1,4 @@
-"""Whole commands from the shell, beside the imports that they cannot avoid."""
+"""Whole commands from the shell, beside another release of relmine if `--against` names one."""
 
 import os
 import subprocess
@@ -13,67 +13,76 @@ from benchmarks.timing import heading, row
 RELMINE = str(Path(sys.executable).with_name("relmine"))
 SMALL = Path(__file__).parent.parent / "fixtures/breakfast.csv"
 AGE = ("-a", "age", "--min-support", "0.002", "--min-confidence", "0.3", "--min-lift", "1.2")
+_MOST_RUNS = 5
+_ENOUGH_SECONDS = 6
 
 
 def run(options):
-    shop, journey = shop_file(options.cache, 50_000), data() / "completejourney"
-    heading("Command", "Time", "Floor", "Ratio")
-    floors = {
-        "--help": (["--help"], "click"),
-        "rules, five baskets": (["rules", SMALL], "duckdb, sqlalchemy, pyarrow, click"),
-    }
-    for name, (words, imports) in floors.items():
-        ours, floor = _best([[RELMINE, *words], [sys.executable, "-c", f"import {imports}"]], runs=10)
-        row(name, f"{ours:.2f} s", f"{floor:.2f} s", f"{ours / floor:.2f}")
+    heading("Command", "Time", "Other release", "Ratio")
     with tempfile.TemporaryDirectory() as scratch:
-        many = ["rules", lines_file(options.cache, "retail"), "--min-count", 9, "-o"]
-        commands = {
-            "rules -a age, demo shop": ["rules", shop, *AGE],
-            "discover, demo shop": ["discover", shop],
-            "inspect, Complete Journey": ["inspect", journey],
-            "discover, Complete Journey": ["discover", journey],
-            "explain, Complete Journey": [
-                "explain",
-                journey,
-                "--item",
-                "product_category",
-                "--if",
-                "CAT FOOD",
-                "--then",
-                "CAT LITTER",
-            ],
-            "recommend, Complete Journey": [
-                "recommend",
-                journey,
-                "--item",
-                "product_category",
-                "--have",
-                "CAT FOOD",
-            ],
-            "cluster --per customer, Complete Journey": ["cluster", journey, "--per", "customer"],
-            "report, Complete Journey": ["report", journey, "-o", f"{scratch}/report.html"],
-            **{
-                f"370,233 rules of retail as {kind}": [*many, f"{scratch}/rules.{kind}"]
-                for kind in ("parquet", "csv", "json", "md", "xlsx")
-            },
-        }
-        for name, words in commands.items():
-            if options.only in name:
-                row(name, f"{_best([[RELMINE, *words]], runs=3)[0]:.2f} s", "", "")
-        cold = _seconds([RELMINE, "rules", shop, *AGE], os.environ | {"NUMBA_CACHE_DIR": scratch})
-        row("rules -a age, demo shop, compiling the kernels", f"{cold:.1f} s", "", "")
+        for name, words in _commands(options.cache, scratch).items():
+            if options.only not in name:
+                continue
+            if options.against and _has_command(options.against, words[0]):
+                ours, theirs = _best([[RELMINE, *words], [options.against, *words]])
+                row(name, f"{ours:.2f} s", f"{theirs:.2f} s", f"{theirs / ours:.1f}×")
+            else:
+                row(name, f"{_best([[RELMINE, *words]])[0]:.2f} s", "", "")
+    print()
+    heading("First run, which compiles the kernels", "Time", "Later runs")
+    sources = {"50,000 lines": shop_file(options.cache, 10_000), "Complete Journey": data() / "completejourney"}
+    for size, source in sources.items():
+        name = f"discover, first run, {size}"
+        if options.only in name:
+            with tempfile.TemporaryDirectory() as kernels:
+                first, later = (_seconds([RELMINE, "discover", source], NUMBA_CACHE_DIR=kernels) for _ in range(2))
+            row(name, f"{first:.1f} s", f"{later:.1f} s")
 
 
-def _best(commands, runs):
-    """The commands take turns, so that a slow spell of the machine hits them alike."""
+def _commands(cache, scratch):
+    shop = shop_file(cache, 50_000)
+    journey = data() / "completejourney"
+    categories = [journey, "--item", "product_category"]
+    many = ["rules", lines_file(cache, "retail"), "--min-count", 9, "-o"]
+    quarters = ["--first", "2017-07-01..2017-10-01", "--second", "2017-10-01..2018-01-01"]
+    return {
+        "--help": ["--help"],
+        "rules, five baskets": ["rules", SMALL],
+        "rules -a age, demo shop": ["rules", shop, *AGE],
+        "discover, demo shop": ["discover", shop],
+        "discover, Online Retail": ["discover", data() / "online_retail/online_retail.csv.gz"],
+        "discover, Complete Journey": ["discover", journey],
+        "discover by type, Complete Journey": ["discover", journey, "--item", "product_type"],
+        "inspect, Complete Journey": ["inspect", journey],
+        "explain, Complete Journey": ["explain", *categories, "--if", "CAT FOOD", "--then", "CAT LITTER"],
+        "recommend, Complete Journey": ["recommend", *categories, "--have", "CAT FOOD"],
+        "audience, Complete Journey": ["audience", *categories, "--about", "CAT LITTER"],
+        "substitutes, Complete Journey": ["substitutes", *categories],
+        "next, Complete Journey": ["next", *categories],
+        "compare, Complete Journey": ["compare", *categories, *quarters],
+        "product, Complete Journey": ["product", *categories, "--about", "CAT FOOD"],
+        "report, Complete Journey": ["report", journey, "-o", f"{scratch}/report.html"],
+        **{
+            f"370,233 rules of retail as {kind}": [*many, f"{scratch}/rules.{kind}"]
+            for kind in ("parquet", "csv", "xlsx")
+        },
+    }
+
+
+def _has_command(program, command):
+    return subprocess.run([program, command, "--help"], check=False, capture_output=True).returncode == 0
+
+
+def _best(commands):
+    """The commands take turns, so that a slow spell of the machine hits them alike. Each runs at least twice."""
     rounds = []
-    while len(rounds) < runs and sum(map(sum, rounds[1:])) < 10:
+    while len(rounds) < 2 or (len(rounds) < _MOST_RUNS and sum(map(sum, rounds)) < _ENOUGH_SECONDS):
         rounds.append([_seconds(command) for command in commands])
     return [min(times) for times in zip(*rounds, strict=True)]
 
 
-def _seconds(command, environment=os.environ):
-    environment = {name: value for name, value in environment.items() if name != "PYTHONDONTWRITEBYTECODE"}
+def _seconds(command, **variables):
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
     started = time.perf_counter()
-    subprocess.run(list(map(str, command)), check=True, capture_output=True, env=environment)
+    subprocess.run(list(map(str, command)), check=True, capture_output=True, env=environment | variables)
     return time.perf_counter() - started

@@ -131,6 +131,7 @@ def expect_by_level(
 def fit_customers(held: Ints, sizes: Ints, bounds: Ints, chances: Singles) -> None:
     """Refit the chances in place with a term for each customer and product. Customer c has the rows `bounds[c:c + 2]`."""
     seen = np.empty(held.shape[1], np.float32)
+    bought = np.empty(held.shape[1], np.int64)
     for customer in range(len(bounds) - 1):
         first = bounds[customer]
         count = bounds[customer + 1] - first
@@ -139,16 +140,21 @@ def fit_customers(held: Ints, sizes: Ints, bounds: Ints, chances: Singles) -> No
             for column in range(len(seen)):
                 seen[column] += held[row, column]
         # A product that the customer never bought has no chance, so only the others are fitted.
-        bought = np.flatnonzero(seen)
-        odds = np.empty((count, len(bought)), np.float32)
+        kinds = 0
+        for column in range(len(seen)):
+            if seen[column]:
+                bought[kinds] = column
+                seen[kinds] = seen[column]
+                kinds += 1
+        odds = np.empty((count, kinds), np.float32)
         for row in range(count):
-            for at in range(len(bought)):
+            for at in range(kinds):
                 chance = chances[first + row, bought[at]]
                 odds[row, at] = (chance + np.float32(1e-12)) / (np.float32(1.0001) - chance)
             chances[first + row] = 0
-        _fit_customer(odds, seen[bought], sizes[first : first + count])
+        _fit_customer(odds, seen[:kinds], sizes[first : first + count])
         for row in range(count):
-            for at in range(len(bought)):
+            for at in range(kinds):
                 chances[first + row, bought[at]] = odds[row, at] / (_ONE + odds[row, at])
 
 

@@ -22,6 +22,8 @@ _MOST_MEETING = 0.5
 _TESTED_MEETING = 0.8
 _LEAST_CUSTOMER_Z = 2.5
 _LEAST_CLARITY = 0.3
+_GREAT_CLARITY = 0.6
+_OTHER_COMPANY = 0.3
 _SIMILAR_COMPANY = 0.7
 _SAME_COMPANY = 0.88
 _MOST_TELLING_Z = 2.7
@@ -73,11 +75,19 @@ class Substitution:
         is_low = together <= most * expected
         z = _shortfall_z(together[is_low], tested * expected[is_low])
         for a, b, q in _passing(first[is_low], second[is_low], z, len(first)):
+            if self._has_other_company(a, b):
+                continue
             shared = self._trips.shared(a, b)
             missing = shared.expected - shared.together
             is_widespread = missing.sum() >= _LEAST_CUSTOMER_Z * np.linalg.norm(missing)
             if len(missing) >= LEAST_CUSTOMERS and is_widespread and self._has_similar_company(a, b):
                 yield self._pair(a, b, APART, q)
+
+    def _has_other_company(self, a: int, b: int) -> bool:
+        """Where a shop has separate ranges, most pairs never meet. This rules them out without a look at each."""
+        likeness, clarity = self._company
+        is_other = clarity[a, b] >= _GREAT_CLARITY and likeness[a, b] <= _OTHER_COMPANY
+        return bool(is_other and not self._of_one_kind)
 
     def _has_similar_company(self, a: int, b: int) -> bool:
         """Fuel and pork never meet either, but that is because they belong to different kinds of trip."""

@@ -77,7 +77,9 @@ def add_links(links: Links, block: Columns, out: Floats) -> None:
     has = np.empty((2, count), np.uint8)
     values = np.empty((5, count), np.float32)
     running = np.zeros(count + 1, np.float32)
-    customer = np.repeat(np.arange(len(block.bounds) - 1), block.bounds[1:] - block.bounds[:-1])
+    customer = np.empty(count, np.int64)
+    for number in range(len(block.bounds) - 1):
+        customer[block.bounds[number] : block.bounds[number + 1]] = number
     length = customers = 0
     for link in range(len(out)):
         x = links.x[link]
@@ -108,18 +110,22 @@ def add_across(links: Links, block: Columns, out: Floats) -> None:
     """Add the products of each customer's totals, which `add_links` rids of those within one trip."""
     customers = len(block.bounds) - 1
     residuals = np.empty((len(block.chances), customers), np.float32)
-    due = np.empty_like(residuals)
+    due = np.empty((len(block.chances), customers), np.float32)
+    weights = np.empty(customers, np.float32)
+    for customer in range(customers):
+        weights[customer] = block.weights[block.bounds[customer]]
     for slot in range(len(due)):
         for customer in range(customers):
             seen = total = np.float32(0)
             for basket in range(block.bounds[customer], block.bounds[customer + 1]):
                 seen += block.has[slot, basket]
                 total += block.chances[slot, basket]
-            root = np.sqrt(block.weights[block.bounds[customer]])
+            root = np.sqrt(weights[customer])
             residuals[slot, customer] = root * (seen - total)
             due[slot, customer] = root * total
-    weights = block.weights[block.bounds[:-1]]
-    for link in np.flatnonzero(links.given[:, -1] < 0):
+    for link in range(len(out)):
+        if links.given[link, -1] >= 0:
+            continue
         excess = expected = variance = chance = np.float32(0)
         for customer in range(customers):
             product = residuals[links.x[link], customer] * residuals[links.y[link], customer]

@@ -6,7 +6,7 @@ import numpy as np
 
 from relmine.arrays import Flags, Floats, Ints, concatenated_ranges, offsets_of
 from relmine.mining.bitmap.bits import BLOCK, lowest_bit, popcount
-from relmine.mining.bitmap.index import Index
+from relmine.mining.bitmap.index import Index, first_from
 from relmine.mining.bitmap.projection import Partners, Projections, project
 from relmine.mining.counter import Tally
 from relmine.mining.jit import compiled
@@ -233,6 +233,6 @@ def _mark_members(partners: Partners, named: Named, itemset: int, is_member: Fla
 def add_amounts(index: Index, baskets: Ints, items: Ints, amounts: Floats, by_entry: Floats) -> None:
     """Add each line's amount to `by_entry`, at the position in `index.items` of the line's basket and item."""
     for line in range(len(baskets)):
-        start = index.starts[baskets[line]]
-        place = np.searchsorted(index.items[start : index.ends[baskets[line]]], items[line])
-        by_entry[start + place] += amounts[line]
+        basket = baskets[line]
+        entry = first_from(index.items, index.starts[basket], index.ends[basket], items[line])
+        by_entry[entry] += amounts[line]
