@@ -9,15 +9,17 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.shell_completion import BashComplete, FishComplete, ZshComplete
 
 from relmine.api import COMMANDS, Dataset
-from relmine.cli.parameters import shell_command
+from relmine.cli.help import GroupByQuestion
+from relmine.cli.parameters import complete_path, shell_command
 from relmine.commands import Command, CommandOptions
 from relmine.deferred import deferred
 from relmine.errors import RelmineError
 from relmine.jobs.options import AlertOptions, DiffOptions, RunOptions, RunsOptions
 from relmine.options.declare import Options
-from relmine.options.output import OutputOptions
+from relmine.options.output import NoteOptions, OutputOptions
 from relmine.options.shop import DemoOptions, LoadOptions
 from relmine.options.source import ConnectOptions
 from relmine.version import __version__
@@ -34,14 +36,14 @@ shop_schema = deferred("relmine.shop.schema")
 _CHANGED = 3
 _TABLE_ROWS = 30
 _SOURCE_HELP = "SOURCE is a database file or URL, a data file, or a folder or workbook of tables."
+_SHELLS = {each.name: each for each in (BashComplete, ZshComplete, FishComplete)}
 
 
-class _InOrder(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
-
-
-@click.group(cls=_InOrder, context_settings={"max_content_width": 110})
+@click.group(
+    cls=GroupByQuestion,
+    context_settings={"max_content_width": 110},
+    epilog="`relmine COMMAND --help` gives a command's examples and options.",
+)
 @click.version_option(__version__, message="relmine %(version)s", help="Show the version.")
 def app() -> None:
     """Association rules straight from a relational database. Start with `relmine demo`."""
@@ -58,22 +60,26 @@ def _command(
 
 
 def _analyse(
-    command: Command[..., Any], source: str, options: CommandOptions, connection: ConnectOptions
+    command: Command[..., Any],
+    source: str,
+    options: CommandOptions,
+    notes: NoteOptions,
+    connection: ConnectOptions,
 ) -> None:
     printing.check_destination(options, is_report=command.name == "report")
     result = Dataset(source, connection, verbose=True)._answer(command, options)
-    printing.deliver(result, options, None if "top" in options.given() else _TABLE_ROWS)
+    printing.deliver(result, options, None if "top" in options.given() else _TABLE_ROWS, notes.verbose)
 
 
-@_command([_path("file", default="shop.duckdb")], DemoOptions, OutputOptions)
-def demo(file: Path, options: DemoOptions, output: OutputOptions) -> None:
+@_command([_path("file", default="shop.duckdb")], DemoOptions, OutputOptions, NoteOptions)
+def demo(file: Path, options: DemoOptions, output: OutputOptions, notes: NoteOptions) -> None:
     """Build an example shop in a DuckDB file, and mine it."""
     printing.check_destination(output)
     with console.Console(verbose=True) as observer:
         shop_demo.build_demo(file, options, observer)
     printing.tell(f"$ {shlex.join(['relmine', 'discover', str(file)])}")
     discover = COMMANDS["discover"]
-    _analyse(discover, str(file), discover.options.of(output.given()), ConnectOptions())
+    _analyse(discover, str(file), discover.options.of(output.given()), notes, ConnectOptions())
 
 
 @_command([_path("file")])
@@ -94,9 +100,8 @@ def load(file: Path, inputs: tuple[Path, ...], options: LoadOptions) -> None:
 for _name, _own in COMMANDS.items():
     _function = partial(_analyse, _own)
     _function.__doc__ = f"{_own.options.__doc__}\n\n{_SOURCE_HELP}"
-    app.add_command(
-        shell_command(_name, _function, [click.Argument(["source"])], [_own.options, ConnectOptions])
-    )
+    _source = click.Argument(["source"], shell_complete=complete_path)
+    app.add_command(shell_command(_name, _function, [_source], [_own.options, NoteOptions, ConnectOptions]))
 
 
 @_command([_path("job", metavar="JOB.toml")], RunOptions)
@@ -120,6 +125,20 @@ def runs(store: Path, options: RunsOptions) -> None:
 def diff(store: Path, options: DiffOptions) -> None:
     """Show what changed by more than noise. It reads only the store."""
     _deliver_changes(history.diff(store, **options.given()), options, None if options.all else _TABLE_ROWS)
+
+
+@_command([click.Argument(["shell"], type=click.Choice(list(_SHELLS)))])
+def completion(shell: str) -> None:
+    """Print the script that lets Tab complete commands, options and paths.
+
+    To switch it on, add your shell's line to its start-up file, and open a new terminal.
+
+    \b
+    ~/.bashrc                   eval "$(relmine completion bash)"
+    ~/.zshrc, after compinit    eval "$(relmine completion zsh)"
+    ~/.config/fish/config.fish  relmine completion fish | source
+    """
+    click.echo(_SHELLS[shell](app, {}, "relmine", "_RELMINE_COMPLETE").source())
 
 
 def _run_with_events(job: Path, options: RunOptions) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from relmine.deferred import deferred
 from relmine.errors import InputError
+from relmine.notes import Routine
 from relmine.options.output import OutputOptions
 from relmine.output import files
 from relmine.output.result import Result
@@ -31,7 +32,7 @@ def check_destination(output: OutputOptions, is_report: bool = False) -> None:
         raise InputError(f"{chosen} is not for a terminal. Name a file with -o.")
 
 
-def deliver(result: Result, output: OutputOptions, rows: int | None) -> None:
+def deliver(result: Result, output: OutputOptions, rows: int | None, verbose: bool = False) -> None:
     """Print a result that went to no file or database, and then its notes. `rows` limits the terminal table alone."""
     chosen = files.format_of(output)
     closing = None
@@ -43,9 +44,17 @@ def deliver(result: Result, output: OutputOptions, rows: int | None) -> None:
         width = shutil.get_terminal_size().columns if sys.stdout.isatty() else None
         sys.stdout.writelines(f"{line}\n" for line in result.lines(rows, width))
     sys.stdout.flush()
-    for note in result.info.notes:
-        tell(f"note: {note}")
+    _tell_notes(result.info.notes, verbose)
     if closing:
         tell(closing)
     if output.into:
         tell(f"Wrote {counted(len(result), result.noun)} to {tables.described(output)}.")
+
+
+def _tell_notes(notes: list[str], verbose: bool) -> None:
+    """Print the notes that could change a conclusion, and say how many others there are."""
+    shown = [note for note in notes if verbose or not isinstance(note, Routine)]
+    for note in shown:
+        tell(f"note: {note}")
+    if hidden := len(notes) - len(shown):
+        tell(f"--verbose shows {counted(hidden, 'routine note')}.")

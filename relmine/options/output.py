@@ -51,5 +51,14 @@ class OutputOptions(Options):
 
 
 @dataclass(frozen=True, kw_only=True)
+class NoteOptions(Options):
+    """Only the shell has these, since a result's `info` always holds every note."""
+
+    verbose: bool = option(
+        False, "", "Also print the routine notes, which only record what was done.", short="-v"
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class PlotOptions(OutputOptions):
     plot: Picture | None = option(None, "FILE", "Draw the result as .svg, .png or .html.")
