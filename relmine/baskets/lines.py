@@ -184,7 +184,8 @@ class Lines:
             unasked = sum(lines for cause, lines in failed if not cause.is_asked)
             left_out = list(self.remarks)
             if held_back := [each.reason for each in self.filters if each.is_on_server]:
-                left_out.append(Routine(f"The database left out the lines {listed(held_back)}."))
+                note = f"The database left out the lines {listed(held_back)}."
+                left_out.append(Routine(note) if kept else note)
             left_out += [
                 self._left_out_note(*each, kept + unasked) for each in failed if not each[0].is_on_server
             ]
@@ -211,7 +212,8 @@ class Lines:
             which = f"in {counted(baskets, 'basket')} {which}"
         way_back = f" {settings(keep_all_lines=True)} keeps them." if cause.is_default else ""
         note = f"Left out {counted(lines, 'line')} {which}.{way_back}"
-        return Routine(note) if cause.is_asked else routine_if_few(note, lines, all_lines)
+        # The user's own filter is no news, unless it leaves nothing.
+        return Routine(note) if cause.is_asked and all_lines else routine_if_few(note, lines, all_lines)
 
     def _gap_note(self, link: Link, lines: int, all_lines: int) -> str:
         """Many customers lack a profile, which only limits what can be said about segments."""

@@ -5,6 +5,7 @@ import numpy as np
 from relmine.arrays import Floats
 from relmine.baskets.baskets import Baskets
 from relmine.caller import settings
+from relmine.infer.sales.charges import is_charge
 from relmine.mining.counter import Groups
 from relmine.notes import Routine
 from relmine.sources import functions as fn
@@ -69,12 +70,16 @@ def outsized_notes(baskets: Baskets) -> list[str]:
 
 
 def _marker(baskets: Baskets, pairs: Floats) -> tuple[int, float] | None:
-    """Find an item, such as a kind of postage, that the huge baskets share and few others hold."""
+    """Find a charge, such as a kind of postage, that the huge baskets share and few others hold.
+
+    A product is never named: a huge basket holds many by chance, and none tells what kind of order it is.
+    """
     counts = baskets.items.counts
     # No item in fewer baskets could hold so many pairs, even if its baskets were the very largest.
     least = max(10, baskets.sizes[::-1][np.cumsum(pairs[::-1]) < _MOST_PAIRS * pairs.sum()].sum())
     is_possible = baskets.items.is_product & (counts >= least) & (counts <= 2 * _FEW * baskets.total)
     items = np.flatnonzero(is_possible)[-_MOST_MARKERS:]
+    items = items[np.array([is_charge(name) for name in baskets.items.label_array(items).to_pylist()], bool)]
     if not len(items):
         return None
     sized = baskets.lines.per_basket("measured_lines", number=(fn.count_distinct, baskets.model.item))

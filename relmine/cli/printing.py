@@ -54,7 +54,7 @@ def deliver(result: Result, output: OutputOptions, rows: int | None, verbose: bo
 def _tell_notes(notes: list[str], verbose: bool) -> None:
     """Print the notes that could change a conclusion, and say how many others there are."""
     shown = [note for note in notes if verbose or not isinstance(note, Routine)]
+    if hidden := len(notes) - len(shown):
+        tell(f"(--verbose shows {counted(hidden, 'routine note')}.)")
     for note in shown:
         tell(f"note: {note}")
-    if hidden := len(notes) - len(shown):
-        tell(f"--verbose shows {counted(hidden, 'routine note')}.")

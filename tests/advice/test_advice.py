@@ -44,6 +44,16 @@ def test_outsized_baskets_are_named_with_the_option_that_leaves_them_out(engine)
     assert relmine.connect(usual, engine=engine).itemsets().info.notes == []
 
 
+@pytest.mark.parametrize(
+    ("shared", "which"), [("Postage", "with Postage"), ("tote bag", "of more than 30 items")]
+)
+def test_a_charge_can_mark_the_outsized_baskets_but_a_product_cannot(shared, which):
+    usual = [["tea", "jam", f"x{n % 50}"] for n in range(500)]
+    wholesale = [[shared, *(f"x{n}" for n in range(50))]] * 12
+    note = relmine.connect(usual + wholesale).itemsets(max_length=2).info.notes[-1]
+    assert note.startswith(f"The 12 baskets {which} ")
+
+
 def test_online_retails_postage_is_found_out(data):
     note = relmine.connect(data / "online_retail/online_retail.csv.gz").rules(min_support=0.02).info.notes[-1]
     assert "70% of all pairs" in note

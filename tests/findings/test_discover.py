@@ -34,7 +34,7 @@ def test_the_demo_shop_gives_its_planted_rules_and_no_decoy_or_echo(demo_shop):
 
 
 def test_a_finding_reads_as_a_sentence(demo_shop):
-    shown = run("discover", demo_shop, "--about", "protein bars")
+    shown = run("discover", demo_shop, "--about", "protein bars", "--verbose")
     expected = "Among customers aged 25-34, 65% of baskets with protein bars also have bottled water, where"
     assert expected in shown.stdout
     assert "pasta" not in shown.stdout
