@@ -3,6 +3,9 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import TypeVar
+
+T = TypeVar("T")
 
 # Code that has no observer at hand logs here, and the console relays it.
 LOG = logging.getLogger("relmine")
@@ -32,6 +35,13 @@ class Observer:
 
     def advance(self, share: float | None) -> None:
         """Report how far along the current stage is, or None where that is unknown."""
+
+    def through(self, name: str, pieces: Sequence[T]) -> Iterator[T]:
+        """Yield the pieces of a new stage, and report how many of them are done."""
+        self.stage(name)
+        for done, piece in enumerate(pieces):
+            self.advance(done / len(pieces))
+            yield piece
 
     def sql(self, text: str, dialect: str, purpose: str) -> None:
         """Announce a statement that is about to run."""

@@ -8,6 +8,7 @@ from scipy.sparse import csr_array
 
 from relmine.arrays import Floats, Ints, offsets_of
 from relmine.mining.threads import in_parallel, weighted_ranges
+from relmine.observer import Observer
 
 Sparse: TypeAlias = Any
 T = TypeVar("T")
@@ -81,8 +82,10 @@ def padded(table: Sparse, filler: int) -> Ints:
     return found
 
 
-def product_in_blocks(left: Sparse, right: Sparse, digest: Callable[[slice, Sparse], T]) -> list[T]:
+def product_in_blocks(
+    left: Sparse, right: Sparse, digest: Callable[[slice, Sparse], T], observer: Observer | None = None
+) -> list[T]:
     """Pass the rows of `left @ right` to `digest`, a block at a time, so that the whole is never in memory."""
     steps = np.diff(offsets_of(lengths(right)[left.indices])[left.indptr]) + 1
     spans = weighted_ranges(steps, 1 + int(steps.sum() // _BLOCK_STEPS)) or [(0, 0)]
-    return in_parallel(lambda span: digest(slice(*span), left[slice(*span)] @ right), spans)
+    return in_parallel(lambda span: digest(slice(*span), left[slice(*span)] @ right), spans, observer)

@@ -9,6 +9,7 @@ from relmine.arrays import Floats, Ints
 from relmine.baskets.baskets import Baskets
 from relmine.baskets.lines import remembered
 from relmine.mining.hierarchy import Hierarchy
+from relmine.observer import Observer
 from relmine.significance.sequels_evidence import Pair
 from relmine.significance.sequels_fitting import Fitter
 from relmine.significance.sequels_history import Histories, Reach, histories_of
@@ -59,11 +60,12 @@ def usual_window(histories: Histories) -> int:
 @remembered
 def sequels_of(baskets: Baskets, within: int) -> Search:
     """Return the sequels of all products within so many days, such as the `usual_window`."""
-    return search(histories_of(baskets), within, baskets.items.hierarchy)
+    return search(histories_of(baskets), within, baskets.items.hierarchy, baskets.observer)
 
 
-def search(histories: Histories, within: int, hierarchy: Hierarchy | None = None) -> Search:
+def search(histories: Histories, within: int, hierarchy: Hierarchy | None, observer: Observer) -> Search:
     """Test each promising pair on the next visit, which is sharp, and on the whole window, which is patient."""
+    observer.stage("Look for what follows each product")
     common = common_products(histories)
     products = common[-MOST_PRODUCTS:]
     if len(products) < 2:
@@ -71,16 +73,18 @@ def search(histories: Histories, within: int, hierarchy: Hierarchy | None = None
     window = histories.reach(within)
     reaches = {True: window.nearest(), False: window}
     fitter = Fitter(histories)
-    tests = [
-        (first, second, is_next, z)
-        for is_next, reach in reaches.items()
-        for first, second, z in _tested(fitter, promising_pairs(histories, products, reach), reach, hierarchy)
-    ]
+    tests: list[tuple[int, int, bool, float]] = []
+    for is_next, reach in observer.through("Test what follows each product", list(reaches.items())):
+        pairs = promising_pairs(histories, products, reach)
+        tests += [
+            (first, second, is_next, z) for first, second, z in _tested(fitter, pairs, reach, hierarchy)
+        ]
     z = np.array([test[-1] for test in tests])
     q_value = q_values(p_values(z), len(reaches) * len(products) * (len(products) - 1))
 
     passed: dict[tuple[int, int], list[Sequel]] = {}
-    for place in np.argsort(-z, kind="stable")[: (q_value <= FALSE_DISCOVERY_RATE).sum()]:
+    places = np.argsort(-z, kind="stable")[: (q_value <= FALSE_DISCOVERY_RATE).sum()]
+    for place in observer.through("Measure the sequels", places.tolist()):
         first, second, is_next, _ = tests[place]
         figures = Pair(fitter, first, second, reaches[is_next]).figures()
         passed.setdefault((first, second), []).append(

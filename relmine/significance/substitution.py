@@ -8,6 +8,7 @@ import numpy as np
 from relmine.arrays import Flags, Floats, Ints
 from relmine.baskets.purchases import Purchases
 from relmine.mining.sparse import lengths
+from relmine.observer import Observer
 from relmine.significance.substitution_company import Telling, company_of, told_apart
 from relmine.significance.substitution_trips import Trips, row_of
 from relmine.significance.verdict import FALSE_DISCOVERY_RATE, p_values
@@ -49,7 +50,9 @@ class Pair(NamedTuple):
 class Substitution:
     """This tests all pairs of some products, which its methods know by their place in `products`."""
 
-    def __init__(self, purchases: Purchases, products: Ints, of_one_kind: bool) -> None:
+    def __init__(self, purchases: Purchases, products: Ints, of_one_kind: bool, observer: Observer) -> None:
+        observer.stage("Look for substitutes")
+        self._observer = observer
         self._purchases = purchases
         self._products = products
         self._of_one_kind = of_one_kind
@@ -72,7 +75,8 @@ class Substitution:
         most, tested = (_TESTED_MEETING, 1) if self._of_one_kind else (_MOST_MEETING, _TESTED_MEETING)
         is_low = together <= most * expected
         z = _shortfall_z(together[is_low], tested * expected[is_low])
-        for a, b, q in _passing(first[is_low], second[is_low], z, len(first)):
+        passed = _passing(first[is_low], second[is_low], z, len(first))
+        for a, b, q in self._observer.through("Test the pairs that seldom meet", passed):
             shared = self._trips.shared(a, b)
             missing = shared.expected - shared.together
             is_widespread = missing.sum() >= _LEAST_CUSTOMER_Z * np.linalg.norm(missing)
@@ -104,9 +108,10 @@ class Substitution:
         first, second = np.nonzero(np.triu(is_same & is_near & is_near.T))
         agreement, z_values = self._trips.agreement(first, second)
         z_values[agreement < _LEAST_AGREEMENT] = 0
+        passed = _passing(first, second, z_values, int(is_possible.sum()) // 2)
         matches = [
             (max(self._told_apart(a, b)), a, b, q)
-            for a, b, q in _passing(first, second, z_values, int(is_possible.sum()) // 2)
+            for a, b, q in self._observer.through("Test the pairs that look alike", passed)
             if self._trips.crossing(a, b) <= _MOST_CROSSING
         ]
         seen: set[int] = set()

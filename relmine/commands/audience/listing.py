@@ -44,6 +44,7 @@ def listing(run: Run, options: AudienceOptions, baskets: Baskets, item: int, key
         "group": values_taken(text_to_arrow([CONTACT, HOLDOUT]), is_held.astype(np.int64)),
         "because": reasons(history, ranked.affinity, customers, baskets.items.labels, has_days),
     }
+    baskets.observer.stage("Test the ranking on the past")
     tested = backtest(history, ranked.earlier, has_revenue(baskets))
     info: dict[str, Any] = {
         "about": baskets.items.labels[item],

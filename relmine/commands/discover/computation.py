@@ -72,6 +72,13 @@ def at_chosen_level(run: Run, about: str | None = None, named: Sequence[str] = (
     return lines.with_attributes(*attributes) if attributes else lines
 
 
+def baskets_of_products(run: Run, about: str | None) -> Baskets:
+    """Return the baskets at the chosen level, for a question that uses neither the hour nor any attribute."""
+    lines = at_chosen_level(run, about)
+    run.notes = [note for note in run.notes if note not in zone_notes(run.lines)]
+    return run.baskets(lines.with_attributes() if lines.model.attributes else lines)
+
+
 def discovered(run: Run, options: FindingOptions) -> Discovery:
     baskets = run.baskets(at_chosen_level(run, options.about))
     run.note(*guest_notes(baskets.lines), *allowed_for_notes(baskets))

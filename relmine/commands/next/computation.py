@@ -6,12 +6,11 @@ import numpy as np
 import pyarrow as pa
 
 from relmine.baskets.baskets import Baskets
-from relmine.baskets.calendar import zone_notes
 from relmine.baskets.conditions import Conditions
 from relmine.baskets.customers import guest_notes
 from relmine.baskets.naming import condition_named
 from relmine.caller import settings
-from relmine.commands.discover.computation import at_chosen_level
+from relmine.commands.discover.computation import baskets_of_products
 from relmine.commands.next import NextOptions, tables
 from relmine.commands.next.first_purchases import first_purchases_of
 from relmine.commands.next.repeats import repeats_of
@@ -105,10 +104,7 @@ def _baskets(run: Run, about: str | None) -> Baskets:
         raise InputError(
             f"what comes next needs the orders' dates. Name their column with {settings(time='COLUMN')}."
         )
-    lines = at_chosen_level(run, about)
-    # Neither the hour nor any attribute is used here, so their notes would only be in the way.
-    run.notes = [note for note in run.notes if note not in zone_notes(run.lines)]
-    return run.baskets(lines.with_attributes() if lines.model.attributes else lines)
+    return baskets_of_products(run, about)
 
 
 def _best(run: Run, table: pa.Table, top: int) -> pa.Table:

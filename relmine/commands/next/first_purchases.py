@@ -47,7 +47,9 @@ class FirstPurchases(NamedTuple):
 @remembered
 def first_purchases_of(baskets: Baskets, within: int) -> FirstPurchases:
     """Return the products whose first-time customers more often order again within so many days."""
-    return first_purchases(histories_of(baskets), within)
+    histories = histories_of(baskets)
+    baskets.observer.stage("Test the first purchases")
+    return first_purchases(histories, within)
 
 
 def first_purchases(histories: Histories, within: int) -> FirstPurchases:

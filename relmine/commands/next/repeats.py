@@ -45,7 +45,9 @@ class _Curves(NamedTuple):
 @remembered
 def repeats_of(baskets: Baskets, within: int | None = None) -> Repeats:
     """Return the repeats of all products. The rate is for so many days, or else for up to half of the data's."""
-    return repeats(histories_of(baskets), within)
+    histories = histories_of(baskets)
+    baskets.observer.stage("Measure how products repeat")
+    return repeats(histories, within)
 
 
 def repeats(histories: Histories, within: int | None = None) -> Repeats:

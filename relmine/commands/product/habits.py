@@ -34,7 +34,6 @@ def habit_facts(baskets: Baskets) -> dict[int, list[Fact]]:
 
 
 def _substitutes(baskets: Baskets) -> Iterator[tuple[int, Fact]]:
-    baskets.observer.stage("Look for substitutes")
     transfers = replacing.substitutes_of(baskets, replacing.is_of_one_kind(baskets)).transfers
     rows = replacing.table_of_transfers(baskets, transfers).to_pylist()
     by_item = defaultdict(list)

@@ -49,8 +49,8 @@ def product_pages(baskets: Baskets, top: int) -> Pages:
     purchases = affordable(purchases_of(baskets))
     items = baskets.items
     is_retired = items.is_product & (is_marked_retired(baskets) | has_stopped_selling(purchases))
-    baskets.observer.stage("Find each product's partners")
-    voting = Voting(purchases, items.is_product & ~is_retired)
+    baskets.observer.stage("Weigh each customer's baskets")
+    voting = Voting(purchases, items.is_product & ~is_retired, baskets.observer)
     shares = purchases.counts * ~is_retired / max(purchases.total, 1)
     most = _SPARE * top or len(items)
     groupings = groupings_of(baskets)[: len(_SIBLING_SCORES)]
@@ -59,6 +59,7 @@ def product_pages(baskets: Baskets, top: int) -> Pages:
         inherited = _inherited(grouping.group, len(grouping.names), sources)
         sources.insert(0, (grouping, voting.of_groups(grouping, inherited, min(most, _MOST_INHERITED))))
     partners = voting.of_products(_inherited(np.arange(len(items)), len(items), sources), most)
+    baskets.observer.stage("Fill each product's page")
     entries = _Entries(
         sparse.rows_of(partners.score),
         partners.score.indices,

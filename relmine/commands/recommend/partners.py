@@ -14,6 +14,7 @@ from relmine.baskets.purchases import Purchases
 from relmine.commands.recommend.links import DOUBT
 from relmine.mining import sparse
 from relmine.mining.sparse import Sparse
+from relmine.observer import Observer
 from relmine.significance.claims import LEAST_LIFT
 
 # With fewer customers than this, each basket votes.
@@ -42,7 +43,8 @@ class Partners(NamedTuple):
 class Voting:
     """Each customer has one vote on a product's partners, shared among the baskets in which they bought it."""
 
-    def __init__(self, purchases: Purchases, is_offered: Flags) -> None:
+    def __init__(self, purchases: Purchases, is_offered: Flags, observer: Observer) -> None:
+        self._observer = observer
         self._bought = bought = purchases.bought
         self._is_offered = is_offered
         self._complex = bought.astype(np.complex64)
@@ -59,9 +61,11 @@ class Voting:
         self._share_of_lines = (as_partner / max(as_partner.sum(), 1e-9)).astype(np.float32)
 
     def of_products(self, inherited: Sparse, most: int) -> Partners:
+        self._observer.stage("Find each product's partners")
         return self._partners(np.arange(self._bought.shape[1]), self._bought.shape[1], inherited, most)
 
     def of_groups(self, grouping: Grouping, inherited: Sparse, most: int) -> Partners:
+        self._observer.stage("Find each group's partners")
         return self._partners(grouping.group, len(grouping.names), inherited, most)
 
     def _partners(self, group: Ints, groups: int, inherited: Sparse, most: int) -> Partners:
@@ -109,7 +113,7 @@ class Voting:
             values = ((share - usual) * is_clear)[is_best], baskets, is_own[is_best]
             return [best, *(sparse.with_values(best, each.astype(np.float32)) for each in values)]
 
-        blocks = sparse.product_in_blocks(holders, self._complex, digest)
+        blocks = sparse.product_in_blocks(holders, self._complex, digest, self._observer)
         score, excess, baskets, is_own = (vstack(parts, format="csr") for parts in zip(*blocks, strict=True))
         return Partners(score, excess, baskets, is_own, held)
 

@@ -32,7 +32,7 @@ def product_pages(judge: Judge, rules: Rules, room: int) -> list[dict[str, Any]]
     habits = habit_facts(baskets)
     products = items.products[np.argsort(sales.place[items.products], kind="stable")][:_MOST_PAGES]
     pages = []
-    for item in products.tolist():
+    for item in baskets.observer.through("Write each product's page", products.tolist()):
         is_searched = bool(judge.measurer.context.column_of[item] >= 0)
         facts = described(baskets, item, [*findings.get(item, []), *habits.get(item, [])], is_searched)
         customers = int(sales.customers[item])

@@ -13,7 +13,7 @@ from relmine.baskets.lines import remembered
 from relmine.baskets.naming import condition_named
 from relmine.baskets.purchases import purchases_of
 from relmine.caller import setting, settings
-from relmine.commands.discover.computation import at_chosen_level
+from relmine.commands.discover.computation import baskets_of_products
 from relmine.commands.run import Run
 from relmine.commands.substitutes import SubstitutesOptions, text
 from relmine.commands.substitutes.result import Substitutes
@@ -39,11 +39,9 @@ def substitutes(run: Run, options: SubstitutesOptions) -> Substitutes:
             "substitutes show in what one customer buys on different trips, so they need a column of customers. "
             f"Name it with {settings(customer='COLUMN')}."
         )
-    lines = at_chosen_level(run, options.about)
-    baskets = run.baskets(lines.with_attributes() if lines.model.attributes else lines)
+    baskets = baskets_of_products(run, options.about)
     about = condition_named(Conditions(baskets), options.about, "about") if options.about else None
     of_one_kind = options.one_kind or is_of_one_kind(baskets)
-    baskets.observer.stage("Look for substitutes")
     found = substitutes_of(baskets, of_one_kind)
     if about is not None and about not in found.partners and len(found.partners) == MOST_PRODUCTS:
         found = substitutes_of(baskets, of_one_kind, about)
@@ -90,7 +88,7 @@ def substitutes_of(baskets: Baskets, of_one_kind: bool, also: int | None = None)
     products = products[counts[products] >= LEAST_CUSTOMERS]
     if also is not None:
         products = np.append(products, also)
-    test = Substitution(purchases, products, of_one_kind)
+    test = Substitution(purchases, products, of_one_kind, baskets.observer)
     partners = dict(zip(products.tolist(), test.is_tested.sum(axis=1).tolist(), strict=True))
     return Found(transfers(purchases, test.pairs(), of_one_kind), partners)
 
