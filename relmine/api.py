@@ -4,7 +4,6 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from copy import copy
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from relmine.commands import Command, CommandOptions
@@ -14,6 +13,7 @@ from relmine.options.declare import takes
 from relmine.options.invocation import Invocation
 from relmine.options.source import ConnectOptions
 from relmine.options.toml import with_saved_model
+from relmine.options.types import user_path
 
 if TYPE_CHECKING:
     from relmine import snapshot as snapshots
@@ -103,7 +103,7 @@ class Dataset:
     def _answer(self, command: Command[..., Answer], options: CommandOptions) -> Answer:
         model_file = self._invocation.connection.model
         for path in options.written():
-            if model_file and path.resolve() == Path(model_file).expanduser().resolve():
+            if model_file and path.resolve() == user_path(model_file).resolve():
                 raise InputError(f"{path} is the model file. Choose another file for the result.")
             files.check_target(path)
         if options.into:

@@ -2,7 +2,6 @@
 
 import json
 from os import PathLike
-from pathlib import Path
 from typing import get_args
 
 import pyarrow as pa
@@ -11,6 +10,7 @@ from pyarrow import parquet
 from relmine.api import COMMANDS
 from relmine.errors import InputError
 from relmine.jobs.results import Changes
+from relmine.options.types import user_path
 from relmine.output.formats import INFO_KEY
 from relmine.output.result import Info, Result
 
@@ -24,7 +24,7 @@ def load_result(path: str | PathLike[str]) -> Result:
         The file.
     """
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with user_path(path).open("rb") as file:
             saved = parquet.ParquetFile(file)
             info = Info(json.loads((saved.metadata.metadata or {})[INFO_KEY.encode()]))
             table = saved.read().replace_schema_metadata()

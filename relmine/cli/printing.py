@@ -2,12 +2,12 @@
 
 import shutil
 import sys
-from pathlib import Path
 
 from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.notes import Routine
 from relmine.options.output import OutputOptions
+from relmine.options.types import user_path
 from relmine.output import files
 from relmine.output.result import Result
 from relmine.output.text import harmless
@@ -27,7 +27,7 @@ def check_destination(output: OutputOptions, is_report: bool = False) -> None:
     if chosen == "html" and not is_report:
         raise InputError("only a report is written as HTML. For a picture of this result, use --plot.")
     if output.output:
-        files.check_target(Path(output.output).expanduser())
+        files.check_target(user_path(output.output))
     elif chosen in ("parquet", "xlsx") and sys.stdout.isatty():
         raise InputError(f"{chosen} is not for a terminal. Name a file with -o.")
 

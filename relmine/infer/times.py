@@ -116,5 +116,8 @@ def boundary(text: str, options: ModelOptions) -> Expression:
     """Convert the value of `since` or `until` to a timestamp in the shop's time zone."""
     moment = datetime.fromisoformat(text)
     if moment.tzinfo:
-        moment = moment.astimezone(ZoneInfo(options.timezone or "UTC")).replace(tzinfo=None)
+        try:
+            moment = moment.astimezone(ZoneInfo(options.timezone or "UTC")).replace(tzinfo=None)
+        except OverflowError:
+            raise InputError(f"in the shop's time zone, {text} is outside the years 1 to 9999.") from None
     return zones.timestamp(moment)

@@ -2,7 +2,6 @@
 
 import json
 from os import PathLike
-from pathlib import Path
 from typing import Any, TypeVar
 
 from relmine.errors import InputError
@@ -13,6 +12,7 @@ from relmine.jobs.results import Changes, Listing
 from relmine.jobs.store import Store
 from relmine.options.declare import takes
 from relmine.options.output import OutputOptions
+from relmine.options.types import user_path
 from relmine.output.result import Info, Result
 from relmine.wording import listed, suggestion
 
@@ -127,7 +127,7 @@ def _in_order(result: Read, options: StoreOptions) -> Read:
 
 
 def _store_at(location: str | PathLike[str]) -> Store:
-    if (path := Path(location).expanduser()).suffix == ".toml":
+    if (path := user_path(location)).suffix == ".toml":
         raise InputError(f"{path} is a job file. Name the file that its `store` gives.")
     return Store(path)
 

@@ -22,6 +22,7 @@ from relmine.jobs.variables import Variables
 from relmine.options.declare import Options
 from relmine.options.source import ConnectOptions, FileOptions
 from relmine.options.toml import overruled, read_toml, reading, with_saved_model
+from relmine.options.types import user_path
 from relmine.output import files
 from relmine.sources.files import paths
 from relmine.sources.locate import is_url, locate
@@ -203,4 +204,4 @@ def _expanded(value: Any, home: Path, key: str, variables: Variables) -> Any:
     if not isinstance(value, str):
         return value
     text = variables.expanded(value, key)
-    return str(home / Path(text).expanduser()) if key in _PATHS and text and not is_url(text) else text
+    return str(home / user_path(text)) if key in _PATHS and text and not is_url(text) else text

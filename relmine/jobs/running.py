@@ -24,6 +24,7 @@ from relmine.jobs.steps import StepRunner
 from relmine.jobs.store import Store
 from relmine.options.declare import takes
 from relmine.options.toml import reading
+from relmine.options.types import user_path
 from relmine.output.changes import shown_changes
 from relmine.snapshot import Snapshot
 from relmine.sources.interrupts import stopping_cleanly
@@ -51,7 +52,7 @@ def run_job(path: Path, options: RunOptions, verbose: bool) -> Changes:
     """Run the job. No error that leaves here shows a variable's value."""
     with Log(verbose, options.log_format == "json") as log:
         try:
-            job = read_job(path.expanduser(), log.variables)
+            job = read_job(user_path(path), log.variables)
             if options.check:
                 with reading(f"{path}: source"):
                     locate(job.source)

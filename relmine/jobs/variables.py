@@ -29,7 +29,7 @@ class Variables:
             is_password = (
                 is_url(text) and text[: match.start()].endswith(":") and text[match.end() :].startswith("@")
             )
-            return quote(value, safe="") if is_password else value
+            return _in_url(value) if is_password else value
 
         filled = _VARIABLE.sub(value_of, text)
         if filled and filled != text:
@@ -54,7 +54,7 @@ class Variables:
         names = {
             spelling: f"${{{name}}}"
             for name, value in self._values.items()
-            for spelling in (value, quote(value, safe=""), value.replace("'", "''"))
+            for spelling in (value, _in_url(value), value.replace("'", "''"))
         }
         # A URL's password is masked already, so there the variables are hidden one by one.
         long = {
@@ -64,6 +64,10 @@ class Variables:
         }
         pattern = "|".join(map(re.escape, sorted(long, key=len, reverse=True)))
         return re.sub(rf"\$\{{\w+\}}|{pattern}", lambda m: long.get(m[0], m[0]), text) if long else text
+
+
+def _in_url(value: str) -> str:
+    return quote(os.fsencode(value), safe="")
 
 
 def _each_text(value: Any, change: Callable[[str], str]) -> Any:

@@ -7,7 +7,7 @@ from typing import Literal
 from relmine.caller import setting
 from relmine.errors import InputError
 from relmine.options.declare import Options, option
-from relmine.options.types import File, Picture, Text
+from relmine.options.types import File, Picture, Text, user_path
 
 FORMAT_OF_SUFFIX = {
     ".txt": "table",
@@ -38,7 +38,7 @@ class OutputOptions(Options):
     def written(self) -> list[Path]:
         """Return every file that these options ask for."""
         named = (getattr(self, name, None) for name in ("output", "save", "plot"))
-        return [Path(path).expanduser() for path in named if path]
+        return [user_path(path) for path in named if path]
 
     def check_together(self) -> None:
         if bool(self.into) != bool(self.into_table):

@@ -12,6 +12,7 @@ from relmine.caller import calling_from
 from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.options.source import ConnectOptions, ModelOptions
+from relmine.options.types import user_path
 
 tomli_w = deferred("tomli_w")
 
@@ -44,7 +45,7 @@ def with_saved_model(options: ConnectOptions) -> ConnectOptions:
     """Return the options of the model file, overruled by those that are given beside it."""
     if options.model is None:
         return options
-    path = Path(options.model).expanduser()
+    path = user_path(options.model)
     values = read_toml(path)
     with reading(str(path)):
         saved = ModelOptions.of(values["model"] if isinstance(values.get("model"), dict) else values)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date, datetime
+from pathlib import Path
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
@@ -37,6 +38,8 @@ class ReadBy:
     def _validate(self, value: Any) -> Any:
         try:
             found = self.read(value)
+        except UnicodeEncodeError:
+            raise ValueError("it has bytes that are not UTF-8.") from None
         except (ValueError, TypeError, LookupError, OSError, OverflowError):
             found = None
         if found is None:
@@ -44,8 +47,14 @@ class ReadBy:
         return found
 
 
+def user_path(path: str | os.PathLike[str]) -> Path:
+    """Expand a leading ~ as a shell does: a name such as ~old.csv, which is nobody's home, stays as it is."""
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
 def _text(value: Any) -> str | None:
-    return value if isinstance(value, str) and value.strip() else None
+    # Encoding fails for what a terminal with another code page typed, which no database takes.
+    return value if isinstance(value, str) and value.strip().encode() else None
 
 
 def _name(value: Any) -> str | None:
@@ -53,12 +62,13 @@ def _name(value: Any) -> str | None:
 
 
 def _path(value: Any) -> str | None:
-    return _text(os.fspath(value))
+    path = os.fspath(value)
+    return path if str.strip(path) and "\0" not in path else None
 
 
 def _picture(value: Any) -> str | None:
-    path = os.fspath(value)
-    return path if path.lower().endswith((".svg", ".png", ".html")) else None
+    path = _path(value)
+    return path if path and path.lower().endswith((".svg", ".png", ".html")) else None
 
 
 def _share(value: Any) -> float | None:
@@ -80,7 +90,7 @@ def _memory(value: Any) -> int | None:
 
 def _pair(value: Any) -> str | None:
     left, _, right = str.partition(value, "=")
-    return value if left.strip() and right.strip() else None
+    return value if _text(left) and _text(right) else None
 
 
 def _window(value: Any) -> str | None:

@@ -17,6 +17,7 @@ from relmine.caller import setting, settings
 from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.options.output import OutputOptions
+from relmine.options.types import user_path
 from relmine.output import files, formats, terminal
 from relmine.output.order import SortKey, parse_order, row_order
 from relmine.output.selection import meeting
@@ -241,7 +242,7 @@ class Result:
         return f'<div class="tex2jax_ignore mathjax_ignore"><p>{html.escape(self._heading())}</p>{table}{notes}</div>'
 
     def _target(self, path: str | PathLike[str]) -> Path:
-        files.check_target(target := Path(path).expanduser(), self.sources)
+        files.check_target(target := user_path(path), self.sources)
         return target
 
     def _chart(self) -> Titled:

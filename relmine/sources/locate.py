@@ -18,6 +18,7 @@ from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.observer import Observer
 from relmine.options.source import FileOptions, ModelOptions
+from relmine.options.types import user_path
 from relmine.sources import files
 from relmine.sources.database import Database
 from relmine.sources.duckdb_database import DuckDBDatabase, in_memory, owning
@@ -65,7 +66,7 @@ class Source:
     def files(self, options: ModelOptions) -> list[Path]:
         """Return the paths that the user gave, with the files that match any glob among them."""
         given = [
-            Path(path).expanduser().absolute()
+            user_path(path).absolute()
             for path in map(str, filter(None, (self.location, *options.with_files)))
             if not is_url(path)
         ]
@@ -188,7 +189,7 @@ def _borrow(connection: duckdb.DuckDBPyConnection, observer: Observer) -> Databa
 
 
 def existing(location: str | os.PathLike[str]) -> Path:
-    path = Path(location).expanduser()
+    path = user_path(location)
     if paths.is_glob(path) and paths.matches(path):
         return path
     if not os.path.exists(path):  # noqa: PTH110 - Path.exists raises on a name that is too long

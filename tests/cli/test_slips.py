@@ -48,3 +48,9 @@ def test_a_result_is_indexed_as_its_repr_shows_it(fixtures):
     rules = relmine.connect(fixtures / "breakfast.csv").rules()
     best = list(rules.sort())
     assert (rules[0], rules[-1], list(rules[1:3]), len(rules[:0])) == (best[0], best[-1], best[1:3], 0)
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_files_name(fixtures, tmp_path):
+    (tmp_path / "~old-orders.csv").write_bytes((fixtures / "breakfast.csv").read_bytes())
+    done = run("itemsets", "~old-orders.csv", "-o", "~old-itemsets.csv", cwd=tmp_path)
+    assert (done.returncode, (tmp_path / "~old-itemsets.csv").exists()) == (0, True), done.stderr

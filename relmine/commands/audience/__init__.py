@@ -1,7 +1,6 @@
 """These are the options of `audience`."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from relmine.caller import setting, settings
@@ -10,7 +9,7 @@ from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.options.declare import option
 from relmine.options.output import PlotOptions
-from relmine.options.types import CountOrZero, File, Moment, Name, Share
+from relmine.options.types import CountOrZero, File, Moment, Name, Share, user_path
 
 if TYPE_CHECKING:
     from relmine.commands.audience import computation
@@ -57,7 +56,7 @@ class AudienceOptions(CommandOptions, PlotOptions):
                 raise InputError(
                     f"{setting(name)} is for making a list, and {setting('measure')} reads one. Leave it out."
                 )
-        if Path(self.measure).expanduser().resolve() in [path.resolve() for path in self.written()]:
+        if user_path(self.measure).resolve() in [path.resolve() for path in self.written()]:
             raise InputError(f"{self.measure} is the list to measure. Choose another file for the result.")
 
 

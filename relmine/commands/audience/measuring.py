@@ -20,6 +20,7 @@ from relmine.commands.audience.text import iso_day
 from relmine.commands.run import Run
 from relmine.errors import InputError
 from relmine.infer.times import boundary
+from relmine.options.types import user_path
 from relmine.sources import functions as fn
 from relmine.wording import counted
 
@@ -36,7 +37,7 @@ def measured(run: Run, options: AudienceOptions, baskets: Baskets, item: int, ke
     rows = baskets.rows
     is_after = rows.c.time >= boundary(str(since), given)
     first, last = _days(baskets, is_after, str(since))
-    groups = _groups(run, Path(str(options.measure)).expanduser(), keys)
+    groups = _groups(run, user_path(str(options.measure)), keys)
     orders = orders_with(baskets, item, is_after)
     # UNKNOWN is the last place, where one more customer has bought nothing.
     has_bought = orders.counts(len(keys) + 1) > 0

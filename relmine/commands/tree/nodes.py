@@ -4,7 +4,6 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,6 +19,7 @@ from relmine.infer.bins import spelled
 from relmine.infer.spelling import fold
 from relmine.observer import Observer
 from relmine.options.source import ConnectOptions
+from relmine.options.types import user_path
 from relmine.snapshot import Snapshot
 from relmine.sources.catalog import Kind
 from relmine.sources.locate import locate
@@ -164,7 +164,7 @@ class Tree:
 def load_tree(path: str | PathLike[str]) -> Tree:
     """Read the tree that `tree` saved in this JSON file."""
     try:
-        saved = json.loads(Path(path).expanduser().read_bytes())
+        saved = json.loads(user_path(path).read_bytes())
         if saved["format"] <= FORMAT:
             return Tree.of(saved)
     except OSError as error:

@@ -8,6 +8,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from relmine.errors import InputError
+from relmine.options.types import user_path
 from relmine.output import files
 from relmine.output.tables.duckdb import DuckDBWriter
 from relmine.output.tables.mysql import MySQLWriter
@@ -81,7 +82,7 @@ def _in_file(text: str, format: str | None) -> Destination:
         )
     if text in ("", ":memory:"):
         raise InputError("a database in memory would vanish with its table. Name a file.")
-    path = Path(text).expanduser()
+    path = user_path(text)
     files.check_target(path)
     if path.exists() and path.stat().st_size:
         format = file_format(path)
