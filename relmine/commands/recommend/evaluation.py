@@ -38,9 +38,8 @@ def evaluate(baskets: Baskets) -> tuple[pa.Table, list[str]]:
     if not len(hidden) or not earlier.bought.nnz:
         raise InputError("cannot evaluate: none of the latest 20% of baskets holds two items.")
     has_customers = bool(earlier.buyer.any())
-    baskets.observer.stage("Learn from the earlier baskets")
     situations = [each for each in SITUATIONS if each.has_basket and has_customers >= each.has_customer]
-    scorer = Scorer(earlier, np.zeros(len(baskets.items), bool), situations)
+    scorer = Scorer(earlier, np.zeros(len(baskets.items), bool), situations, baskets.observer)
     known = scorer.known
     asked = known.with_known_buyers(asked)
 
@@ -55,8 +54,8 @@ def evaluate(baskets: Baskets) -> tuple[pa.Table, list[str]]:
     methods["rules"] = partial(rules, False)
     methods["EASE"] = _tuned_ease(earlier)
     methods["best sellers"] = partial(_by_habit, known, False)
-    baskets.observer.stage("Guess the hidden items")
-    hits, offered = np.array([_score(method, asked, hidden) for method in methods.values()]).T
+    in_turn = baskets.observer.through("Guess the hidden items", list(methods.values()))
+    hits, offered = np.array([_score(method, asked, hidden) for method in in_turn]).T
     note = (
         f"Learned from {'the earlier' if baskets.model.time else 'a random'} {counted(earlier.total, 'basket')}. Hid one item "
         f"in each of {counted(len(hidden), 'other basket')}; a hit has it among the best {_OFFERS}. "

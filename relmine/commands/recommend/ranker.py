@@ -37,8 +37,11 @@ class Offers(NamedTuple):
 class Scorer:
     """A scorer knows only numbers. It is ready for baskets in the given situations."""
 
-    def __init__(self, purchases: Purchases, is_retired: Flags, situations: Sequence[Situation]) -> None:
-        self._weights = choose_weights(purchases, list(situations))
+    def __init__(
+        self, purchases: Purchases, is_retired: Flags, situations: Sequence[Situation], observer: Observer
+    ) -> None:
+        self._weights = choose_weights(purchases, list(situations), observer)
+        observer.stage("Learn what goes together")
         self.known = Knowledge(purchases, is_retired, any(each.has_customer for each in situations))
 
     def offers(self, queries: Queries, top: int) -> Offers:
@@ -70,9 +73,8 @@ class Ranker:
 
     def __init__(self, baskets: Baskets, situations: Sequence[Situation]) -> None:
         purchases = affordable(purchases_of(baskets))
-        baskets.observer.stage("Learn what goes together")
         items = baskets.items
-        self._scorer = Scorer(purchases, is_marked_retired(baskets), situations)
+        self._scorer = Scorer(purchases, is_marked_retired(baskets), situations, baskets.observer)
         known = self._scorer.known
         self.notes = [*purchases.notes, *retired_notes(items, ~known.is_offered & (known.counts > 0))]
         has_customers = baskets.model.customer and any(each.has_customer for each in situations)

@@ -8,6 +8,7 @@ from relmine.arrays import Flags, Floats, Ints
 from relmine.baskets.purchases import Purchases
 from relmine.commands.recommend.knowledge import NO_ITEM, Clues, Knowledge, Queries
 from relmine.mining import sparse
+from relmine.observer import Observer
 
 # These weights hold where there are too few baskets to choose others.
 _USUAL = np.array(
@@ -51,16 +52,19 @@ def questions(purchases: Purchases, most: int, least_size: int = 2) -> tuple[Que
     return Queries(sparse.kept(bought, is_shown), chosen.described, chosen.buyer), bought.indices[hidden]
 
 
-def choose_weights(purchases: Purchases, situations: list[Situation]) -> dict[Situation, Weights]:
+def choose_weights(
+    purchases: Purchases, situations: list[Situation], observer: Observer
+) -> dict[Situation, Weights]:
     """Learn from all but the latest baskets, and fit the weights on those."""
     cut = purchases.total - min(int(purchases.total * _HELD_BACK), 5 * _MOST_HELD_BACK)
     found = dict.fromkeys(situations, Weights(_USUAL, 1.0))
     if purchases.total - cut < _LEAST_QUESTIONS:
         return found
     with_history = any(situation.has_customer for situation in situations)
+    observer.stage("Learn from the earlier baskets")
     earlier = Knowledge(purchases.where(slice(cut)), np.zeros(purchases.bought.shape[1], bool), with_history)
     later = purchases.where(slice(cut, None))
-    for situation in situations:
+    for situation in observer.through("Weigh the clues on the latest baskets", situations):
         pool = later.where(np.flatnonzero(later.buyer > 0)) if situation.has_customer else later
         asked, hidden = questions(pool, _MOST_HELD_BACK, 1 + situation.has_basket)
         asked = in_situation(earlier.with_known_buyers(asked), situation)
