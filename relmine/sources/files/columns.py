@@ -10,7 +10,7 @@ from relmine.sources.files import words
 from relmine.sources.files.dates import date_readings
 from relmine.sources.files.numbers import number_readings
 from relmine.sources.files.reading import Column, Reading
-from relmine.sources.files.table import Cells, FileTable, Habits, Target, excerpt, is_among, literals
+from relmine.sources.files.table import Cells, FileTable, Habits, Target, excerpt, literals
 from relmine.sources.files.wide import converted, holding_everywhere, stacked
 
 _EXAMPLES = 50
@@ -71,7 +71,8 @@ def create_typed(source: Cells) -> FileTable:
 
 def _unless(markers: Sequence[str], cell: str, value: str) -> str:
     """Return SQL for the value, which is NULL where the cell is one of the markers of a missing one."""
-    return f"CASE WHEN NOT {is_among(cell, markers)} THEN {value} END"
+    # DuckDB makes a join of IN and of list_contains, and a join loses the order of the file's rows.
+    return f"CASE WHEN list_position([{literals(markers)}], {cell}) IS NULL THEN {value} END"
 
 
 def _columns(target: Target, cells: str, header: Mapping[str, str], ready: Sequence[str]) -> list[Column]:
@@ -130,7 +131,9 @@ def _integer_readings(target: Target, cells: str, columns: Sequence[Column]) -> 
     columns = [column for column in columns if all(map(_INTEGER.fullmatch, column.examples))]
     if not columns:
         return []
-    is_integer = f"CASE WHEN TRY_CAST(cell AS BIGINT)::VARCHAR = cell THEN true ELSE {is_among('cell', words.MISSING)} END"
+    is_integer = (
+        f"CASE WHEN TRY_CAST(cell AS BIGINT)::VARCHAR = cell THEN true ELSE cell IN {words.MISSING_SQL} END"
+    )
     found = {key for (key,) in target.rows(holding_everywhere(cells, [c.key for c in columns], is_integer))}
     return [Reading(c, f"TRY_CAST({c.key} AS BIGINT)") for c in columns if c.key in found]
 

@@ -164,11 +164,6 @@ def literals(texts: Iterable[str]) -> str:
     return ", ".join(map(literal, texts))
 
 
-def is_among(cell: str, texts: Iterable[str]) -> str:
-    """Return SQL like IN. DuckDB would make a join of a long IN, which carries every other column along."""
-    return f"list_contains([{literals(texts)}], {cell})"
-
-
 def path_literal(path: Path) -> str:
     """Quote a path for DuckDB, which would otherwise read it as a glob pattern."""
     return literal(glob.escape(str(path.resolve())))

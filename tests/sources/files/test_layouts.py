@@ -146,3 +146,10 @@ def test_public_invoice_lines(read, data):
     assert " ".join(table.types.values()) == "VARCHAR VARCHAR VARCHAR BIGINT TIMESTAMP DOUBLE BIGINT VARCHAR"
     assert (len(table.rows), sum(row[6] is None for row in table.rows)) == (541_909, 135_080)
     assert (table.notes, table.doubts) == ((), {})
+
+
+def test_a_large_file_keeps_the_order_of_its_rows(read):
+    """A row's place names its basket, and DuckDB's threads share out a table from 122,880 rows on."""
+    numbers = range(400_000)
+    table = read("colour,size\n" + "".join(f"shade {n % 7},{n}\n" for n in numbers))
+    assert table.values == list(numbers)
