@@ -122,6 +122,18 @@ def test_one_customers_new_habit_is_no_rise():
     assert [named(each, "product") for each in rows] == [{("rose", "figs")}, set()]
 
 
+def test_a_large_difference_among_few_customers_is_a_near_miss():
+    lines = shop_lines(0, 60)
+    late = lines[lines["sold_at"] >= "2025-01-31"].drop_duplicates("order_id")[::40][:66]
+    own = late.assign(order_id=late["order_id"] + 10**6, item="figs", customer_id=np.arange(66) % 22 + 10**6)
+    shop = relmine.connect(pd.concat([lines, own]), attributes=["none"])
+    found = shop.compare(first=JANUARY, second=FEBRUARY)
+    [miss] = found.info.near_misses
+    assert (len(found), miss["rule"], miss["count_before"], miss["count_after"]) == (0, "figs", 0, 66)
+    assert "figs was in 66 baskets" in repr(found).partition("Nearest misses")[2]
+    assert shop.compare(first=JANUARY, second=FEBRUARY, about="p3").info.near_misses == []
+
+
 @pytest.mark.parametrize("early", [0, 4])
 def test_a_launch_is_a_rise_of_products_and_no_change_of_their_link(early):
     lines = shop_lines(0, 60)

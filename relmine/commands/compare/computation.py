@@ -22,6 +22,7 @@ from relmine.significance.claims import LEAST_LIFT
 from relmine.significance.verdict import judge_of
 from relmine.wording import counted, listed
 
+_MOST_MISSES = 3
 _FIGURES = [f"{name}_{when}" for name in ("support", "confidence", "lift") for when in ("before", "after")]
 _SCHEMA = pa.schema(
     dict.fromkeys(("kind", "change", "rule_id", "rule"), pa.string())
@@ -40,7 +41,7 @@ def compare(run: Run, options: CompareOptions) -> Comparison:
     sides = sides_of(whole, options.first, options.second)
     rules = [rule for rule in _findings(sides, whole) if _involves(rule, about)]
     links = compared_links(sides, rules).to_pylist() if rules else []
-    products = product_rows(sides, whole.items)
+    products, near = product_rows(sides, whole.items)
     changed = [link | {"kind": "link"} for link in links if link["change"]]
     found = {
         "link": _clearest_first(changed),
@@ -53,6 +54,8 @@ def compare(run: Run, options: CompareOptions) -> Comparison:
     run.note(*_size_notes(sides))
     first, second = ({"phrase": side.phrase, "baskets": side.baskets.total} for side in sides)
     info = {"first": first, "second": second, "about": about, "examined": len(rules), "links": len(changed)}
+    misses = [] if found["product"] else _clearest_first([row for row in near if _involves(row, about)])
+    info["near_misses"] = misses[:_MOST_MISSES]
     table = whole.items.with_keys(pa.Table.from_pylist(rows, _SCHEMA), "antecedent", "consequent")
     return run.result(Comparison, table, whole, is_in_order=options.is_in_order, **info)
 

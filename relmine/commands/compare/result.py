@@ -43,6 +43,10 @@ class Comparison(Prose):
         if len(self) and not self.info.links:
             yield ""
             yield from wrapped(f"No link{self._subject} differs clearly.", width)
+        if misses := self.info.get("near_misses"):
+            yield from ("", "Nearest misses, which could be chance or the habit of a few customers")
+            for row in misses:
+                yield from change_lines(words.get(row["change"], row["change"]), row["sentence"], width)
 
     @property
     def _subject(self) -> str:

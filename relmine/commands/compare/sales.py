@@ -14,20 +14,25 @@ from relmine.significance.movements import Movements, movements
 Row = dict[str, Any]
 # The products must account for this much of a pair's change, on the logarithmic scale.
 _MOST_OF_IT = 2 / 3
+# A product that would pass if it were the only one tested is a near miss.
+_NEAR_Z = 3
 
 
-def product_rows(sides: Sides, items: Items) -> dict[str, Row]:
-    """Return a row for each product whose sales differ by more than noise, by its identity."""
+def product_rows(sides: Sides, items: Items) -> tuple[dict[str, Row], list[Row]]:
+    """Return a row for each product whose sales differ by more than noise, by its identity, and the near misses."""
     products = [[items.identities[item]] for item in items.products.tolist()]
     found = movements(sides[0].baskets, sides[1].baskets, products)
-    rows = {}
-    for index in np.flatnonzero(found.is_real).tolist():
+
+    def row_of(index: int) -> Row:
         rule = {"segment": [], "antecedent": [], "consequent": [items.labels[items.products[index]]]}
         row = rule | _figures(found, index) | {"kind": "product", "rule": rule["consequent"][0]}
         row["rule_id"] = identified(rule, items.identity)["rule_id"]
         row["sentence"] = product_sentence(row, sides[0].phrase, sides[1].phrase)
-        rows[products[index][0]] = row
-    return rows
+        return row
+
+    rows = {products[index][0]: row_of(index) for index in np.flatnonzero(found.is_real).tolist()}
+    near = np.flatnonzero(~found.is_real & (np.abs(found.z) >= _NEAR_Z))
+    return rows, list(map(row_of, near.tolist()))
 
 
 def pair_rows(
