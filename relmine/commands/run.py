@@ -7,7 +7,9 @@ from typing import Any, TypeVar
 import pyarrow as pa
 
 from relmine.baskets.baskets import Baskets
+from relmine.baskets.choices import level_with
 from relmine.baskets.lines import Lines
+from relmine.baskets.reading import with_item
 from relmine.observer import Observer
 from relmine.options.invocation import Invocation
 from relmine.options.output import OutputOptions
@@ -36,6 +38,17 @@ class Run:
     def lines(self) -> Lines:
         """These are the lines as the user's options define them. Nothing has been counted yet."""
         return self.snapshot.lines
+
+    def lines_with(self, *names: str) -> Lines:
+        """Return the lines at the level of items that has all these names, unless the user has chosen a level."""
+        lines = self.lines
+        if lines.model.asked.item is not None:
+            return lines
+        levels = {level_with(lines, name) for name in names}
+        if len(levels) != 1 or (level := levels.pop()) is None:
+            return lines
+        self.note(f"{names[0]} is a value of {level}, so the items are {level}.")
+        return with_item(lines, level)
 
     def baskets(self, lines: Lines | None = None) -> Baskets:
         """Return the baskets of the user's model, or of a variation of its lines, and say how they are read."""

@@ -41,7 +41,7 @@ def test_python_errors_say_where_an_option_goes(fixtures):
 def test_a_category_named_where_products_are_mined_gets_the_option(demo_shop):
     [category] = relmine.connect(demo_shop, item="category").itemsets()[0]["items"]
     with pytest.raises(relmine.InputError, match=r"add item='products\.category"):
-        relmine.connect(demo_shop).recommend(have=category)
+        relmine.connect(demo_shop).recommend(have=["bananas", category])
 
 
 def test_a_result_is_indexed_as_its_repr_shows_it(fixtures):

@@ -172,3 +172,13 @@ def test_it_is_level_with_a_tuned_ease_and_beats_it_with_the_customer(data, name
     rates = race(data / source, **options)
     assert rates["rules"] >= rates["tuned EASE"]
     assert rates["rules with the customer"] >= (1.1 if options else 1.05) * rates["tuned EASE"]
+
+
+def test_a_basket_of_categories_gets_offers_of_categories(demo_shop):
+    [category] = relmine.connect(demo_shop, item="category").itemsets()[0]["items"]
+    have = [category, "age=25-34"]
+    found = relmine.connect(demo_shop).recommend(have=have)
+    assert list(found) == list(relmine.connect(demo_shop, item="category").recommend(have=have))
+    assert (
+        f"{category} is a value of products.category, so the items are products.category." in found.info.notes
+    )

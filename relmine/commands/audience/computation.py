@@ -1,12 +1,10 @@
 """`audience` finds the campaign's item and the known customers, and then lists them or measures a list."""
 
-from relmine.baskets.choices import level_with
 from relmine.baskets.conditions import Conditions
 from relmine.baskets.customers import guest_notes
 from relmine.baskets.lines import Filter, Lines
 from relmine.baskets.merchandise import merchandise
 from relmine.baskets.naming import condition_named
-from relmine.baskets.reading import with_item
 from relmine.caller import setting, settings
 from relmine.commands.audience import AudienceOptions
 from relmine.commands.audience.history import customer_keys
@@ -48,11 +46,7 @@ def _check_roles(lines: Lines, options: AudienceOptions) -> None:
 
 def _at_level_of(run: Run, about: str) -> Lines:
     """Return the lines of merchandise, without attributes, at the level of items that has this one."""
-    lines = run.lines
-    if lines.model.asked.item is None and (level := level_with(lines, about)):
-        run.note(f"{about} is a value of {level}, so the items are {level}.")
-        lines = with_item(lines, level)
-    lines = merchandise(lines, about)
+    lines = merchandise(run.lines_with(about), about)
     return lines.with_attributes() if lines.model.attributes else lines
 
 

@@ -22,9 +22,9 @@ from relmine.output.result import Result
 
 
 def recommend(run: Run, options: RecommendOptions) -> Recommendations | Result:
-    baskets = run.baskets(
-        with_attributes_of(merchandise(run.lines, *options.have), [*options.have, *options.segment])
-    )
+    products = (text for text in options.have if "=" not in text)
+    lines = merchandise(run.lines_with(*products), *options.have)
+    baskets = run.baskets(with_attributes_of(lines, [*options.have, *options.segment]))
     if options.evaluate:
         table, notes = evaluate(baskets)
         run.note(*guest_notes(baskets.lines), *notes)
