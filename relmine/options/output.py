@@ -7,7 +7,7 @@ from typing import Literal
 from relmine.caller import setting
 from relmine.errors import InputError
 from relmine.options.declare import Options, option
-from relmine.options.types import File, Picture, Text
+from relmine.options.types import File, Picture, Text, user_path
 
 FORMAT_OF_SUFFIX = {
     ".txt": "table",
@@ -38,7 +38,7 @@ class OutputOptions(Options):
     def written(self) -> list[Path]:
         """Return every file that these options ask for."""
         named = (getattr(self, name, None) for name in ("output", "save", "plot"))
-        return [Path(path).expanduser() for path in named if path]
+        return [user_path(path) for path in named if path]
 
     def check_together(self) -> None:
         if bool(self.into) != bool(self.into_table):
@@ -48,6 +48,15 @@ class OutputOptions(Options):
             paths.append(Path(self.into).resolve())
         if twice := [path for path in paths if paths.count(path) > 1]:
             raise InputError(f"{twice[0].name} would be written twice. Give each output a file of its own.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class NoteOptions(Options):
+    """Only the shell has these, since a result's `info` always holds every note."""
+
+    verbose: bool = option(
+        False, "", "Also print the routine notes, which only record what was done.", short="-v"
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
