@@ -60,6 +60,13 @@ def test_since_leaves_out_earlier_orders(cats):
     assert set(customers(cats.audience(about="toy", since=july))) == buyers(since=july) - buyers("toy", july)
 
 
+def test_a_window_is_not_taken_for_a_customers_whole_history(cats):
+    assert "have never bought toy" in " ".join(cats.audience(about="toy").info.notes)
+    windowed = relmine.connect(table(HEADER, *shop()), since="2025-07-01").audience(about="toy")
+    for result in (windowed, cats.audience(about="toy", since="2025-07-01")):
+        assert "have not bought toy since 2025-07-01." in " ".join(result.info.notes)
+
+
 def test_the_best_have_a_reason_that_can_be_counted(cats):
     best = cats.audience(about="toy", top=20)
     assert [customer % 5 for customer in customers(best)] == [0] * 20

@@ -57,7 +57,7 @@ def listing(run: Run, options: AudienceOptions, baskets: Baskets, item: int, key
         "backtest": tested if has_days else {"why_not": "the orders have no dates"},
     }
     # These are notes so that they are also seen when the list goes to a file.
-    run.note(list_sentence(info))
+    run.note(list_sentence(info, options.since or baskets.model.given.since))
     if len(customers):
         run.note(*backtest_sentences(info["backtest"]), *_advice(options, info["held_out"]))
     return run.result(Audience, table_of(columns), baskets, **info)

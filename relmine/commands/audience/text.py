@@ -26,10 +26,12 @@ def spelled_day(day: int) -> str:
     return day_text(iso_day(day))
 
 
-def list_sentence(info: Figures) -> str:
+def list_sentence(info: Figures, since: str | date | None) -> str:
+    """Say who is listed. Orders before `since` were not read, so a "new" customer may have bought it then."""
     about = info["about"]
+    unbought = f"have not bought {about} since {since}. Earlier orders were not read, so some may have bought it then"
     whom = {
-        "new": f"have never bought {about}",
+        "new": unbought if since else f"have never bought {about}",
         "lapsed": f"have bought {about}, but not in the data's last {info['period_days']} days",
         "any": f"are ranked for {about}, whether or not they have bought it",
     }[info["who"]]
