@@ -64,7 +64,7 @@ def coarser_levels(lines: Lines, item: Field) -> list[Field]:
 
 
 @remembered
-def sensible_level(lines: Lines) -> str | None:
+def sensible_level(lines: Lines, enough: float = _COMMON_WHEN_GROUPED) -> str | None:
     """Return the finest level whose items are common enough to meet, or None for the model's own."""
     share, _ = _common_share(lines, lines.model.item)
     if share >= _COMMON_AS_THEY_ARE:
@@ -77,9 +77,14 @@ def sensible_level(lines: Lines) -> str | None:
             break
         share = own
         level = coarser.text
-        if share >= _COMMON_WHEN_GROUPED:
+        if share >= enough:
             break
     return level
+
+
+def narrow_level(lines: Lines) -> str | None:
+    """Return the finest level at which half of the purchases can be tested, since substitutes share a category."""
+    return sensible_level(lines, _COMMON_AS_THEY_ARE)
 
 
 @remembered

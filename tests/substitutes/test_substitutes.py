@@ -54,6 +54,18 @@ def test_a_withdrawn_products_sales_go_where_it_was_said(switching, others):
             assert moved[row["substitute"]] == pytest.approx(row["share"], abs=0.08)
 
 
+def test_rare_products_are_not_grouped_so_far_that_the_rivals_become_one():
+    lines = brand_shop(1, 0, others=60).rename(columns={"product": "product_type"})
+    own, place = lines["product_type"], lines.index.to_series()
+    is_brand = own.isin(BRANDS)
+    lines["category"] = own.mask(is_brand, "brands")
+    # Three tenths of the others are of rare types, which sends `discover` on to the categories.
+    lines["product_type"] = own.mask(~is_brand & (place % 100 < 30), own + " no. " + (place % 10).astype(str))
+    lines["product"] = lines["product_type"] + " size " + (place % 53).astype(str)
+    rows = relmine.connect(lines).substitutes()
+    assert {(row["item"], row["substitute"]) for row in rows} >= {("acme", "bolt"), ("bolt", "acme")}
+
+
 def test_shares_are_as_calculated_by_hand():
     # Twenty customers buy tea twice and coffee twice, twenty tea twice, coffee once and cocoa thrice, ten only tea.
     histories = 20 * ["tea tea coffee coffee"] + 20 * ["tea tea coffee cocoa cocoa cocoa"] + 10 * ["tea tea"]

@@ -1,7 +1,7 @@
 """`discover` goes from a model to a short list of findings."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
@@ -31,6 +31,7 @@ from relmine.significance.near_misses import near_misses
 from relmine.significance.verdict import FALSE_DISCOVERY_RATE, Judge, Verdicts, judge_of
 from relmine.wording import counted, listed
 
+LevelChoice = Callable[[Lines], str | None]
 _FATES = {
     "weak": "add little or nothing to what is expected",
     "chance": "could be chance, or the habit of a few customers",
@@ -52,7 +53,9 @@ def discover(run: Run, options: DiscoverOptions) -> result.Findings:
     return run.result(result.Findings, found.table, found.judge.baskets, **found.info)
 
 
-def at_chosen_level(run: Run, about: str | None = None, named: Sequence[str] = ()) -> Lines:
+def at_chosen_level(
+    run: Run, about: str | None = None, named: Sequence[str] = (), choose: LevelChoice = sensible_level
+) -> Lines:
     """Return the lines, with every usable attribute, at the level of items that suits them or that has this item.
 
     They are of merchandise, of this item, and of the others that are `named`.
@@ -62,9 +65,7 @@ def at_chosen_level(run: Run, about: str | None = None, named: Sequence[str] = (
         check_sold(lines, about)
     run.note(*zone_notes(lines))
     attributes = [each.text for each in with_usable_attributes(lines).model.attributes]
-    if lines.model.asked.item is None and (
-        level := level_with(lines, about) if about else sensible_level(lines)
-    ):
+    if lines.model.asked.item is None and (level := level_with(lines, about) if about else choose(lines)):
         cause = f"{about} is a value of {level}" if about else "Single products are too rare"
         run.note(f"{cause}, so the items are {level}. {settings(item=lines.model.item.text)} overrules that.")
         lines = with_item(lines, level)
@@ -72,9 +73,9 @@ def at_chosen_level(run: Run, about: str | None = None, named: Sequence[str] = (
     return lines.with_attributes(*attributes) if attributes else lines
 
 
-def baskets_of_products(run: Run, about: str | None) -> Baskets:
+def baskets_of_products(run: Run, about: str | None, choose: LevelChoice = sensible_level) -> Baskets:
     """Return the baskets at the chosen level, for a question that uses neither the hour nor any attribute."""
-    lines = at_chosen_level(run, about)
+    lines = at_chosen_level(run, about, choose=choose)
     run.notes = [note for note in run.notes if note not in zone_notes(run.lines)]
     return run.baskets(lines.with_attributes() if lines.model.attributes else lines)
 

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from relmine.arrays import table_of, text_to_arrow
 from relmine.baskets.baskets import Baskets
+from relmine.baskets.choices import narrow_level
 from relmine.baskets.conditions import Conditions
 from relmine.baskets.customers import guest_notes
 from relmine.baskets.lines import remembered
@@ -39,7 +40,7 @@ def substitutes(run: Run, options: SubstitutesOptions) -> Substitutes:
             "substitutes show in what one customer buys on different trips, so they need a column of customers. "
             f"Name it with {settings(customer='COLUMN')}."
         )
-    baskets = baskets_of_products(run, options.about)
+    baskets = baskets_of_products(run, options.about, narrow_level)
     about = condition_named(Conditions(baskets), options.about, "about") if options.about else None
     of_one_kind = options.one_kind or is_of_one_kind(baskets)
     found = substitutes_of(baskets, of_one_kind)
