@@ -55,9 +55,10 @@ def compare(run: Run, options: CompareOptions) -> Comparison:
     first, second = ({"phrase": side.phrase, "baskets": side.baskets.total} for side in sides)
     info = {"first": first, "second": second, "about": about, "examined": len(rules), "links": len(changed)}
     misses = [] if found["product"] else _clearest_first([row for row in near if _involves(row, about)])
-    info["near_misses"] = misses[:_MOST_MISSES]
     table = whole.items.with_keys(pa.Table.from_pylist(rows, _SCHEMA), "antecedent", "consequent")
-    return run.result(Comparison, table, whole, is_in_order=options.is_in_order, **info)
+    return run.result(
+        Comparison, table, whole, is_in_order=options.is_in_order, near_misses=misses[:_MOST_MISSES], **info
+    )
 
 
 def _product_named(whole: Baskets, text: str) -> str:
