@@ -148,7 +148,7 @@ def test_a_rare_product_borrows_from_its_category_and_retired_ones_are_not_offer
 
 
 def test_of_large_data_the_latest_baskets_are_used_and_counted(monkeypatch):
-    monkeypatch.setattr(purchases, "_MOST_LINES", 100)
+    monkeypatch.setattr(purchases.purchases_of.__wrapped__, "__defaults__", (100,))
     found = shop_of([[1, 2]] * 96).recommend(have="1")
     assert found[0]["because"] == "in 100% of all baskets"
     assert any("the 48 baskets since 3 January 2025" in note for note in found.info.notes)
