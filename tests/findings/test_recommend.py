@@ -148,7 +148,7 @@ def test_a_rare_product_borrows_from_its_category_and_retired_ones_are_not_offer
 
 
 def test_of_large_data_the_latest_baskets_are_used_and_counted(monkeypatch):
-    monkeypatch.setattr(purchases, "_MOST_LINES", 100)
+    monkeypatch.setattr(purchases.purchases_of.__wrapped__, "__defaults__", (100,))
     found = shop_of([[1, 2]] * 96).recommend(have="1")
     assert found[0]["because"] == "in 100% of all baskets"
     assert any("the 48 baskets since 3 January 2025" in note for note in found.info.notes)
@@ -172,3 +172,13 @@ def test_it_is_level_with_a_tuned_ease_and_beats_it_with_the_customer(data, name
     rates = race(data / source, **options)
     assert rates["rules"] >= rates["tuned EASE"]
     assert rates["rules with the customer"] >= (1.1 if options else 1.05) * rates["tuned EASE"]
+
+
+def test_a_basket_of_categories_gets_offers_of_categories(demo_shop):
+    [category] = relmine.connect(demo_shop, item="category").itemsets()[0]["items"]
+    have = [category, "age=25-34"]
+    found = relmine.connect(demo_shop).recommend(have=have)
+    assert list(found) == list(relmine.connect(demo_shop, item="category").recommend(have=have))
+    assert (
+        f"{category} is a value of products.category, so the items are products.category." in found.info.notes
+    )
