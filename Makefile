@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-slow test-spark lint benchmark pictures
+.PHONY: demo test test-slow test-spark lint benchmark docs reference pictures
 
 demo: .venv/has-relmine
 	$(BIN)/relmine demo
@@ -24,6 +24,12 @@ lint: .venv/has-dev
 
 benchmark: .venv/has-dev .venv/has-peers .venv/has-spark
 	$(BIN)/python -m benchmarks $(ARGS)
+
+docs: .venv/has-docs
+	$(BIN)/mkdocs build
+
+reference: .venv/has-relmine
+	$(BIN)/python docs/reference/make.py
 
 pictures: .venv/has-dev
 	$(BIN)/python docs/pictures/make.py

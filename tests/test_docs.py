@@ -1,6 +1,7 @@
-"""The examples in the README and the manual run, and their links lead somewhere."""
+"""The examples in the README and the manual run, their links lead somewhere, and the reference is current."""
 
 import re
+import runpy
 import shlex
 import shutil
 from pathlib import Path
@@ -14,13 +15,16 @@ from relmine.options.shop import DemoOptions
 from relmine.shop.demo import build_demo
 
 HOME = Path(__file__).parent.parent
-PAGES = [HOME / "README.md", *sorted((HOME / "docs").glob("*.md"))]
+PAGES = [HOME / "README.md", *sorted((HOME / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"(?:Save this as `(\S+)`:\s+)?^```(\w*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def name_of(page):
+    return page.relative_to(HOME).as_posix()
 
 
 @pytest.mark.slow
-@each_page
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(HOME / "fixtures", "fixtures")
@@ -35,9 +39,19 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
             assert (done.exit_code, "matches no item" in done.output) == (0, False), line
 
 
-@each_page
+def anchors_of(page):
+    headings = re.findall(r"^#+ (.*)", BLOCK.sub("", page.read_text()), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("page", [*PAGES, HOME / "CHANGELOG.md"], ids=name_of)
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / path if path else page
         assert target.exists()
-        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in target.read_text().lower()
+        assert not anchor or anchor in anchors_of(target)
+
+
+def test_the_reference_pages_are_those_that_the_code_gives():
+    for path, text in runpy.run_path(str(HOME / "docs/reference/make.py"))["pages"]().items():
+        assert path.read_text(encoding="utf-8") == text, "Run `make reference`."

@@ -12,7 +12,7 @@ import relmine
 from tests.jobs.conftest import shop_lines
 
 ROOT = Path(__file__).parents[2]
-EXAMPLES = (ROOT / "docs/jobs.md").read_text().partition("## Schedulers")[2]
+EXAMPLES = (ROOT / "docs/guides/nightly.md").read_text().partition("## Schedulers")[2]
 
 
 def test_each_example_runs_and_only_airflows_alert_task_fails_for_a_change(folder):
