@@ -26,7 +26,7 @@ benchmark: .venv/has-dev .venv/has-peers .venv/has-spark
 	$(BIN)/python -m benchmarks $(ARGS)
 
 docs: .venv/has-docs
-	$(BIN)/mkdocs build
+	$(BIN)/zensical build --clean --strict
 
 reference: .venv/has-relmine
 	$(BIN)/python docs/reference/make.py

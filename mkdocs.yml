@@ -1,5 +1,5 @@
+# `make docs` builds this with Zensical, which reads MkDocs' configuration.
 site_name: relmine
-strict: true
 exclude_docs: |
   *.py
   __pycache__/
@@ -9,7 +9,6 @@ validation:
   anchors: warn
 
 theme:
-  name: material
   # Web fonts would be fetched from another host.
   font: false
   features: [content.code.copy, navigation.sections, search.highlight]

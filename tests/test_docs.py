@@ -23,20 +23,46 @@ def name_of(page):
     return page.relative_to(HOME).as_posix()
 
 
+@pytest.fixture(scope="module")
+def demo_shop(tmp_path_factory):
+    path = tmp_path_factory.mktemp("demo") / "shop.duckdb"
+    build_demo(path, DemoOptions(), Observer())
+    return path
+
+
+def output_of(script):
+    printed = ""
+    for line in (line for line in script.splitlines() if line.startswith("relmine ")):
+        done = CliRunner().invoke(app, shlex.split(line, comments=True)[1:], catch_exceptions=False)
+        assert (done.exit_code, "matches no item" in done.output) == (0, False), line
+        printed += done.output
+    return printed
+
+
+def without_layout_and_timings(text):
+    return " ".join(re.sub(r"\d+\.\d+ s\b", "", text).split())
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
-def test_the_examples_run(page, tmp_path, monkeypatch):
+def test_the_examples_run_and_the_guides_show_what_they_print(page, tmp_path, monkeypatch, demo_shop):
     monkeypatch.chdir(tmp_path)
     shutil.copytree(HOME / "fixtures", "fixtures")
-    build_demo(Path("shop.duckdb"), DemoOptions(orders=6000), Observer())
+    is_guide = page.parent.name == "guides" or page.name == "index.md"
+    if is_guide:
+        shutil.copy(demo_shop, "shop.duckdb")
+    else:
+        build_demo(Path("shop.duckdb"), DemoOptions(orders=6000), Observer())
+    printed = None
     for name, language, text in BLOCK.findall(page.read_text()):
         if name:
             Path(name).write_text(text)
         if language == "python":
             exec(text, {})
-        for line in (line for line in text.splitlines() if language == "sh" and line.startswith("relmine ")):
-            done = CliRunner().invoke(app, shlex.split(line, comments=True)[1:], catch_exceptions=False)
-            assert (done.exit_code, "matches no item" in done.output) == (0, False), line
+        if language == "text" and is_guide and printed is not None:
+            for excerpt in text.split("…"):
+                assert without_layout_and_timings(excerpt) in without_layout_and_timings(printed)
+        printed = output_of(text) if language == "sh" else None
 
 
 def anchors_of(page):

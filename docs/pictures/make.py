@@ -18,12 +18,13 @@ TERMINAL = "display: inline-block; margin: 0; padding: 20px; background: #1f2933
 with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
     shop, page_file = Path(folder, "shop.duckdb"), Path(folder, "report.html")
     build_demo(shop, DemoOptions(), Observer())
-    report = relmine.connect(shop).report(output=page_file)
+    dataset = relmine.connect(shop)
+    dataset.report(output=page_file)
     page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(
-        viewport={"width": 920, "height": 760}
+        viewport={"width": 920, "height": 680}
     )
     page.goto(page_file.as_uri())
     page.screenshot(path=HERE / "report.png")
-    text = "\n".join(["$ relmine discover shop.duckdb", *report.lines(width=100)])
+    text = "\n".join(["$ relmine discover shop.duckdb --top 4", *dataset.discover(top=4).lines(width=124)])
     page.set_content(f'<pre style="{TERMINAL}">{html.escape(text)}</pre>')
     page.locator("pre").screenshot(path=HERE / "terminal.png")
