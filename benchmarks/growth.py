@@ -21,12 +21,12 @@ QUESTIONS = {
     "product": lambda shop: shop.product(about=ABOUT),
     "report": lambda shop: shop.report(),
 }
-# Each shape is ten copies of the demo's orders, or one, and says whose keys differ between the copies.
+# A shape has so many orders, this many customers taken as one, and so many variants of each product.
 SHAPES = {
-    "Demo shop": (1, ()),
-    "10× baskets": (10, ()),
-    "and 10× products": (10, ("product",)),
-    "or 10× customers": (10, ("customer",)),
+    "Demo shop": (50_000, 1, 1),
+    "10× baskets": (500_000, 10, 1),
+    "and 10× customers": (500_000, 1, 1),
+    "and 10× products": (500_000, 1, 10),
 }
 
 
@@ -41,19 +41,19 @@ def run(options):
                 row(name, *(f"{_seconds(ask, shop):.2f} s" for shop in [*shops, snapshot]))
 
 
-def _shop(cache, copies, differing):
-    """Write one table of lines. A copy is moved by some minutes, so that no line looks as if it was loaded twice."""
-    path = cache / f"growth_{copies}_{'_'.join(differing)}.parquet"
+def _shop(cache, orders, merged, variants):
+    """Write the demo shop as one table of lines."""
+    path = cache / f"growth_{orders}_{merged}_{variants}.parquet"
     if path.exists():
         return path
-    product = "name || if(copy > 0, ' ' || copy, '')" if "product" in differing else "name"
-    customer = "customer_id * 10 + copy" if "customer" in differing else "customer_id"
-    with duckdb.connect(shop_file(cache, 50_000), read_only=True) as database:
+    variant = f"nullif(hash(order_id, product_id) % {variants}, 0)"
+    with duckdb.connect(shop_file(cache, orders), read_only=True) as database:
         database.sql(f"""
-            SELECT order_id * 10 + copy AS order_id, {customer} AS customer_id, {product} AS product,
-                   ordered_at + to_minutes(copy) AS ordered_at, age, quantity, unit_price
-            FROM order_items JOIN orders USING (order_id) LEFT JOIN customers USING (customer_id)
-            JOIN (SELECT product_id, name FROM products) USING (product_id), range({copies}) copies(copy)
+            SELECT order_id, customers.customer_id, concat_ws(' ', name, {variant}) AS product,
+                   ordered_at, age, quantity, unit_price
+            FROM order_items JOIN orders USING (order_id)
+            JOIN (SELECT product_id, name FROM products) USING (product_id)
+            LEFT JOIN customers ON customers.customer_id = orders.customer_id - (orders.customer_id - 1) % {merged}
             ORDER BY order_id""").write_parquet(str(path))
     return path
 

@@ -30,12 +30,17 @@ def run(options):
                 row(name, f"{_best([[RELMINE, *words]])[0]:.2f} s", "", "")
     print()
     heading("First run, which compiles the kernels", "Time", "Later runs")
-    sources = {"50,000 lines": shop_file(options.cache, 10_000), "Complete Journey": data() / "completejourney"}
+    sources = {
+        "50,000 lines": shop_file(options.cache, 10_000),
+        "Complete Journey": data() / "completejourney",
+    }
     for size, source in sources.items():
         name = f"discover, first run, {size}"
         if options.only in name:
             with tempfile.TemporaryDirectory() as kernels:
-                first, later = (_seconds([RELMINE, "discover", source], NUMBA_CACHE_DIR=kernels) for _ in range(2))
+                first, later = (
+                    _seconds([RELMINE, "discover", source], NUMBA_CACHE_DIR=kernels) for _ in range(2)
+                )
             row(name, f"{first:.1f} s", f"{later:.1f} s")
 
 

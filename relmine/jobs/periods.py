@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from relmine.caller import settings
+from relmine.caller import setting, settings
 from relmine.infer.model import Model
 from relmine.jobs.health import last_real_day
 from relmine.snapshot import Snapshot
@@ -48,7 +48,8 @@ def reached(snapshot: Snapshot) -> dict[str, str]:
 def why_empty(snapshot: Snapshot) -> str:
     given = snapshot.model.given
     if "period" in snapshot.model.on_server:
-        return f"The window has no baskets in {snapshot.model.scope.lines.full_name}."
+        table = snapshot.model.scope.lines.full_name
+        return f"The window has no baskets in {table}. {setting('as_of')} mines an earlier one."
     whole = snapshot.with_model(snapshot.model.with_period(None, None))
     if not (given.since or given.until) or not (latest := reached(whole).get("time")):
         return " ".join(

@@ -24,7 +24,6 @@ _TESTED_MEETING = 0.8
 _LEAST_CUSTOMER_Z = 2.5
 _LEAST_CLARITY = 0.3
 _GREAT_CLARITY = 0.6
-_OTHER_COMPANY = 0.3
 _SIMILAR_COMPANY = 0.7
 _SAME_COMPANY = 0.88
 _MOST_TELLING_Z = 2.7
@@ -90,7 +89,7 @@ class Substitution:
     def _has_other_company(self, a: int, b: int) -> bool:
         """Where a shop has separate ranges, most pairs never meet. This rules them out without a look at each."""
         likeness, clarity = self._company
-        is_other = clarity[a, b] >= _GREAT_CLARITY and likeness[a, b] <= _OTHER_COMPANY
+        is_other = clarity[a, b] >= _GREAT_CLARITY and likeness[a, b] < _SIMILAR_COMPANY
         return bool(is_other and not self._of_one_kind)
 
     def _has_similar_company(self, a: int, b: int) -> bool:

@@ -120,6 +120,13 @@ def test_a_page_has_its_own_partner_first_and_not_the_best_seller():
     assert all(row["for"] != row["item"] for row in found)
 
 
+def test_a_best_seller_that_goes_with_nothing_is_no_products_partner():
+    chances = [0.6, *[0.1] * 40]
+    held = np.random.default_rng(2).random((8000, len(chances))) < chances
+    found = shop_of([np.flatnonzero(own).tolist() for own in held]).recommend(each="product", top=3)
+    assert [row["for"] for row in found if row["item_key"] == 0 and row["score"] > 0.001] == []
+
+
 def test_a_partner_of_every_product_gets_only_a_tenth_of_the_pages():
     baskets = [[item, 0] if item < 100 else [item, item + 100] for _ in range(20) for item in range(1, 200)]
     found = list(shop_of(baskets).recommend(each="product", top=1))

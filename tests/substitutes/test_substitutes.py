@@ -6,6 +6,7 @@ import pytest
 
 import relmine
 from relmine.shop.planted import SUBSTITUTES
+from relmine.significance import substitution
 from tests.findings import worlds
 
 BRANDS = ["acme", "bolt", "crest"]
@@ -52,6 +53,17 @@ def test_a_withdrawn_products_sales_go_where_it_was_said(switching, others):
         assert row["share_low"] <= moved[row["substitute"]] <= row["share_high"]
         if not switching:
             assert moved[row["substitute"]] == pytest.approx(row["share"], abs=0.08)
+
+
+def test_pairs_from_separate_ranges_are_ruled_out_without_a_look_at_each(monkeypatch):
+    random = np.random.default_rng(3)
+    trips = 8000
+    is_on_offer = random.integers(2, size=(trips, 1)) == np.arange(40) % 2
+    held = is_on_offer & (random.random((trips, 40)) < 0.2)
+    lines = lines_of(held, [f"product {n}" for n in range(40)], random.integers(300, size=trips))
+    monkeypatch.setattr(substitution, "told_apart", lambda *_: pytest.fail("A pair was looked at."))
+    found = relmine.connect(lines).substitutes()
+    assert (len(found), found.info.examined) == (0, 40 * 39 // 2)
 
 
 def test_rare_products_are_not_grouped_so_far_that_the_rivals_become_one():

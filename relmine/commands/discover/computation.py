@@ -66,8 +66,11 @@ def at_chosen_level(
     run.note(*zone_notes(lines))
     attributes = [each.text for each in with_usable_attributes(lines).model.attributes]
     if lines.model.asked.item is None and (level := level_with(lines, about) if about else choose(lines)):
-        cause = f"{about} is a value of {level}" if about else "Single products are too rare"
-        run.note(f"{cause}, so the items are {level}. {settings(item=lines.model.item.text)} overrules that.")
+        if about:
+            run.note(f"{about} is a value of {level}, so the items are {level}.")
+        else:
+            way_back = settings(item=lines.model.item.text)
+            run.note(f"Single products are too rare, so the items are {level}. {way_back} overrules that.")
         lines = with_item(lines, level)
     lines = merchandise(lines, *filter(None, [about, *named]))
     return lines.with_attributes(*attributes) if attributes else lines

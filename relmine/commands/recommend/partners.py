@@ -22,6 +22,7 @@ _LEAST_VOTERS = 30
 # What a single customer did counts for this little, and so only fills a page that has nothing better.
 _LONE_VOTE = 0.02
 _LEAST_Z = 3
+_MOST_MET = 0.999
 # A partner that could be chance has its score multiplied by this, and so comes after every other offer.
 _UNCLEAR = 1e-6
 
@@ -57,8 +58,12 @@ class Voting:
             bought, (weights[rows] / _repeats(purchases, rows)).astype(np.float32)
         )
         self._others = np.maximum(sizes - 1, 0).astype(np.float32)
-        as_partner = (weights * self._others) @ bought
-        self._share_of_lines = (as_partner / max(as_partner.sum(), 1e-9)).astype(np.float32)
+        lines = max(weights @ sizes, 1e-9)
+        met = (weights * self._others) @ bought / np.maximum(lines - weights @ bought, 1e-9)
+        company = (weights * self._others) @ sizes / lines
+        # A basket holds a product only once, so a best seller is drawn more often than its share of the lines says.
+        draws = -np.log1p(-np.minimum(met, _MOST_MET))
+        self._rate = (draws / max(company, 1e-9)).astype(np.float32)
 
     def of_products(self, inherited: Sparse, most: int) -> Partners:
         self._observer.stage("Find each product's partners")
@@ -95,7 +100,7 @@ class Voting:
             start = inherited[span] * DOUBT
             both = own + start
             row = sparse.rows_of(both) + span.start
-            usual = -np.expm1(-company[row] * self._share_of_lines[both.indices]) + 1e-7
+            usual = -np.expm1(-company[row] * self._rate[both.indices]) + 1e-7
             share = (both.data + DOUBT * usual) / (votes[row] + DOUBT)
             is_other = (row != both.indices) | (groups != len(group))
             score = np.where(is_other & (share >= LEAST_LIFT * usual), share * np.log(share / usual), 0)
