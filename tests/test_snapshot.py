@@ -117,4 +117,5 @@ def test_a_report_and_the_steps_of_a_job_infer_and_code_the_lines_once(folder, t
     steps = "".join(f'[[steps]]\ncommand = "{name}"\n' for name in ("rules", "itemsets", "recommend"))
     (job := tmp_path / "job.toml").write_text(f'name = "x"\nsource = "shop"\nstore = "runs.duckdb"\n{steps}')
     relmine.run(job)
-    assert calls == ["model_of", "Coding"]
+    # A first run also reads each of the two models that it freezes, to record the data's health as later runs will see it.
+    assert calls == ["model_of", "Coding", "model_of", "model_of"]

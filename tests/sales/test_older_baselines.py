@@ -42,6 +42,9 @@ def test_the_changed_defaults_are_no_change_in_the_shop(tmp_path):
     with pytest.MonkeyPatch.context() as older:
         older.setattr("relmine.infer.rehearsal.of_sales", lambda model: model)
         relmine.run(job, as_of="2025-01-31")
+    with duckdb.connect(tmp_path / "runs.duckdb") as store:
+        # The release that counted every line kept no record of the data's health either.
+        store.execute("UPDATE steps SET health = NULL")
     relmine.run(job, as_of="2025-03-02")
     with duckdb.connect(tmp_path / "runs.duckdb", read_only=True) as store:
         compared = dict(store.execute("SELECT rule, change FROM comparisons").fetchall())
