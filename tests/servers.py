@@ -167,7 +167,10 @@ def trino():
         with subprocess.Popen(command, cwd=folder, **quiet) as process:
             try:
                 admin = _engine(f"trino://reader@127.0.0.1:{port}/memory")
-                yield Trino(_when_ready(admin, process, "SELECT count(*) FROM system.runtime.nodes"))
+                # It answers queries a little before its catalog has a node that can hold a table.
+                _when_ready(admin, process, 'CREATE TABLE "default".trial AS SELECT 1 AS one')
+                execute(admin, 'DROP TABLE "default".trial')
+                yield Trino(admin)
             finally:
                 process.kill()
 

@@ -95,8 +95,8 @@ NO_FINDING = {
     "all_alike": (0, 40),
     "extreme": (0, 40),
 }
-# An item scores count(A, B) / (count(A) + 20).
-SCORE = pytest.approx(40 / 60)
+# A score is the chance of being the next item, which two items that are alike share.
+HALF = pytest.approx(0.5)
 
 CASES = [
     *cases(
@@ -145,27 +145,25 @@ CASES = [
         "explain",
         {"if_": "a", "then": "b"},
         fields("count", "confidence", "lift"),
-        one_row=Refused("no basket holds 'b'"),
         all_alike=[(40, 1, 1)],
-        extreme=Refused("no basket holds 'b'"),
-        otherwise=Refused("no basket holds 'a'"),
+        otherwise=Refused("no basket holds 'b'"),
     ),
     *cases(
         "recommend",
         {"have": "a"},
         scores,
         one_row={},
-        all_alike={"b": SCORE},
-        extreme={LONG: SCORE, FOREIGN: SCORE},
+        all_alike={"b": 1},
+        extreme={LONG: HALF, FOREIGN: HALF},
         otherwise=Refused("no basket holds 'a'"),
     ),
     *cases(
         "recommend",
         {"evaluate": True},
         fields("hits"),
-        # Each of the four methods finds the hidden item in the latest fifth of 40 baskets.
-        all_alike=[8] * 4,
-        extreme=[8] * 4,
+        # Each of the five methods finds the hidden item in the latest fifth of 40 baskets.
+        all_alike=[8] * 5,
+        extreme=[8] * 5,
         otherwise=Refused("holds two items"),
     ),
     *cases(
@@ -207,7 +205,7 @@ CASES = [
         one_row=Refused("no customer is left to learn from.*1 customer with nothing but a"),
         all_alike=[([], "yes", 40)],
         extreme=Refused("spend has numbers beyond"),
-        otherwise=Refused("matches no item"),
+        otherwise=Refused("no basket holds 'a'"),
     ),
     *cases(
         "cluster",
@@ -283,7 +281,8 @@ def check_files(result, folder):
 def check_page(result, command, path):
     if command == "report":
         result.write(path)
-        assert "No rule survives testing" in path.read_text(encoding="utf-8")
+        reason = "No rule survives testing" if result.info.baskets else "There are no baskets"
+        assert reason in path.read_text(encoding="utf-8")
     else:
         with pytest.raises(relmine.InputError, match="only a report"):
             result.write(path)

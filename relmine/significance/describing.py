@@ -64,7 +64,9 @@ def amount_per_basket(conditions: Conditions, claims: Claims) -> Floats:
 
     def mean(rows: Ints) -> Floats:
         tally, place = conditions.tally(rows, weight=True)
-        return np.maximum(tally.amounts() / np.maximum(tally.totals(), 1), 0)[place]
+        # A sum that is too large for a float is unknown.
+        amounts = np.where(np.isfinite(tally.amounts()), tally.amounts(), np.nan)
+        return np.maximum(amounts / np.maximum(tally.totals(), 1), 0)[place]
 
     singles = np.zeros(len(conditions.items) + 1)
     products = np.setdiff1d(conditions.products(claims.items), [PAD])

@@ -15,6 +15,7 @@ from tests.jobs.conftest import JOB, shop_lines
 from tests.servers import execute
 from tests.support import run
 
+LATER = "2025-01-09"
 KILLER = """
 import importlib, os, sys
 from relmine.cli import main
@@ -43,7 +44,7 @@ def history(folder):
         assert (folder.path / "rules.csv").read_text() == output
         assert [row["status"] for row in relmine.runs(folder.store)] in statuses
         assert folder.query("FROM rules") == rules
-        relmine.run(folder.job)
+        relmine.run(folder.job, as_of=LATER)
         assert (folder.path / "rules.csv").read_text() != output
         assert folder.query("SELECT count(*) FROM runs WHERE status = 'running'") == [(0,)]
         assert list(folder.path.glob(".*.part")) == []
@@ -66,18 +67,24 @@ def history(folder):
 )
 @pytest.mark.slow
 def test_a_killed_run(folder, history, point):
-    killed = subprocess.run([sys.executable, "-c", KILLER, point, "run", folder.job], capture_output=True)
+    command = [sys.executable, "-c", KILLER, point, "run", folder.job, "--as-of", LATER]
+    killed = subprocess.run(command, capture_output=True)
     assert killed.returncode in (-signal.SIGKILL, 128 + signal.SIGTERM), killed.stderr
     history([["ok"], ["ok", "failed"]])
 
 
-@pytest.mark.parametrize("limit", [100, 5000, 30_000])
+@pytest.mark.parametrize("limit", [100, 5000, 10_000])
 @pytest.mark.slow
 def test_a_full_disk(folder, history, limit):
     failed = run(
-        "run", folder.job, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
+        "run",
+        folder.job,
+        "--as-of",
+        LATER,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)),
     )
     assert (failed.returncode, "Traceback" in failed.stderr) == (1, False), failed.stderr
+    assert "the data looks wrong" not in failed.stderr
     assert list(folder.path.glob(".*.part")) == []
     history([["ok"], ["ok", "failed"]])
 
@@ -103,9 +110,10 @@ def test_steps_share_a_snapshot_leave_the_store_free_and_survive_a_dropped_conne
 ):
     source = databases.holding(small_shop)
     folder.job.write_text(
-        JOB.format(top="").replace("shop.duckdb", source) + '[[steps]]\ncommand = "itemsets"'
+        JOB.format(top='[model]\nengine = "sql"').replace("shop.duckdb", source)
+        + '[[steps]]\ncommand = "itemsets"'
     )
-    original, between = steps.StepRunner.run, ["DELETE FROM order_items WHERE order_id % 2 = 0"]
+    original, between = steps.StepRunner.run, ["DELETE FROM order_items WHERE order_id % 10 = 0"]
 
     def disturbed(self, step):
         outcome = original(self, step)

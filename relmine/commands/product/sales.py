@@ -60,6 +60,8 @@ def sales_of(baskets: Baskets) -> Sales:
     counts[cells] = tally.baskets
     revenue = np.zeros(counts.shape)
     revenue[cells] = 0 if tally.amount is None else tally.amount
+    # A sum that is too large for a float is unknown.
+    has_revenue = bool(baskets.model.amount) and np.isfinite(revenue).all()
     numbered = sa.select(fn.as_code(number).label("number")).select_from(baskets.rows).subquery("numbered")
     listing = sa.select(numbered.c.number, sa.func.count()).group_by(numbered.c.number)
     totals = dict(baskets.database.rows(listing, "Count each period's baskets"))
@@ -67,14 +69,14 @@ def sales_of(baskets: Baskets) -> Sales:
     # The data may begin or end with a few hours of a period, whose share would only mislead.
     full = np.flatnonzero(sizes >= _LEAST_OF_USUAL * np.median(sizes)) if periods else [0, -1]
     shown = slice(full[0], full[-1] + 1)
-    measure = revenue.sum(axis=1) if baskets.model.amount else baskets.items.counts
+    measure = revenue.sum(axis=1) if has_revenue else baskets.items.counts
     return Sales(
         periods[shown],
         unit,
         sizes[shown],
         counts[:, shown],
-        revenue[:, shown] if baskets.model.amount else None,
-        revenue.sum(axis=1) if baskets.model.amount else None,
+        revenue[:, shown] if has_revenue else None,
+        revenue.sum(axis=1) if has_revenue else None,
         _customers(baskets, products, baskets.by_buyer),
         baskets.by_buyer.size - 1,
         np.searchsorted(np.sort(-measure[products]), -measure) + 1,
