@@ -13,7 +13,7 @@ from relmine.baskets.purchases import customer_keys
 from relmine.mining.lattice import PAD
 from relmine.mining.sparse import Sparse, sparse
 from relmine.significance.claims import LEAST_BASKETS, LEAST_LIFT
-from relmine.significance.verdict import FALSE_DISCOVERY_RATE, p_values
+from relmine.significance.verdict import FALSE_DISCOVERY_RATE, p_values, q_values
 
 # Changed links are tested as well, so these get only a part of the false discovery rate.
 _SHARE = 0.2
@@ -56,7 +56,7 @@ def movements(first: Baskets, second: Baskets, itemsets: Sequence[Sequence[str]]
     weaker = np.sign(tests[0]) * np.abs(tests).min(axis=0)
     z = np.where(is_testable & (tests[0] * tests[1] > 0), weaker, 0)
     q_value = np.ones(len(z))
-    q_value[is_testable] = _q_values(2 * p_values(np.abs(z[is_testable])) / _SHARE)
+    q_value[is_testable] = q_values(2 * p_values(np.abs(z[is_testable])) / _SHARE, int(is_testable.sum()))
     shares = counts / [[first.total], [second.total]]
     # Half a basket keeps the size finite where one side has none.
     least = np.maximum(shares, [[0.5 / first.total], [0.5 / second.total]])
@@ -93,14 +93,6 @@ def clustered_z(held: Sequence[Sparse], trials: Sequence[Floats]) -> Floats:
     chance = rate * (1 - rate) * (1 / totals[0] + 1 / totals[1])
     variance = np.maximum(variance - 2 * moment(0, 1), chance)
     return (counts[1] / totals[1] - counts[0] / totals[0]) / np.sqrt(variance + 1e-30)
-
-
-def _q_values(p: Floats) -> Floats:
-    """Return Benjamini and Hochberg's q-values."""
-    order = np.argsort(-p)
-    q_value = np.empty(len(p))
-    q_value[order] = np.minimum.accumulate(p[order] * len(p) / np.arange(len(p), 0, -1))
-    return np.minimum(q_value, 1)
 
 
 @remembered

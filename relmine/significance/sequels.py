@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relmine.arrays import Floats, Ints
+from relmine.arrays import Ints
 from relmine.baskets.baskets import Baskets
 from relmine.baskets.lines import remembered
 from relmine.mining.hierarchy import Hierarchy
@@ -14,7 +14,7 @@ from relmine.significance.sequels_evidence import Pair
 from relmine.significance.sequels_fitting import Fitter
 from relmine.significance.sequels_history import Histories, Reach, histories_of
 from relmine.significance.sequels_screening import MOST_PRODUCTS, common_products, promising_pairs
-from relmine.significance.verdict import FALSE_DISCOVERY_RATE, p_values
+from relmine.significance.verdict import FALSE_DISCOVERY_RATE, p_values, q_values
 
 _WINDOWS = (30, 60, 90, 180, 365)
 _GAPS_IN_WINDOW = 3
@@ -94,15 +94,6 @@ def search(histories: Histories, within: int, hierarchy: Hierarchy | None, obser
     sequels = [max(both, key=lambda each: each.count - each.count_before) for both in passed.values()]
     sequels = _without_echoes(fitter, reaches, sequels)
     return Search(sorted(sequels, key=lambda each: each.q_value), len(common), products)
-
-
-def q_values(p: Floats, family: int) -> Floats:
-    """Return Benjamini and Hochberg's q-values, where the rest of a family of this size has failed."""
-    order = np.argsort(p)
-    scaled = p[order] * family / np.arange(1, len(p) + 1)
-    q_value = np.empty(len(p))
-    q_value[order] = np.minimum.accumulate(scaled[::-1])[::-1]
-    return np.minimum(q_value, 1)
 
 
 def _tested(

@@ -11,7 +11,7 @@ from relmine.mining.sparse import lengths
 from relmine.observer import Observer
 from relmine.significance.substitution_company import Telling, company_of, told_apart
 from relmine.significance.substitution_trips import Trips, row_of
-from relmine.significance.verdict import FALSE_DISCOVERY_RATE, p_values
+from relmine.significance.verdict import FALSE_DISCOVERY_RATE, p_values, q_values
 
 LEAST_CUSTOMERS = 10
 LEAST_EXPECTED = 5
@@ -158,7 +158,6 @@ def _passing(first: Ints, second: Ints, z: Floats, tested: int) -> list[tuple[in
     """Return the pairs that pass Benjamini and Hochberg's correction for so many tests, with their q-values."""
     order = np.argsort(-z, kind="stable")
     # The two kinds of evidence share the false discovery rate.
-    scaled = p_values(z[order]) * 2 * tested / np.arange(1, len(z) + 1)
-    q_values = np.minimum.accumulate(scaled[::-1])[::-1]
-    passed = order[q_values <= FALSE_DISCOVERY_RATE]
-    return list(zip(first[passed].tolist(), second[passed].tolist(), q_values.tolist(), strict=False))
+    q_value = q_values(p_values(z[order]), 2 * tested)
+    passed = order[q_value <= FALSE_DISCOVERY_RATE]
+    return list(zip(first[passed].tolist(), second[passed].tolist(), q_value.tolist(), strict=False))

@@ -246,6 +246,15 @@ def _judge(baskets: Baskets) -> Judge:
     return Judge(baskets)
 
 
+def q_values(p: Floats, family: int) -> Floats:
+    """Return Benjamini and Hochberg's q-values, where the rest of a family of this size has failed."""
+    order = np.argsort(p)
+    scaled = p[order] * family / np.arange(1, len(p) + 1)
+    q_value = np.empty(len(p))
+    q_value[order] = np.minimum.accumulate(scaled[::-1])[::-1]
+    return np.minimum(q_value, 1)
+
+
 def p_values(z: Floats) -> Floats:
     """Return the chance of a standard normal value above each z, or 1 where z is NaN."""
     tails = np.fromiter(map(math.erfc, (z / math.sqrt(2)).tolist()), float, len(z)) / 2

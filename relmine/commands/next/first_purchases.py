@@ -9,9 +9,8 @@ from relmine.baskets.baskets import Baskets
 from relmine.baskets.lines import remembered
 from relmine.mining.sparse import Sparse, at, rows_of, sparse
 from relmine.significance.claims import LEAST_BASKETS
-from relmine.significance.sequels import q_values
 from relmine.significance.sequels_history import Histories, histories_of
-from relmine.significance.verdict import FALSE_DISCOVERY_RATE, p_values
+from relmine.significance.verdict import FALSE_DISCOVERY_RATE, p_values, q_values
 
 # This share of the customers who come back do so within the days that count as the data's opening.
 _BACK_BY_THEN = 0.9
