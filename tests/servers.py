@@ -167,8 +167,9 @@ def trino():
         with subprocess.Popen(command, cwd=folder, **quiet) as process:
             try:
                 admin = _engine(f"trino://reader@127.0.0.1:{port}/memory")
-                # It answers queries a little before its catalog has a node that can hold a table.
-                _when_ready(admin, process, 'CREATE TABLE "default".trial AS SELECT 1 AS one')
+                # It can write a table some seconds before its catalog has a node that can read one.
+                _when_ready(admin, process, 'CREATE TABLE IF NOT EXISTS "default".trial AS SELECT 1 AS one')
+                _when_ready(admin, process, 'SELECT one FROM "default".trial')
                 execute(admin, 'DROP TABLE "default".trial')
                 yield Trino(admin)
             finally:
