@@ -8,14 +8,15 @@ from typing import Any
 import sqlalchemy as sa
 
 from relmine.arrays import Ints
+from relmine.baskets.accounting import account_of
 from relmine.baskets.coding import Coding
 from relmine.baskets.customers import attribute_guest_notes, customer_of
 from relmine.baskets.engines import make_counter
 from relmine.baskets.items import Items
-from relmine.baskets.lines import Aggregate, Lines, remembered
+from relmine.baskets.lines import Lines, remembered
+from relmine.baskets.merging import least_per_basket
 from relmine.caller import setting
 from relmine.errors import InputError
-from relmine.infer.fields import Field
 from relmine.mining.counter import Groups, Tally
 from relmine.mining.search import Search
 from relmine.notes import Routine
@@ -62,7 +63,7 @@ class Baskets:
         """These notes say what was left out or assumed in reading the baskets."""
         notes = [
             *self.model.notes,
-            *self.lines.account().notes,
+            *account_of(self.lines).notes,
             *self._remarks,
             *attribute_guest_notes(self.lines),
         ]
@@ -97,10 +98,8 @@ class Baskets:
             "location": self.model.location,
             "time": self.model.time,
         }
-        figures: dict[str, tuple[Aggregate, Field]] = {
-            role: (sa.func.min, field) for role, field in roles.items() if field
-        }
-        rows = self.lines.per_basket("profiled_lines", **figures).subquery("profiled")
+        figures = {role: field for role, field in roles.items() if field}
+        rows = least_per_basket(self.lines, "profiled_lines", (), **figures).subquery("profiled")
         nothing = fn.as_code(sa.null())
         columns = {
             "customer": rows.c.get("customer", nothing),

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from relmine.baskets.lines import Lines, remembered
+from relmine.baskets.merging import merged
 from relmine.caller import setting, settings
 from relmine.infer.attributes import CALENDAR
 from relmine.infer.model import Model
@@ -26,18 +27,18 @@ def calendar_of(lines: Lines) -> Calendar:
     is_lifelong = model.customer is not None and model.customer.text == model.basket.text
     if model.time is None or not model.extras.has_time or is_lifelong:
         return Calendar([])
-    moment = lines.step("timed_lines", time=model.time).c.time
+    moment, weight = merged(lines, "timed_lines", time=model.time).c
     parts = {
         "weekday": fn.weekday(moment),
         "daypart": CALENDAR["daypart"](moment),
         "month": fn.year(moment) * 12 + fn.month(moment),
         "hour": fn.hour(moment),
     }
-    rows = sa.select(*(part.label(name) for name, part in parts.items())).where(moment.is_not(None))
-    slots = rows.subquery("slots").c
+    rows = sa.select(*(part.label(name) for name, part in parts.items()), weight).where(moment.is_not(None))
+    *slots, weight = rows.subquery("slots").c
     with lines.database.observer.aside():
         found = lines.database.rows(
-            sa.select(*slots, sa.func.count()).group_by(*slots), "Look at the calendar"
+            sa.select(*slots, fn.total(weight)).group_by(*slots), "Look at the calendar"
         )
     weekdays, dayparts, months = (len({row[place] for row in found}) for place in range(3))
     by_hour = [0] * 24

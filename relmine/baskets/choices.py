@@ -5,8 +5,9 @@ import sqlalchemy as sa
 from relmine.baskets import products
 from relmine.baskets.calendar import calendar_of
 from relmine.baskets.customers import customer_of, without_guests
-from relmine.baskets.lines import Aggregate, Lines, remembered
+from relmine.baskets.lines import Lines, remembered
 from relmine.baskets.merchandise import catalogue_of
+from relmine.baskets.merging import combinations, least_per_basket, merged
 from relmine.infer import names
 from relmine.infer.attributes import Attribute
 from relmine.infer.candidates import MOST_VALUES
@@ -51,11 +52,11 @@ def coarser_levels(lines: Lines, item: Field) -> list[Field]:
     if not fields:
         return []
     keys = {f"level_{n}": field for n, field in enumerate(fields)}
-    rows = lines.database.step(lines.select(item=item, **keys).distinct(), "item_levels")
+    rows = lines.database.step(combinations(lines, item=item, **keys), "item_levels")
     query = sa.select(sa.func.count(), *map(fn.count_distinct, rows.c))
     with lines.database.observer.aside():
-        [(combinations, items, *sizes)] = lines.database.rows(query, "Look for coarser items")
-        is_clean = combinations <= 1.1 * items + 1
+        [(paths, items, *sizes)] = lines.database.rows(query, "Look for coarser items")
+        is_clean = paths <= 1.1 * items + 1
         by_size: dict[int, Field] = {}
         for field, size in zip(fields, sizes, strict=True):
             if _FEWEST_GROUPS <= size < items and (is_clean or _groups_items(lines, item, field)):
@@ -109,23 +110,18 @@ def _constant_and_varied(lines: Lines, attributes: list[Attribute]) -> list[str]
     model = lines.model
     customer = customer_of(lines) if model.customer and can_join(model.scope, model.customer) else None
     buyer = customer or model.basket
-    ends: dict[str, tuple[Aggregate, Field]] = {}
+    sources = {}
     for n, attribute in enumerate(attributes):
         assert attribute.source is not None
-        source = without_guests(lines, attribute.source)
-        ends[f"least_{n}"] = sa.func.min, source
-        ends[f"most_{n}"] = sa.func.max, source
-    baskets = lines.database.step(
-        lines.per_basket("described_lines", buyer=(sa.func.min, buyer), **ends), "described"
-    )
+        sources[f"attribute_{n}"] = without_guests(lines, attribute.source)
+    described = least_per_basket(lines, "described_lines", sources.keys(), buyer=buyer, **sources)
+    baskets = lines.database.step(described, "described")
     figures = []
-    for n in range(len(attributes)):
-        least = baskets.c[f"least_{n}"]
-        figures += [
-            sa.func.count(least),
-            fn.count_distinct(least),
-            fn.count_if(least != baskets.c[f"most_{n}"]),
-        ]
+    for name in sources:
+        least = baskets.c[name]
+        most = baskets.c.get(f"{name}_max")
+        varying = sa.literal(0) if most is None else fn.count_if(least != most)
+        figures += [sa.func.count(least), fn.count_distinct(least), varying]
     query = sa.select(sa.func.count(), fn.count_distinct(baskets.c.buyer), *figures)
     [(total, buyers, *found)] = lines.database.rows(query, "Look for attributes")
     # A value that few customers share identifies them.
@@ -156,14 +152,14 @@ def _common_share(lines: Lines, item: Field) -> tuple[float, int]:
 
 @remembered
 def _basket_count(lines: Lines) -> int:
-    rows = lines.step("counted_lines", basket=lines.model.basket)
+    rows = merged(lines, "counted_lines", basket=lines.model.basket)
     [(total,)] = lines.database.rows(sa.select(fn.count_distinct(rows.c.basket)), "Count the baskets")
     return int(total)
 
 
 def _groups_items(lines: Lines, item: Field, level: Field) -> bool:
     """Say whether nearly every item has one value, as with a category but not with a type of order."""
-    rows = lines.select(item=item, level=level).distinct().subquery("found")
+    rows = combinations(lines, item=item, level=level).subquery("found")
     query = sa.select(sa.func.count(rows.c.level), fn.count_distinct(rows.c.item))
     [(pairs, items)] = lines.database.rows(query, f"Check that {level.name} groups the items")
     return bool(pairs <= 1.1 * items)

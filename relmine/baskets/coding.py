@@ -8,7 +8,9 @@ import sqlalchemy as sa
 
 from relmine.arrays import Ints, rows_taken, table_of, to_numpy
 from relmine.baskets import products
+from relmine.baskets.accounting import account_of
 from relmine.baskets.lines import Lines
+from relmine.baskets.merging import combinations
 from relmine.baskets.segments import Segments
 from relmine.infer import taxonomy
 from relmine.mining.counter import NO_ITEM
@@ -26,7 +28,7 @@ class Coding:
     def __init__(self, lines: Lines) -> None:
         self.lines = lines
         self.database = lines.database
-        self.line_count = lines.account().lines
+        self.line_count = account_of(lines).lines
         model = lines.model
         self.segments = Segments.of(lines, model.attributes).settled() if model.attributes else None
         self.attributes = self.segments.attributes if self.segments else ()
@@ -107,7 +109,7 @@ class Coding:
         model = self.lines.model
         database = self.database
         levels = {f"level_{depth}": level for depth, level in enumerate(model.levels)}
-        found = self.lines.select(item=model.item, **levels).distinct().subquery("found")
+        found = combinations(self.lines, item=model.item, **levels).subquery("found")
         named = products.with_names(self.lines, model.item, model.label).subquery("named")
         label = sa.func.nullif(named.c.name, named.c.item).label("label")
         query = sa.select(fn.numbered(found.c.item).label("leaf"), label, found)

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from relmine.baskets.lines import Lines, remembered, row_filters
+from relmine.baskets.merging import merged
 from relmine.infer.extras import can_join
 from relmine.infer.fields import Field
 from relmine.infer.guest_names import may_say_guest, says_guest
@@ -128,8 +129,8 @@ def _describes_customer(model: Model, field: Field) -> bool:
 
 def _find_guests(lines: Lines, customer: Field) -> Guests:
     database = lines.database
-    key = lines.step("customer_lines", customer=customer).c.customer
-    grouped = sa.select(key, sa.func.count().label("size")).group_by(key)
+    key, weight = merged(lines, "customer_lines", customer=customer).c
+    grouped = sa.select(key, fn.total(weight).label("size")).group_by(key)
     sizes = database.keep(grouped, "customer_sizes", "Count each customer's lines")
     known = sa.func.count(sizes.c.customer)
     spread = database.rows(
@@ -173,7 +174,7 @@ def _candidates(lines: Lines, customer: Field, keys: "sa.Select[Any]") -> list[_
     """Count the baskets and days of these ids alone, and return those that have many baskets."""
     model = lines.model
     timed = {"time": model.time} if model.time and model.extras.has_time else {}
-    rows = lines.step("suspect_lines", customer=customer, basket=model.basket, **timed)
+    rows = merged(lines, "suspect_lines", customer=customer, basket=model.basket, **timed)
     baskets = fn.count_distinct(rows.c.basket)
     days = fn.count_distinct(fn.date(rows.c.time)) if timed else sa.literal(0)
     query = sa.select(rows.c.customer, baskets, days).where(rows.c.customer.in_(keys))
@@ -208,7 +209,7 @@ def _is_key_account(candidate: _Candidate, outsized: list[_Candidate]) -> bool:
 
 def _ids_by_baskets(lines: Lines, customer: Field) -> Counter[int]:
     """Count how many ids have each number of baskets."""
-    rows = lines.step("visit_lines", customer=customer, basket=lines.model.basket)
+    rows = merged(lines, "visit_lines", customer=customer, basket=lines.model.basket)
     each = sa.select(fn.count_distinct(rows.c.basket).label("baskets")).where(rows.c.customer.is_not(None))
     baskets = each.group_by(rows.c.customer).subquery("visits").c.baskets
     query = sa.select(baskets, sa.func.count()).group_by(baskets)

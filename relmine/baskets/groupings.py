@@ -8,6 +8,7 @@ from relmine.arrays import Ints
 from relmine.baskets.baskets import Baskets
 from relmine.baskets.choices import coarser_levels
 from relmine.baskets.lines import remembered
+from relmine.baskets.merging import combinations
 
 NO_GROUP = -1
 
@@ -27,7 +28,7 @@ def groupings_of(baskets: Baskets) -> list[Grouping]:
     if not levels:
         return []
     named = {f"level_{n}": level for n, level in enumerate(levels)}
-    rows = lines.database.rows(lines.select(item=lines.model.item, **named).distinct(), "Group the products")
+    rows = lines.database.rows(combinations(lines, item=lines.model.item, **named), "Group the products")
     number_of = {baskets.items.keys[item]: item for item in baskets.items.products.tolist()}
     found = []
     for column, level in enumerate(levels, start=1):

@@ -9,6 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from relmine.baskets.lines import Lines
+from relmine.baskets.merging import merged
 from relmine.infer.fields import Field
 from relmine.infer.spelling import fold
 from relmine.sources import functions as fn
@@ -17,14 +18,16 @@ from relmine.sources.database import Query
 
 def with_names(lines: Lines, key: Field, naming: Field | None) -> Query:
     """Select each item with its commonest name, or with its key where it has none."""
-    rows = lines.step("named_lines", item=key, **({"label": naming} if naming else {}))
+    rows = merged(lines, "named_lines", item=key, **({"label": naming} if naming else {}))
     item = rows.c.item
     if naming is None:
         # Dropping the group without an item is quicker than testing every line.
         return sa.select(item, fn.as_text(item).label("name")).group_by(item).having(sa.func.count(item) > 0)
     label = rows.c.label
     is_blank = sa.case((sa.func.trim(label) != "", 0), else_=1)
-    place = sa.func.row_number().over(partition_by=item, order_by=(is_blank, sa.func.count().desc(), label))
+    place = sa.func.row_number().over(
+        partition_by=item, order_by=(is_blank, sa.func.sum(rows.c.lines).desc(), label)
+    )
     name = sa.case((sa.func.trim(label) != "", label), else_=fn.as_text(item))
     ranked = sa.select(item, name.label("name"), place.label("place")).where(item.is_not(None))
     names = lines.database.step(ranked.group_by(item, label), "names")

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from relmine.baskets import products
+from relmine.baskets.accounting import account_of
 from relmine.baskets.copy import Copy
 from relmine.baskets.lines import Charges, Filter, Lines, remembered, row_filters
 from relmine.caller import setting
@@ -91,7 +92,7 @@ def copy_lines(model: Model, memory_limit: int | None) -> Copy:
             faults[field] = str(error)
     for table in (scope.lines, *(link.parent for link in links)):
         model.extras.rows_in(table)
-    remarks = tuple(lines.account().left_out)
+    remarks = tuple(account_of(lines).left_out)
     query = lines.select(**{name: field for field, name in columns.items()})
     kinds = {name: field.kind for field, name in columns.items()}
     return Copy(*extract(scope.database, query, kinds, memory_limit), columns, faults, remarks)

@@ -7,11 +7,11 @@ from typing import Self
 import sqlalchemy as sa
 
 from relmine.baskets.customers import without_guests
-from relmine.baskets.lines import Aggregate, Lines
+from relmine.baskets.lines import Lines
+from relmine.baskets.merging import least_per_basket
 from relmine.caller import setting
 from relmine.errors import InputError
 from relmine.infer.attributes import NEED_A_CLOCK, Attribute
-from relmine.infer.fields import Field
 from relmine.sources import functions as fn
 from relmine.sources.database import Database
 from relmine.sources.functions import Expression
@@ -19,7 +19,7 @@ from relmine.sources.functions import Expression
 
 @dataclass(frozen=True)
 class Segments:
-    """`rows` has each basket's time, and its least and greatest value of each attribute's column."""
+    """`rows` has each basket's time, and its least value of each attribute's column, with the greatest if they can differ."""
 
     database: Database
     attributes: tuple[Attribute, ...]
@@ -27,15 +27,14 @@ class Segments:
 
     @classmethod
     def of(cls, lines: Lines, attributes: Sequence[Attribute]) -> Self:
-        figures: dict[str, tuple[Aggregate, Field]] = {}
-        if lines.model.time and any(attribute.needs_time for attribute in attributes):
-            figures["time"] = sa.func.min, lines.model.time
-        for n, attribute in enumerate(attributes):
-            if attribute.source:
-                source = without_guests(lines, attribute.source)
-                figures[f"attribute_{n}"] = sa.func.min, source
-                figures[f"attribute_{n}_max"] = sa.func.max, source
-        query = lines.per_basket("attribute_lines", **figures)
+        sources = {
+            f"attribute_{n}": without_guests(lines, attribute.source)
+            for n, attribute in enumerate(attributes)
+            if attribute.source
+        }
+        time = lines.model.time
+        timed = {"time": time} if time and any(attribute.needs_time for attribute in attributes) else {}
+        query = least_per_basket(lines, "attribute_lines", sources.keys(), **timed, **sources)
         if lines.database.keeps_tables:
             # Baskets that arrive in order are gathered without jumping about in memory.
             query = query.order_by(query.selected_columns.basket)
@@ -83,7 +82,9 @@ class Segments:
         )
 
     def _check_constant(self) -> None:
-        sourced = {n: attribute for n, attribute in enumerate(self.attributes) if attribute.source}
+        sourced = {
+            n: attribute for n, attribute in enumerate(self.attributes) if f"attribute_{n}_max" in self.rows.c
+        }
         if not sourced:
             return
         basket = self.rows.c.basket

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import pyarrow as pa
 import sqlalchemy as sa
 
+from relmine.baskets.accounting import account_of
 from relmine.baskets.choices import level_with, with_usable_attributes
 from relmine.baskets.customers import attribute_guest_notes, customer_of, guest_notes
 from relmine.baskets.lines import Lines
@@ -50,7 +51,7 @@ def built_features(lines: Lines, per: str, columns: Sequence[str], wanted: Wante
     lines, target = _with_target(lines, wanted)
     lines = with_usable_attributes(lines)
     model = lines.model
-    notes = [*model.notes, *lines.account().notes]
+    notes = [*model.notes, *account_of(lines).notes]
     notes += guest_notes(lines) if per == "customer" else attribute_guest_notes(lines)
     departments = departments_of(lines)
     segments = Segments.of(lines, model.attributes).settled() if model.attributes else None

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from relmine.baskets.accounting import account_of
 from relmine.baskets.choices import coarser_levels
 from relmine.baskets.customers import customer_of
 from relmine.baskets.lines import Aggregate, Lines
@@ -47,7 +48,7 @@ def departments_of(lines: Lines) -> Departments:
     department = lines.step("department_lines", department=as_text(lines.value(levels[-1]))).c.department
     query = sa.select(department, sa.func.count()).where(department.is_not(None)).group_by(department)
     found = sorted(lines.database.rows(query, "Find the departments"), key=lambda row: (-row[1], row[0]))
-    least = _LEAST_SHARE * lines.account().lines
+    least = _LEAST_SHARE * account_of(lines).lines
     return Departments(levels[-1], [name for name, count in found[:_MOST_DEPARTMENTS] if count >= least])
 
 

@@ -10,6 +10,7 @@ from typing import Self
 
 import sqlalchemy as sa
 
+from relmine.baskets.accounting import account_of
 from relmine.baskets.lines import Lines, remembered
 from relmine.sources import functions as fn
 
@@ -89,7 +90,7 @@ class Week:
 @remembered
 def health_of(lines: Lines) -> Health:
     model = lines.model
-    account = lines.account()
+    account = account_of(lines)
     rows = lines.step("checked_lines", basket=model.basket, **({"time": model.time} if model.time else {}))
     day = fn.as_code(fn.epoch_day(rows.c.time) if model.time else sa.null())
     dated = sa.select(day.label("day"), rows.c.basket).subquery("dated")

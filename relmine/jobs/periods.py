@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from relmine.baskets.accounting import account_of
 from relmine.caller import setting, settings
 from relmine.infer.model import Model
 from relmine.jobs.health import last_real_day
@@ -55,7 +56,7 @@ def why_empty(snapshot: Snapshot) -> str:
         return " ".join(
             [
                 f"There are no baskets in {snapshot.model.scope.lines.full_name}.",
-                *snapshot.lines.account().notes,
+                *account_of(snapshot.lines).notes,
             ]
         )
     day = datetime.fromisoformat(latest).date()

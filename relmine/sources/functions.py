@@ -210,6 +210,11 @@ def count_if(condition: Expression) -> Expression:
     return sa.func.count(sa.case((condition, 1)))
 
 
+def total(value: Expression) -> Expression:
+    """Add up whole numbers. The sum of none is 0."""
+    return as_integer(sa.func.coalesce(sa.func.sum(value), 0))
+
+
 def count_distinct(value: Expression) -> Expression:
     return sa.func.count(value.distinct())
 

@@ -6,11 +6,13 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
+from relmine.baskets.accounting import account_of
 from relmine.baskets.baskets import Baskets
 from relmine.baskets.calendar import zone_notes
 from relmine.baskets.choices import coarser_levels, with_usable_attributes
 from relmine.baskets.customers import customer_of, guest_notes
 from relmine.baskets.lines import Lines
+from relmine.baskets.merging import least_per_basket, merged
 from relmine.baskets.outsized import outsized_notes
 from relmine.commands.inspect import InspectOptions, problems
 from relmine.commands.inspect.result import Inspection
@@ -41,7 +43,7 @@ def inspect(run: Run, options: InspectOptions) -> Inspection:
     found = [
         *broken.values(),
         *baskets.model.notes,
-        *lines.account().notes,
+        *account_of(lines).notes,
         *guest_notes(lines),
         *problems.problems(baskets),
         *outsized_notes(baskets),
@@ -70,8 +72,8 @@ def sizes_of(baskets: Baskets) -> dict[str, Any]:
     model = baskets.model
     customer = customer_of(baskets.lines)
     roles = {name: field for name, field in {"customer": customer, "time": model.time}.items() if field}
-    rows = baskets.lines.step("inspected_lines", basket=model.basket, **roles)
-    figures: dict[str, fn.Expression] = {"lines": sa.func.count(rows.c.basket)}
+    rows = merged(baskets.lines, "inspected_lines", basket=model.basket, **roles)
+    figures: dict[str, fn.Expression] = {"lines": fn.total(rows.c.lines)}
     if customer:
         figures["customers"] = fn.count_distinct(rows.c.customer)
     if model.time:
@@ -165,7 +167,7 @@ def _orders_by_hour(lines: Lines) -> list[int]:
     """Count the baskets of each hour. The list is empty where the times have no clock."""
     if lines.model.time is None:
         return []
-    baskets = lines.per_basket("clocked_lines", time=(sa.func.min, lines.model.time)).subquery("clocked")
+    baskets = least_per_basket(lines, "clocked_lines", time=lines.model.time).subquery("clocked")
     hour = sa.select(fn.hour(baskets.c.time).label("at_hour")).subquery("hours").c.at_hour
     counts = dict(lines.database.rows(sa.select(hour, sa.func.count()).group_by(hour), "Count by hour"))
     by_hour = [counts.get(hour, 0) for hour in range(24)]

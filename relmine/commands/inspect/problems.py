@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping
 
 import sqlalchemy as sa
 
+from relmine.baskets.accounting import gap_note, orphans_of
 from relmine.baskets.baskets import Baskets
 from relmine.baskets.items import Items
-from relmine.baskets.lines import Lines, gap_note
+from relmine.baskets.lines import Lines
+from relmine.baskets.merging import merged
 from relmine.caller import settings
 from relmine.errors import InputError
 from relmine.infer.fields import Field, as_text
@@ -44,13 +46,10 @@ def _broken_links(lines: Lines) -> Iterator[str]:
     for table in scope.forward[1:]:
         link = scope.routes[table].path[-1]
         try:
-            rows = lines.select(gap=lines.model.extras.gap(link)).subquery("linked")
+            missing = orphans_of(lines, [link])[link]
         except InputError as error:
             yield str(error).replace("\n", " ")
             continue
-        [(missing,)] = lines.database.rows(
-            sa.select(sa.func.count(rows.c.gap)), f"Check the link to {table.name}"
-        )
         if missing:
             yield gap_note(link, missing)
 
@@ -59,7 +58,9 @@ def _several_names(lines: Lines) -> Iterator[str]:
     model = lines.model
     if model.label is None:
         return
-    item, label = lines.step("labelled_lines", item=as_text(lines.value(model.item)), label=model.label).c
+    item, label, _ = merged(
+        lines, "labelled_lines", item=as_text(lines.value(model.item)), label=model.label
+    ).c
     query = sa.select(item, sa.func.min(label), sa.func.max(label)).where(item.is_not(None)).group_by(item)
     if found := lines.database.rows(query.having(fn.count_distinct(label) > 1), "Compare the names"):
         key, first, second = min(found, key=str)

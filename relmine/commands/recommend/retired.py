@@ -5,6 +5,7 @@ import numpy as np
 from relmine.arrays import Flags
 from relmine.baskets.baskets import Baskets
 from relmine.baskets.items import Items
+from relmine.baskets.merging import combinations
 from relmine.baskets.purchases import Purchases
 from relmine.mining import sparse
 from relmine.wording import counted, listed
@@ -21,7 +22,7 @@ def is_marked_retired(baskets: Baskets) -> Flags:
     found = np.zeros(len(baskets.items), bool)
     if (mark := lines.model.extras.retired) is None or lines.model.levels:
         return found
-    rows = lines.select(item=lines.model.item, mark=mark).distinct()
+    rows = combinations(lines, item=lines.model.item, mark=mark)
     marks = lines.database.rows(rows, "Find the retired products")
     # A category is retired only if all its products are.
     keys = {key for key, own in marks if own} - {key for key, own in marks if not own}
