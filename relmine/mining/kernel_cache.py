@@ -1,5 +1,6 @@
 """Compiled kernels are kept on disk only to save time, so a cache that cannot be used fails nothing."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -10,10 +11,15 @@ from numba.core.runtime import rtsys
 class KernelCache(FunctionCache):  # type: ignore[misc]
     """A kernel that cannot be loaded is compiled again, and one that cannot be saved is used all the same."""
 
+    def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
+        super().__init__(function)
+        self._allocates = allocates
+
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:
             # Numba would first import all that it needs to compile, which takes most of a second.
-            rtsys.initialize(target_context)
+            if self._allocates:
+                rtsys.initialize(target_context)
             return self._load_overload(sig, target_context)
         except Exception:
             # Unpickling a damaged file can raise anything. An empty index lets the kernel be saved anew.

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relmine.arrays import Floats
-from relmine.significance import summing
+from relmine.significance import link_sums, segment_sums
 
 _TINY = 1e-9
 
@@ -56,28 +56,28 @@ class Excess(NamedTuple):
 def of_links(sums: Floats) -> Excess:
     """Read the excess from rows of link sums, once each product's own rise or fall among those baskets is taken out."""
     own = sums.T
-    rise_x = own[summing.R_X] / np.maximum(own[summing.W_X], 1e-3)
-    rise_y = own[summing.R_Y] / np.maximum(own[summing.W_Y], 1e-3)
+    rise_x = own[link_sums.R_X] / np.maximum(own[link_sums.W_X], 1e-3)
+    rise_y = own[link_sums.R_Y] / np.maximum(own[link_sums.W_Y], 1e-3)
     excess = (
-        own[summing.EXCESS]
-        - rise_x * own[summing.W_X_R_Y]
-        - rise_y * own[summing.W_Y_R_X]
-        + rise_x * rise_y * own[summing.CHANCE]
+        own[link_sums.EXCESS]
+        - rise_x * own[link_sums.W_X_R_Y]
+        - rise_y * own[link_sums.W_Y_R_X]
+        + rise_x * rise_y * own[link_sums.CHANCE]
     )
-    ratio_x = 1 + own[summing.R_X] / np.maximum(own[summing.P_X], 1e-3)
-    ratio_y = 1 + own[summing.R_Y] / np.maximum(own[summing.P_Y], 1e-3)
+    ratio_x = 1 + own[link_sums.R_X] / np.maximum(own[link_sums.P_X], 1e-3)
+    ratio_y = 1 + own[link_sums.R_Y] / np.maximum(own[link_sums.P_Y], 1e-3)
     factor = np.maximum(ratio_x * ratio_y, 0)
     return Excess(
         excess,
-        factor * own[summing.EXPECTED],
-        np.maximum(own[summing.VARIANCE], 0),
-        factor * np.maximum(own[summing.CHANCE], 0),
+        factor * own[link_sums.EXPECTED],
+        np.maximum(own[link_sums.VARIANCE], 0),
+        factor * np.maximum(own[link_sums.CHANCE], 0),
     )
 
 
 def across_trips(sums: Floats) -> Excess:
     """Read from rows of link sums how far the customers who buy one product buy the other on different trips."""
-    return Excess(*sums.T[summing.ACROSS_EXCESS : summing.ACROSS_CHANCE + 1])
+    return Excess(*sums.T[link_sums.ACROSS_EXCESS : link_sums.ACROSS_CHANCE + 1])
 
 
 def of_segments(inside: Floats, whole: Floats, inside_baskets: Floats, whole_baskets: Floats) -> Excess:
@@ -87,18 +87,24 @@ def of_segments(inside: Floats, whole: Floats, inside_baskets: Floats, whole_bas
     """
     own = inside.T
     every = whole.T
-    share = own[summing.WEIGHTED_DUE] / np.maximum(every[summing.WEIGHTED_DUE], _TINY)
-    score = own[summing.WEIGHTED_U] - share * every[summing.WEIGHTED_U]
+    share = own[segment_sums.WEIGHTED_DUE] / np.maximum(every[segment_sums.WEIGHTED_DUE], _TINY)
+    score = own[segment_sums.WEIGHTED_U] - share * every[segment_sums.WEIGHTED_U]
     variance = _spread(own, every, share)
     # A customer's attribute varies between customers, and a weekday mostly within them.
-    part = inside_baskets.T[summing.WEIGHTED_U] / np.maximum(whole_baskets.T[summing.WEIGHTED_U], _TINY)
-    most = part * (1 - part) * whole_baskets.T[summing.U_SQUARED]
+    part = inside_baskets.T[segment_sums.WEIGHTED_U] / np.maximum(
+        whole_baskets.T[segment_sums.WEIGHTED_U], _TINY
+    )
+    most = part * (1 - part) * whole_baskets.T[segment_sums.U_SQUARED]
     between = np.clip(_spread(inside_baskets.T, whole_baskets.T, part) / np.maximum(most, _TINY), 0, 1)
     chance = (
-        share * (1 - share) * (between * every[summing.U_SQUARED] + (1 - between) * every[summing.WEIGHTED_W])
+        share
+        * (1 - share)
+        * (between * every[segment_sums.U_SQUARED] + (1 - between) * every[segment_sums.WEIGHTED_W])
     )
-    expected = own[summing.DUE] * (1 + every[summing.RESIDUAL] / np.maximum(every[summing.DUE], _TINY))
-    excess = own[summing.DUE] + own[summing.RESIDUAL] - expected
+    expected = own[segment_sums.DUE] * (
+        1 + every[segment_sums.RESIDUAL] / np.maximum(every[segment_sums.DUE], _TINY)
+    )
+    excess = own[segment_sums.DUE] + own[segment_sums.RESIDUAL] - expected
     # The unit gives the plain excess the weighted evidence's z, or none where the two disagree in sign.
     unit = np.where(excess * score > 0, excess / np.where(score, score, 1), 1e6) ** 2
     return Excess(excess, expected, unit * variance, unit * np.maximum(chance, 1e-3))
@@ -107,6 +113,8 @@ def of_segments(inside: Floats, whole: Floats, inside_baskets: Floats, whole_bas
 def _spread(own: Floats, every: Floats, share: Floats) -> Floats:
     """Sum the squares of each customer's residual in the segment, less its share of that in the whole."""
     squares = (
-        own[summing.U_SQUARED] - 2 * share * own[summing.U_TIMES_WHOLE] + share**2 * every[summing.U_SQUARED]
+        own[segment_sums.U_SQUARED]
+        - 2 * share * own[segment_sums.U_TIMES_WHOLE]
+        + share**2 * every[segment_sums.U_SQUARED]
     )
     return np.maximum(squares, 0)

@@ -71,7 +71,7 @@ class Expectation:
     def chances(self, sizes: Ints, levels: Ints, groups: Collection[str]) -> Singles:
         """Return each basket's chance of holding each product, going by these groups of factors."""
         is_used = [self.context.group_of(factor) in groups for factor in range(levels.shape[1])]
-        rows = np.ascontiguousarray(self.row_of[levels[:, is_used]])
+        rows = _filled_up(self.row_of[levels[:, is_used]])
         chances = np.empty((len(sizes), len(self.base)), np.float32)
         kernels.fill_chances(self.base, self.terms, rows, sizes, np.empty(len(sizes), np.float32), chances)
         return chances
@@ -116,7 +116,7 @@ def fit(baskets: Baskets, context: Context, ask: Ask) -> Expectation:
 class _Fitter:
     def __init__(self, base: Singles, survey: _Survey, totals: Floats, is_store: Flags) -> None:
         self.base = base
-        self.terms = np.ones(survey.seen.shape, np.float32)
+        self.terms = np.ones((len(survey.seen) + 1, len(base)), np.float32)
         self._survey = survey
         self._totals = totals
         self._scales = np.empty(len(survey.sizes), np.float32)
@@ -131,7 +131,7 @@ class _Fitter:
         """Fit these factors on top of those that have been fitted."""
         factors = [factor for factor in factors if (self._survey.rows[:, factor] >= 0).any()]
         self._fitted += factors
-        rows = np.ascontiguousarray(self._survey.rows[:, self._fitted])
+        rows = _filled_up(self._survey.rows[:, self._fitted])
         orders = {factor: np.argsort(self._survey.rows[:, factor], kind="stable") for factor in factors}
         for _ in range(rounds if factors else 0):
             self._balance(rows)
@@ -158,8 +158,9 @@ class _Fitter:
 
         def expect(piece: tuple[int, int]) -> None:
             chosen = order[bounds[piece[0]] : bounds[piece[1]]]
+            odds = np.empty_like(self.base)
             kernels.expect_by_level(
-                self.base, self.terms, rows, self._scales, survey.weights, chosen, factor, sums
+                self.base, self.terms, rows, self._scales, survey.weights, chosen, factor, odds, sums
             )
 
         in_parallel(expect, weighted_ranges(np.diff(bounds) * len(self.base)))
@@ -184,6 +185,14 @@ class _Fitter:
             shared = kinds.T @ step
             surplus -= spread * shared
         self.terms[levels] *= np.exp(shared + _newton(surplus, spread, logarithms) * has_sample)
+
+
+def _filled_up(rows: Ints) -> Ints:
+    """Return the baskets' rows of terms with as many more columns of -1 as the kernels need."""
+    groups = max(1, -(-rows.shape[1] // kernels.LEVELS_AT_ONCE))
+    filled = np.full((len(rows), groups * kernels.LEVELS_AT_ONCE), -1, np.int32)
+    filled[:, : rows.shape[1]] = rows
+    return filled
 
 
 def _newton(surplus: Singles | Floats, spread: Singles | Floats, logarithms: Singles) -> Singles:

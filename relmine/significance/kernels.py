@@ -1,16 +1,18 @@
 """These kernels work out what baskets are expected to hold. `held` and `chances` have a row for each basket.
 
 A basket's odds are the `base` odds times the row of `terms` for each of its levels, where -1 stands for none.
+The last row of `terms` is therefore all ones, and a basket's levels are filled up with -1 to a multiple of LEVELS_AT_ONCE.
 """
 
 import numpy as np
 
 from relmine.arrays import Ints, Singles
-from relmine.mining.jit import compiled, vectorized
+from relmine.mining.jit import compiled, helper, vectorized
 
 _ONE = np.float32(1)
 _CUSTOMER_ROUNDS = 5
 _MOST_STEPS = 12
+LEVELS_AT_ONCE = 4
 
 
 @compiled
@@ -55,18 +57,23 @@ def mark(
                 out[basket * basket_step + slot_of[item] * slot_step] = 1
 
 
-@vectorized
+@helper
 def _fill_odds(base: Singles, terms: Singles, levels: Ints, odds: Singles) -> None:
-    for column in range(len(odds)):
-        odds[column] = base[column]
-    for level in levels:
-        if level >= 0:
-            term = terms[level]
+    """Four rows are taken at a time, since a short loop costs more to start than to run."""
+    for start in range(0, len(levels), LEVELS_AT_ONCE):
+        first = terms[levels[start]]
+        second = terms[levels[start + 1]]
+        third = terms[levels[start + 2]]
+        fourth = terms[levels[start + 3]]
+        if start == 0:
             for column in range(len(odds)):
-                odds[column] *= term[column]
+                odds[column] = base[column] * first[column] * second[column] * third[column] * fourth[column]
+        else:
+            for column in range(len(odds)):
+                odds[column] *= first[column] * second[column] * third[column] * fourth[column]
 
 
-@vectorized
+@helper
 def _balanced(odds: Singles, size: int, scale: np.float32, steps: int) -> np.float32:
     """Take Newton's steps towards the factor on the odds that makes the basket's chances add up to its size."""
     for _ in range(steps):
@@ -110,10 +117,10 @@ def expect_by_level(
     weights: Singles,
     baskets: Ints,
     factor: int,
+    odds: Singles,
     out: Singles,
 ) -> None:
     """Add these baskets' weighted chances and variances to `out[level]`, for their level of one factor."""
-    odds = np.empty_like(base)
     for basket in baskets:
         _fill_odds(base, terms, levels[basket], odds)
         due = out[levels[basket, factor], 0]
@@ -127,15 +134,24 @@ def expect_by_level(
             spread[column] += chance * miss
 
 
-@vectorized
 def fit_customers(held: Ints, sizes: Ints, bounds: Ints, chances: Singles) -> None:
     """Refit the chances in place with a term for each customer and product. Customer c has the rows `bounds[c:c + 2]`."""
-    seen = np.empty(held.shape[1], np.float32)
-    bought = np.empty(held.shape[1], np.int64)
+    products = held.shape[1]
+    odds = np.empty((np.diff(bounds).max(initial=0), products), np.float32)
+    totals = np.empty((3, products), np.float32)
+    _fit_customers(held, sizes, bounds, chances, odds, totals, np.empty(products, np.int64))
+
+
+@vectorized
+def _fit_customers(
+    held: Ints, sizes: Ints, bounds: Ints, chances: Singles, odds: Singles, totals: Singles, bought: Ints
+) -> None:
+    seen = totals[0]
     for customer in range(len(bounds) - 1):
         first = bounds[customer]
         count = bounds[customer + 1] - first
-        seen[:] = 0
+        for column in range(len(seen)):
+            seen[column] = 0
         for row in range(first, first + count):
             for column in range(len(seen)):
                 seen[column] += held[row, column]
@@ -146,35 +162,34 @@ def fit_customers(held: Ints, sizes: Ints, bounds: Ints, chances: Singles) -> No
                 bought[kinds] = column
                 seen[kinds] = seen[column]
                 kinds += 1
-        odds = np.empty((count, kinds), np.float32)
         for row in range(count):
             for at in range(kinds):
                 chance = chances[first + row, bought[at]]
                 odds[row, at] = (chance + np.float32(1e-12)) / (np.float32(1.0001) - chance)
-            chances[first + row] = 0
-        _fit_customer(odds, seen[:kinds], sizes[first : first + count])
+            for column in range(len(seen)):
+                chances[first + row, column] = 0
+        _fit_customer(odds, seen[:kinds], sizes[first : first + count], totals[1], totals[2])
         for row in range(count):
             for at in range(kinds):
                 chances[first + row, bought[at]] = odds[row, at] / (_ONE + odds[row, at])
 
 
-@vectorized
-def _fit_customer(odds: Singles, seen: Singles, sizes: Ints) -> None:
+@helper
+def _fit_customer(odds: Singles, seen: Singles, sizes: Ints, due: Singles, spread: Singles) -> None:
     """Scale the columns and the rows in turn, until the chances add up to the products' counts and the baskets' sizes."""
-    due = np.empty_like(seen)
-    spread = np.empty_like(seen)
     for _ in range(_CUSTOMER_ROUNDS):
-        due[:] = 0
-        spread[:] = 1e-12
-        for row in range(len(odds)):
+        for at in range(len(seen)):
+            due[at] = 0
+            spread[at] = 1e-12
+        for row in range(len(sizes)):
             for at in range(len(seen)):
                 miss = _ONE / (_ONE + odds[row, at])
                 due[at] += odds[row, at] * miss
                 spread[at] += odds[row, at] * miss * miss
         for at in range(len(seen)):
             due[at] = _ONE + min(max((seen[at] - due[at]) / spread[at], np.float32(-0.8)), np.float32(1e4))
-        for row in range(len(odds)):
-            own = odds[row]
+        for row in range(len(sizes)):
+            own = odds[row][: len(seen)]
             for at in range(len(own)):
                 own[at] = min(own[at] * due[at], np.float32(1e9))
             scale = _balanced(own, sizes[row], _ONE, 2)

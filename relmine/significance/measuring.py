@@ -11,7 +11,7 @@ from relmine.baskets.visits import visits_in_parts
 from relmine.caller import setting
 from relmine.errors import InputError
 from relmine.mining.lattice import PAD
-from relmine.significance import excess, raking, summing
+from relmine.significance import excess, link_sums, raking
 from relmine.significance.claims import stacked
 from relmine.significance.context import GROUPS, Context
 from relmine.significance.excess import Excess
@@ -68,7 +68,7 @@ class Measurer:
     ) -> tuple[Floats, Excess]:
         """Return the links' sums by layer, and the segments' excess, going by these groups of factors."""
         if not (len(links.x) or len(segments.x)):
-            return np.zeros((3, 0, summing.LINK_SUMS)), Excess(*np.zeros((4, 0)))
+            return np.zeros((3, 0, link_sums.LINK_SUMS)), Excess(*np.zeros((4, 0)))
         conditions = self.conditions
         wholes = np.where(
             segments.inside == segments.x[:, None], conditions.known(segments.inside), segments.inside
@@ -87,7 +87,7 @@ class Measurer:
         is_product[slots.of_item[conditions.items.is_product]] = True
         is_product[PAD] = False
         given = np.ascontiguousarray(rows[:, :-3])
-        wanted = summing.Links(given, is_product[given].sum(axis=1), *rows.T[-3:].copy())
+        wanted = link_sums.Links(given, is_product[given].sum(axis=1), *rows.T[-3:].copy())
         kin = np.array([*self.expectation.kin, ""])[conditions.attribute(segments.x)]
         lists = {
             group: self._segments(slot_of, segments, wholes, np.flatnonzero(kin == group), group)
@@ -97,14 +97,14 @@ class Measurer:
         question = partial(
             residual_sums, self.expectation, groups, slots, wanted, [each for each, _, _ in lists.values()]
         )
-        link_sums, *segment_sums = visits_in_parts(self.baskets)(question, plus)
+        by_link, *by_segment = visits_in_parts(self.baskets)(question, plus)
         found = np.zeros((4, len(segments.x)))
-        for (group, (listed, row, column)), sums in zip(lists.items(), segment_sums, strict=True):
+        for (group, (listed, row, column)), sums in zip(lists.items(), by_segment, strict=True):
             whole = listed.whole[row]
             found[:, kin == group] = excess.of_segments(
                 sums[row, :, column], sums[whole, :, column], sums[row, :, -1], sums[whole, :, -1]
             )
-        return link_sums[:, place], Excess(*found)
+        return by_link[:, place], Excess(*found)
 
     def _slots(self, linked: Ints, rows: list[Ints]) -> tuple[Slots, Ints]:
         """Give each condition that is used a slot, the linked products first. The lookup's last entry is for PAD."""

@@ -10,10 +10,10 @@ import numpy as np
 from relmine.arrays import Floats, Ints, Singles
 from relmine.mining.bitmap.visits import Visits
 from relmine.mining.threads import cut_evenly, in_parallel
-from relmine.significance import kernels, summing
+from relmine.significance import kernels, link_sums, segment_sums
 from relmine.significance.context import ATTRIBUTES, GROUPS
 from relmine.significance.fitting import Expectation
-from relmine.significance.summing import Columns, Links
+from relmine.significance.link_sums import Columns, Links
 
 # The link sums are kept apart for other customers, for regulars, and for regulars with their own tastes fitted.
 OTHERS, REGULARS, WITHIN_REGULARS = range(3)
@@ -121,8 +121,8 @@ def residual_sums(
     """Return the links' sums by layer, and then those of each list of segments, going by these groups of factors."""
 
     def zeros() -> Sums:
-        shapes = [(len(each.whole), summing.SEGMENT_SUMS, len(each.columns) + 1) for each in segments]
-        return [np.zeros(shape) for shape in ((3, len(links.x), summing.LINK_SUMS), *shapes)]
+        shapes = [(len(each.whole), segment_sums.SEGMENT_SUMS, len(each.columns) + 1) for each in segments]
+        return [np.zeros(shape) for shape in ((3, len(links.x), link_sums.LINK_SUMS), *shapes)]
 
     def add(block: Block, sums: Sums) -> None:
         held = block.marks(expectation.context.column_of, len(expectation.base))
@@ -159,10 +159,10 @@ def _add_links(
     chances = np.empty((len(slots.columns), len(baskets)), np.float32)
     columns = Columns(has, bits, chances, np.empty(len(baskets), np.float32), weights, sizes, bounds)
     for layer, by_basket in block.layers(expectation, held, groups):
-        summing.transpose(by_basket, baskets, slots.columns, columns.chances, columns.inverse)
-        summing.add_links(links, columns, out[layer])
+        link_sums.transpose(by_basket, baskets, slots.columns, columns.chances, columns.inverse)
+        link_sums.add_links(links, columns, out[layer])
         if layer != WITHIN_REGULARS and weights.any():
-            summing.add_across(links, columns, out[layer])
+            link_sums.add_across(links, columns, out[layer])
 
 
 def _add_segments(
@@ -174,9 +174,7 @@ def _add_segments(
     if len(segments.columns) < held.shape[1]:
         held = held.take(segments.columns, axis=1)
         chances = chances.take(segments.columns, axis=1)
-    sums = np.zeros(out.shape, np.float32)
-    summing.add_segments(is_in, segments.whole, held, chances, block.bounds, sums)
-    out += sums
+    out += segment_sums.of_segments(is_in, segments.whole, held, chances, block.bounds)
 
 
 def _spans(visits: Visits, length: int) -> Iterator[tuple[Ints, Ints, bool]]:

@@ -1,5 +1,7 @@
 """These loops grow a tree. A cell of a histogram holds each class's count or, for a numeric target, (count, Σy, Σy²)."""
 
+from functools import partial
+
 import numpy as np
 
 from relmine.arrays import Flags, Floats, Ints
@@ -46,7 +48,7 @@ def partition(cells: Ints, feature: int, child_of: Ints, rows: Ints, places: Int
         places[child] += 1
 
 
-@Loop
+@partial(Loop, allocates=True)
 def best_splits(
     histogram: Floats,
     starts: Ints,

@@ -11,6 +11,8 @@ from numba.extending import intrinsic
 
 BLOCK = 8
 """A bitmap is whole blocks of this many words, unless it is under half a block."""
+LANES = 16
+"""So many single-precision floats are added at once."""
 _BLOCK_TYPE = ir.VectorType(ir.IntType(64), BLOCK)
 
 
@@ -91,3 +93,33 @@ def prefetch(_context: Any, array: Any, _index: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(array, types.int64), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def accumulate(_context: Any, singles: Any, _length: Any) -> Any:
+    """Replace the first floats by their running totals, a block of LANES at a time. The last block is done whole."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        block_type = ir.VectorType(ir.FloatType(), LANES)
+        zeros = ir.Constant(block_type, None)
+
+        def picked(block: Any, lanes: list[int]) -> Any:
+            """A lane beyond the block's own gives 0."""
+            return builder.shuffle_vector(
+                block, zeros, ir.Constant(ir.VectorType(ir.IntType(32), LANES), lanes)
+            )
+
+        before = cgutils.alloca_once_value(builder, zeros)
+        index = values[1].type
+        with cgutils.for_range_slice(builder, index(0), values[1], index(LANES)) as (start, _):
+            address = _address(context, builder, signature.args[0], values[0], start)
+            pointer = builder.bitcast(address, block_type.as_pointer())
+            block = builder.load(pointer, align=4)
+            for shift in (1 << power for power in range(LANES.bit_length() - 1)):
+                block = builder.fadd(block, picked(block, [LANES] * shift + list(range(LANES - shift))))
+            earlier = builder.load(before)
+            builder.store(builder.fadd(block, earlier), pointer, align=4)
+            builder.store(builder.fadd(earlier, picked(block, [LANES - 1] * LANES)), before)
+        return context.get_dummy_value()
+
+    return types.none(singles, types.int64), generate

@@ -7,7 +7,7 @@ import numpy as np
 from relmine.arrays import Ints, allocate, offsets_of
 from relmine.mining.bitmap.bits import prefetch
 from relmine.mining.counter import Census
-from relmine.mining.jit import compiled, inlined
+from relmine.mining.jit import compiled, helper, inlined
 from relmine.mining.threads import CORES, cut_evenly, in_parallel
 
 # A block of baskets is sorted by itself, within the processor's cache.
@@ -41,7 +41,19 @@ def build_index(
 
     def count_block(number: int) -> Census:
         start, stop = blocks[number]
-        _drop_repeats(starts, ends, codes, products.start, products.stop, counts[number], sizes, start, stop)
+        last_holder = np.full(code_count, -1, np.int32)
+        _drop_repeats(
+            starts,
+            ends,
+            codes,
+            products.start,
+            products.stop,
+            counts[number],
+            sizes,
+            last_holder,
+            start,
+            stop,
+        )
         return Census(counts[number], np.bincount(sizes[start:stop], minlength=1))
 
     census = Census.sum(in_parallel(count_block, numbers))
@@ -50,7 +62,9 @@ def build_index(
     counts = np.ascontiguousarray(counts[:, census.code])
     places = offsets[:-1] + np.cumsum(counts, axis=0) - counts
     rank = census.rank
-    in_parallel(lambda n: _transpose(index, rank, places[n], *blocks[n]), numbers)
+    in_parallel(
+        lambda n: _transpose(index, rank, places[n], places[n].astype(np.uint64), *blocks[n]), numbers
+    )
     return index, census, sizes
 
 
@@ -64,7 +78,7 @@ def look_ahead(holders: Ints, ends: Ints, items: Ints, at: int) -> None:
     prefetch(items, end - 16)
 
 
-@compiled
+@helper
 def first_from(values: Ints, low: int, high: int, wanted: int) -> int:
     """Return the first position in the sorted `values[low:high]` whose value is at least `wanted`, or else `high`."""
     if low < high and values[low] >= wanted:
@@ -87,6 +101,7 @@ def _drop_repeats(
     high: int,
     counts: Ints,
     sizes: Ints,
+    last_holder: Ints,
     start: int,
     stop: int,
 ) -> None:
@@ -94,7 +109,6 @@ def _drop_repeats(
 
     `counts` gains each code's number of baskets, and `sizes` gets each basket's number of codes in `low:high`.
     """
-    last_holder = np.full(len(counts), -1, np.int32)
     for basket in range(start, stop):
         end = np.uint64(starts[basket])
         size = 0
@@ -111,10 +125,12 @@ def _drop_repeats(
 
 
 @compiled
-def _transpose(index: Index, rank: Ints, places: Ints, start: int, stop: int) -> None:
-    """List the baskets `start:stop` in `holders`, item i's from `places[i]` on, and rewrite each as its rising ranks."""
+def _transpose(index: Index, rank: Ints, places: Ints, filled: Ints, start: int, stop: int) -> None:
+    """List the baskets `start:stop` in `holders`, item i's from `places[i]` on, and rewrite each as its rising ranks.
+
+    `filled` starts as a copy of `places`.
+    """
     starts, ends, items, _, holders = index
-    filled = places.astype(np.uint64)
     for basket in range(start, stop):
         for at in range(np.uint64(starts[basket]), np.uint64(ends[basket])):
             item = np.uint32(rank[np.uint32(items[at])])

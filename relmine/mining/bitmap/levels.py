@@ -13,12 +13,13 @@ from relmine.arrays import Flags, Ints
 from relmine.mining.bitmap.bits import BLOCK, common_bits, intersect, popcount
 from relmine.mining.bitmap.index import Index, first_from, look_ahead
 from relmine.mining.bitmap.projection import Projections
-from relmine.mining.jit import compiled
+from relmine.mining.jit import compiled, helper
 from relmine.mining.lattice import Nodes
 
 STEPS_PER_CALL = 200_000_000
 # Looking up one subset costs about as much as counting this many words.
 _WORDS_PER_LOOKUP = 96
+Progress = tuple[int, int, int]
 
 
 class Tree(NamedTuple):
@@ -30,15 +31,30 @@ class Tree(NamedTuple):
     first_child: Ints
 
 
-@compiled
 def pairs(
     index: Index, tree: Tree, wanted: Flags, min_count: int, out: Nodes, start: int, stop: int
-) -> tuple[int, int, int]:
+) -> Progress:
     """Find level 2 by walking each item's baskets and counting the later items. `wanted` has a flag for every item."""
+    together = np.zeros(len(wanted), np.int32)
+    reached = np.empty(len(wanted) + 1, np.int32)
+    progress: Progress = _pairs(index, tree, wanted, min_count, together, reached, out, start, stop)
+    return progress
+
+
+@compiled
+def _pairs(
+    index: Index,
+    tree: Tree,
+    wanted: Flags,
+    min_count: int,
+    together: Ints,
+    reached: Ints,
+    out: Nodes,
+    start: int,
+    stop: int,
+) -> Progress:
     _, ends, items, offsets, holders = index
     item_count = len(wanted)
-    together = np.zeros(item_count, np.int32)
-    reached = np.empty(item_count + 1, np.int32)
     found = steps = 0
     for node in range(start, stop):
         first = tree.item[node]
@@ -92,7 +108,6 @@ def pairs(
     return stop, found, 0
 
 
-@compiled
 def joins(
     projections: Projections,
     tree: Tree,
@@ -102,17 +117,35 @@ def joins(
     out: Nodes,
     start: int,
     stop: int,
-) -> tuple[int, int, int]:
-    """Find a deeper level by intersecting each node's baskets with the row of each later sibling's item.
+) -> Progress:
+    """Find a deeper level by intersecting each node's baskets with the row of each later sibling's item."""
+    path = np.full(depth, -1, np.int32)
+    stack = np.empty(depth * int(projections.widths.max(initial=0)), np.uint64)
+    row_of = np.empty(item_count, np.uint64)
+    lacks_subset = np.zeros(item_count, bool)
+    progress: Progress = _joins(
+        projections, tree, min_count, path, stack, row_of, lacks_subset, out, start, stop
+    )
+    return progress
 
-    Projection f belongs to node f + 1. `stack[d]` holds the baskets of `path[d]`, the node's ancestor of length d + 1.
-    """
+
+@compiled
+def _joins(
+    projections: Projections,
+    tree: Tree,
+    min_count: int,
+    path: Ints,
+    stack: Ints,
+    row_of: Ints,
+    lacks_subset: Flags,
+    out: Nodes,
+    start: int,
+    stop: int,
+) -> Progress:
+    """Projection f belongs to node f + 1. `stack[d]` holds the baskets of `path[d]`, the node's ancestor of length d + 1."""
     parent, item, support, first_child = tree
     bits = projections.bits
-    path = np.full(depth, -1, np.int32)
-    row_of = np.empty(item_count, np.uint64)
-    lacks_subset = np.zeros(item_count, np.bool_)
-    stack = np.empty(0, np.uint64)
+    depth = len(path)
     width = np.uint64(0)
     found = pruned = steps = 0
     for node in range(start, stop):
@@ -135,8 +168,6 @@ def joins(
             width = np.uint64(projections.widths[first - 1])
             for row in range(first_child[first + 1] - first_child[first]):
                 row_of[item[first_child[first] + row]] = projections.starts[first - 1] + row * np.int64(width)
-            if len(stack) < depth * np.int64(width):
-                stack = np.empty(depth * np.int64(width), np.uint64)
             for word in range(width):
                 stack[word] = ~np.uint64(0)
         for d in range(max(changed, 1), depth):
@@ -150,7 +181,7 @@ def joins(
 
         prunes = (
             width >= _WORDS_PER_LOOKUP * (depth - 1)
-            and later * np.int64(width) >= 4 * _WORDS_PER_LOOKUP * depth**2
+            and later * np.int64(width) >= 4 * _WORDS_PER_LOOKUP * depth * depth
         )
         if prunes:
             pruned += _mark_lacking(tree, path, end, lacks_subset)
@@ -180,7 +211,7 @@ def joins(
     return stop, found, pruned
 
 
-@compiled
+@helper
 def _mark_lacking(tree: Tree, path: Ints, end: int, lacks_subset: Flags) -> int:
     """Flag the items whose join with the node `path[-1]` has an infrequent subset, and return how many there are.
 

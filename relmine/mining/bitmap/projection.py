@@ -58,16 +58,21 @@ def project(index: Index, partners: Partners, start: int, stop: int, observer: O
     block_lines = max(_BLOCK_LINES, _LINES_PER_FIRST * (stop - start))
     blocks = cut_evenly(len(index.ends), 1 + len(index.items) // block_lines)
     pieces = list(product(blocks, weighted_ranges(steps // len(blocks))))
-    in_parallel(lambda piece: _fill(index, partners, projections, *piece), pieces, observer)
+
+    def fill(piece: tuple[Span, Span]) -> None:
+        # One word for every item spares the inner loop a test; only the partners' words are read and cleared.
+        _fill(index, partners, projections, np.zeros(len(index.offsets), np.uint64), *piece)
+
+    in_parallel(fill, pieces, observer)
     return projections
 
 
 @compiled
-def _fill(index: Index, partners: Partners, projections: Projections, baskets: Span, firsts: Span) -> None:
+def _fill(
+    index: Index, partners: Partners, projections: Projections, word_of: Ints, baskets: Span, firsts: Span
+) -> None:
     """For the range `firsts` of first items, write the words of `projections.bits` that begin in the range `baskets`."""
     _, ends, items, offsets, holders = index
-    # One word for every item spares the inner loop a test; only the partners' words are read and cleared.
-    word_of = np.zeros(len(offsets), np.uint64)
     for f in range(firsts[0], firsts[1]):
         if projections.starts[f] == projections.starts[f + 1]:
             continue

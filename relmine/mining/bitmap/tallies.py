@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relmine.arrays import Flags, Floats, Ints, concatenated_ranges, offsets_of
-from relmine.mining.bitmap.bits import BLOCK, lowest_bit, popcount
-from relmine.mining.bitmap.index import Index, first_from
+from relmine.arrays import Floats, Ints, concatenated_ranges, offsets_of
+from relmine.mining.bitmap.bits import lowest_bit, popcount
+from relmine.mining.bitmap.index import Index
 from relmine.mining.bitmap.projection import Partners, Projections, project
 from relmine.mining.counter import Tally
-from relmine.mining.jit import compiled
+from relmine.mining.jit import compiled, helper
 from relmine.mining.lattice import PAD
 from relmine.mining.threads import in_parallel, weighted_ranges
 from relmine.observer import Observer
@@ -28,6 +28,23 @@ class Breakdown(NamedTuple):
     group_of: Ints
     groups: int
     amounts: Floats
+
+
+class _Entries(NamedTuple):
+    """Each itemset has `sizes` entries, one for each group that holds it. `amount` is empty unless it is wanted."""
+
+    sizes: Ints
+    group: Ints
+    baskets: Ints
+    amount: Floats
+
+
+class _Scratch(NamedTuple):
+    """A kernel keeps here an itemset's bitmap, the group of each holder of its first item, and each group's last entry."""
+
+    common: Ints
+    group_of: Ints
+    entry_of: Ints
 
 
 def tally(index: Index, itemsets: Ints, breakdown: Breakdown, most_bytes: int, observer: Observer) -> Tally:
@@ -53,10 +70,11 @@ def _name(itemsets: Ints, item_count: int) -> tuple[Partners, Named, Ints]:
     """Return the projections that the itemsets need, the itemsets on them sorted by first item, and that order."""
     rarest = np.where(itemsets == PAD, item_count, itemsets).min(axis=1, initial=item_count)
     order = np.argsort(rarest, kind="stable")
-    itemsets = itemsets[order]
+    itemsets = np.sort(itemsets[order], axis=1)
     rarest = rarest[order]
     firsts, first = np.unique(rarest, return_inverse=True)
     is_partner = itemsets > rarest[:, None]
+    is_partner[:, 1:] &= itemsets[:, 1:] != itemsets[:, :-1]
     keys, places = np.unique((first[:, None] * item_count + itemsets)[is_partner], return_inverse=True)
     bounds = np.searchsorted(keys, np.arange(len(firsts) + 1) * item_count).astype(np.int32)
     rows = np.full(itemsets.shape, PAD, np.int32)
@@ -86,51 +104,59 @@ def _tally_batch(
     observer: Observer,
 ) -> tuple[Ints, ...]:
     counts = np.empty(len(named.first), np.int32)
-    steps = projections.widths[named.first] * named.rows.shape[1]
-    in_parallel(
-        lambda piece: _count(index, partners, projections, named, counts, *piece),
-        weighted_ranges(steps),
-        observer,
-    )
+    widths = projections.widths[named.first]
+    steps = widths * named.rows.shape[1]
+    widest = int(widths.max(initial=0))
+
+    def count(piece: tuple[int, int]) -> None:
+        _count(index, partners, projections, named, np.empty(widest, np.uint64), counts, *piece)
+
+    in_parallel(count, weighted_ranges(steps), observer)
     if not (len(breakdown.group_of) or len(breakdown.amounts)):
         held = counts[counts > 0]
         return np.minimum(counts, 1), np.zeros(len(held), np.int32), held, np.empty(0)
 
     def break_down(piece: tuple[int, int]) -> tuple[Ints, ...]:
         room = np.minimum(counts[slice(*piece)], breakdown.groups).sum()
-        sizes = np.empty(piece[1] - piece[0], np.int32)
-        group = np.empty(room, np.int32)
-        baskets = np.empty(room, np.int32)
-        amount = np.empty(room if len(breakdown.amounts) else 0)
-        written = _break_down(
-            index, partners, projections, named, breakdown, sizes, group, baskets, amount, *piece
+        amount = np.zeros(room if len(breakdown.amounts) else 0)
+        out = _Entries(
+            np.empty(piece[1] - piece[0], np.int32),
+            np.empty(room, np.int32),
+            np.zeros(room, np.int32),
+            amount,
         )
-        return sizes, group[:written], baskets[:written], amount[:written]
+        scratch = _Scratch(
+            np.empty(widest, np.uint64),
+            np.zeros(64 * widest, np.int32),
+            np.full(breakdown.groups, -1, np.int32),
+        )
+        written = _break_down(index, partners, projections, named, breakdown, scratch, out, *piece)
+        return out.sizes, *(column[:written] for column in out[1:])
 
     parts = in_parallel(break_down, weighted_ranges(steps + 10 * counts.astype(np.int64)), observer)
     return tuple(map(np.concatenate, zip(*parts, strict=True)))
 
 
-@compiled
+@helper
 def _intersect(
-    index: Index, partners: Partners, projections: Projections, named: Named, itemset: int, scratch: Ints
-) -> Ints:
-    """Return the bitmap of the itemset's baskets among those of its first item, as a slice of `scratch`."""
+    index: Index, partners: Partners, projections: Projections, named: Named, itemset: int, common: Ints
+) -> int:
+    """Write to `common` the bitmap of the itemset's baskets among those of its first item, and return its width."""
     f = named.first[itemset]
     first = partners.firsts[f]
-    width = projections.widths[f]
-    common = scratch[:width]
     held = index.offsets[first + 1] - index.offsets[first]
+    width: int = (held + 63) >> 6
     for word in range(width):
-        common[word] = ~np.uint64(0) if word < held >> 6 else np.uint64(0)
+        common[word] = ~np.uint64(0)
     if held & 63:
-        common[held >> 6] = (np.uint64(1) << np.uint64(held & 63)) - np.uint64(1)
-    for row in named.rows[itemset]:
+        common[width - 1] = (np.uint64(1) << np.uint64(held & 63)) - np.uint64(1)
+    for place in range(named.rows.shape[1]):
+        row = named.rows[itemset, place]
         if row != PAD:
-            bits = projections.bits[projections.starts[f] + row * width :]
-            for word in range(width):
-                common[word] &= bits[word]
-    return common
+            origin = np.uint64(projections.starts[f] + row * projections.widths[f])
+            for word in range(np.uint64(width)):
+                common[word] &= projections.bits[origin + word]
+    return width
 
 
 @compiled
@@ -139,16 +165,15 @@ def _count(
     partners: Partners,
     projections: Projections,
     named: Named,
+    common: Ints,
     counts: Ints,
     start: int,
     stop: int,
 ) -> None:
     """Write to `counts[start:stop]` how many baskets hold each of those itemsets."""
-    scratch = np.empty(len(index.ends) // 64 + BLOCK + 1, np.uint64)
     for itemset in range(start, stop):
-        common = _intersect(index, partners, projections, named, itemset, scratch)
         count = 0
-        for word in range(len(common)):
+        for word in range(_intersect(index, partners, projections, named, itemset, common)):
             count += popcount(common[word])
         counts[itemset] = count
 
@@ -160,20 +185,13 @@ def _break_down(
     projections: Projections,
     named: Named,
     breakdown: Breakdown,
-    sizes: Ints,
-    group: Ints,
-    baskets: Ints,
-    amount: Floats,
+    scratch: _Scratch,
+    out: _Entries,
     start: int,
     stop: int,
 ) -> int:
-    """Write an entry for each group that holds each of the itemsets `start:stop`, and return how many there are.
-
-    The entries go to `group`, `baskets` and, unless it is empty, `amount`. Itemset i has `sizes[i - start]` of them.
-    """
-    scratch = np.empty(len(index.ends) // 64 + BLOCK + 1, np.uint64)
-    entry_of = np.full(breakdown.groups, -1, np.int32)
-    is_member: Flags = np.zeros(len(index.offsets), np.bool_)
+    """Write an entry for each group that holds each of the itemsets `start:stop`, and return how many there are."""
+    common, group_of, entry_of = scratch
     written = 0
     for itemset in range(start, stop):
         f = named.first[itemset]
@@ -181,11 +199,10 @@ def _break_down(
         own_start = written
         holders = index.holders[index.offsets[first] : index.offsets[first + 1]]
         # Side by side, these groups stay in the processor's cache for every itemset with this first item.
-        if itemset == start or f != named.first[itemset - 1]:
-            group_of = _groups_of(holders, breakdown)
-        _mark_members(partners, named, itemset, is_member, True)
-        common = _intersect(index, partners, projections, named, itemset, scratch)
-        for place in range(len(common)):
+        if len(breakdown.group_of) and (itemset == start or f != named.first[itemset - 1]):
+            for at in range(len(holders)):
+                group_of[at] = breakdown.group_of[np.uint32(holders[at])]
+        for place in range(_intersect(index, partners, projections, named, itemset, common)):
             word = common[place]
             while word:
                 holder = np.uint64(64 * place + lowest_bit(word))
@@ -195,44 +212,35 @@ def _break_down(
                     continue
                 if entry_of[own] < own_start:
                     entry_of[own] = written
-                    group[written] = own
-                    baskets[written] = 0
-                    if len(amount):
-                        amount[written] = 0
+                    out.group[written] = own
                     written += 1
-                baskets[entry_of[own]] += 1
-                if len(amount):
-                    for at in range(index.starts[holders[holder]], index.ends[holders[holder]]):
-                        amount[entry_of[own]] += breakdown.amounts[at] if is_member[index.items[at]] else 0.0
-        _mark_members(partners, named, itemset, is_member, False)
-        sizes[itemset - start] = written - own_start
+                out.baskets[entry_of[own]] += 1
+                if len(out.amount):
+                    amount = breakdown.amounts[_entry(index, holders[holder], first)]
+                    for column in range(named.rows.shape[1]):
+                        row = named.rows[itemset, column]
+                        if row != PAD:
+                            item = partners.items[partners.starts[f] + row]
+                            amount += breakdown.amounts[_entry(index, holders[holder], item)]
+                    out.amount[entry_of[own]] += amount
+        out.sizes[itemset - start] = written - own_start
     return written
 
 
-@compiled
-def _groups_of(holders: Ints, breakdown: Breakdown) -> Ints:
-    """Return the group of each basket in `holders`, which is 0 if there are no groups."""
-    found = np.zeros(len(holders), np.int32)
-    if len(breakdown.group_of):
-        for at in range(len(holders)):
-            found[at] = breakdown.group_of[np.uint32(holders[at])]
-    return found
-
-
-@compiled
-def _mark_members(partners: Partners, named: Named, itemset: int, is_member: Flags, mark: bool) -> None:
-    """Set `is_member`, which is indexed by item, to `mark` for each item of the itemset."""
-    f = named.first[itemset]
-    is_member[partners.firsts[f]] = mark
-    for row in named.rows[itemset]:
-        if row != PAD:
-            is_member[partners.items[partners.starts[f] + row]] = mark
+@helper
+def _entry(index: Index, basket: int, item: int) -> np.uint64:
+    """Return where in `index.items` a basket has an item that it holds. The search has no branch to mispredict."""
+    low = np.uint64(index.starts[basket])
+    length = np.uint64(index.ends[basket]) - low
+    while length > 1:
+        half = length >> np.uint64(1)
+        low += half * np.uint64(index.items[low + half] <= item)
+        length -= half
+    return low
 
 
 @compiled
 def add_amounts(index: Index, baskets: Ints, items: Ints, amounts: Floats, by_entry: Floats) -> None:
     """Add each line's amount to `by_entry`, at the position in `index.items` of the line's basket and item."""
     for line in range(len(baskets)):
-        basket = baskets[line]
-        entry = first_from(index.items, index.starts[basket], index.ends[basket], items[line])
-        by_entry[entry] += amounts[line]
+        by_entry[_entry(index, baskets[line], items[line])] += amounts[line]

@@ -1,4 +1,4 @@
-"""These kernels add up residuals, which are what a basket holds less its chance of holding it.
+"""These kernels add up the residuals of linked products. A residual is what a basket holds less its chance of holding it.
 
 Customer c has the baskets from `bounds[c]` up to `bounds[c + 1]`. A basket without a customer is its own.
 """
@@ -8,19 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from relmine.arrays import Floats, Ints, Singles
-from relmine.mining.bitmap.bits import lowest_bit
-from relmine.mining.jit import vectorized
+from relmine.mining.bitmap.bits import LANES, accumulate, lowest_bit
+from relmine.mining.jit import helper, vectorized
 
 # The sums of a link between x and y, where r is a residual, p a chance, and w the variance p(1 - p).
 EXCESS, EXPECTED, VARIANCE, CHANCE = range(4)
 R_X, R_Y, W_X, W_Y, P_X, P_Y, W_X_R_Y, W_Y_R_X = range(4, 12)
 ACROSS_EXCESS, ACROSS_EXPECTED, ACROSS_VARIANCE, ACROSS_CHANCE = range(12, 16)
 LINK_SUMS = 16
-# The sums of a segment and a product, where u is a customer's residual and the customers are weighted.
-RESIDUAL, DUE, WEIGHTED_U, WEIGHTED_DUE, U_SQUARED, U_TIMES_WHOLE, WEIGHTED_W = range(7)
-SEGMENT_SUMS = 7
 _ONE = np.float32(1)
-_LONG_RUN = 32
 
 
 class Links(NamedTuple):
@@ -52,6 +48,15 @@ class Columns(NamedTuple):
     bounds: Ints
 
 
+class _Narrowed(NamedTuple):
+    """Here the baskets that meet a link's conditions are listed, with their customers' bounds and their columns."""
+
+    chosen: Ints
+    bounds: Ints
+    has: Ints
+    values: Singles
+
+
 @vectorized
 def transpose(chances: Singles, baskets: Ints, columns: Ints, out: Singles, inverse: Singles) -> None:
     """Copy these baskets' chances of these columns into `out`, a row for each column, and fill `inverse`."""
@@ -68,18 +73,30 @@ def transpose(chances: Singles, baskets: Ints, columns: Ints, out: Singles, inve
                 out[slot, at] = chances[baskets[at], columns[slot]]
 
 
-@vectorized
 def add_links(links: Links, block: Columns, out: Floats) -> None:
     """Add the block's sums to each link's row of `out`."""
     count = len(block.sizes)
-    chosen = np.empty(count, np.int64)
-    bounds = np.empty(count + 1, np.int64)
-    has = np.empty((2, count), np.uint8)
-    values = np.empty((5, count), np.float32)
-    running = np.zeros(count + 1, np.float32)
-    customer = np.empty(count, np.int64)
-    for number in range(len(block.bounds) - 1):
-        customer[block.bounds[number] : block.bounds[number + 1]] = number
+    narrowed = _Narrowed(
+        np.empty(count, np.int64),
+        np.empty(count + 1, np.int64),
+        np.empty((2, count), np.uint8),
+        np.empty((5, count), np.float32),
+    )
+    customer = np.repeat(np.arange(len(block.bounds) - 1), np.diff(block.bounds))
+    _add_links(links, block, customer, narrowed, np.zeros(1 + count + LANES, np.float32), out)
+
+
+def add_across(links: Links, block: Columns, out: Floats) -> None:
+    """Add the products of each customer's totals, which `add_links` rids of those within one trip."""
+    residuals, due = np.empty((2, len(block.chances), len(block.bounds) - 1), np.float32)
+    _add_across(links, block, block.weights[block.bounds[:-1]], residuals, due, out)
+
+
+@vectorized
+def _add_links(
+    links: Links, block: Columns, customer: Ints, narrowed: _Narrowed, running: Singles, out: Floats
+) -> None:
+    chosen, bounds, has, values = narrowed
     length = customers = 0
     for link in range(len(out)):
         x = links.x[link]
@@ -106,14 +123,10 @@ def add_links(links: Links, block: Columns, out: Floats) -> None:
 
 
 @vectorized
-def add_across(links: Links, block: Columns, out: Floats) -> None:
-    """Add the products of each customer's totals, which `add_links` rids of those within one trip."""
-    customers = len(block.bounds) - 1
-    residuals = np.empty((len(block.chances), customers), np.float32)
-    due = np.empty((len(block.chances), customers), np.float32)
-    weights = np.empty(customers, np.float32)
-    for customer in range(customers):
-        weights[customer] = block.weights[block.bounds[customer]]
+def _add_across(
+    links: Links, block: Columns, weights: Singles, residuals: Singles, due: Singles, out: Floats
+) -> None:
+    customers = len(weights)
     for slot in range(len(due)):
         for customer in range(customers):
             seen = total = np.float32(0)
@@ -140,37 +153,7 @@ def add_across(links: Links, block: Columns, out: Floats) -> None:
         out[link, ACROSS_CHANCE] += chance
 
 
-@vectorized
-def add_segments(is_in: Ints, whole: Ints, held: Ints, chances: Singles, bounds: Ints, out: Singles) -> None:
-    """Add to `out[segment, sum, product]`, for the baskets that `is_in[segment]` marks.
-
-    Each segment is compared with its `whole`, which is another segment. A last column beyond the products
-    gets the sums for a residual of 1 in every basket. A customer's weight is one over the root of their baskets.
-    """
-    segments = len(whole)
-    totals = np.empty((segments + 1, 3, out.shape[2]), np.float32)
-    source = np.empty(segments, np.int64)
-    for customer in range(len(bounds) - 1):
-        start = bounds[customer]
-        stop = bounds[customer + 1]
-        _total(is_in[0], True, held, chances, start, stop, totals[segments])
-        for segment in range(segments):
-            inside = 0
-            for basket in range(start, stop):
-                inside += is_in[segment, basket]
-            source[segment] = segments if inside else -1
-            if 0 < inside < stop - start:
-                source[segment] = segment
-                _total(is_in[segment], False, held, chances, start, stop, totals[segment])
-        weight = np.float32(1 / np.sqrt(stop - start))
-        for segment in range(segments):
-            if source[segment] >= 0:
-                _add_customer(
-                    totals[source[segment]], totals[source[whole[segment]], 0], weight, out[segment]
-                )
-
-
-@vectorized
+@helper
 def _add_link(
     x: Ints,
     p_x: Singles,
@@ -198,56 +181,57 @@ def _add_link(
         same_trip_due += weights[at] * due
     out[EXCESS] += total
     out[EXPECTED] += expected
-    out[VARIANCE] += _squares_by_customer(running[: len(x) + 1], bounds)
+    out[VARIANCE] += _squares_by_customer(running, len(x), bounds)
     out[CHANCE] += chance
     out[ACROSS_EXCESS] -= same_trip
     out[ACROSS_EXPECTED] -= same_trip_due
 
 
-@vectorized
-def _squares_by_customer(running: Singles, bounds: Ints) -> np.float32:
-    """Sum the squares of each customer's total of `running[1:]`, which may be overwritten."""
+@helper
+def _squares_by_customer(running: Singles, baskets: int, bounds: Ints) -> np.float32:
+    """Sum the squares of each customer's total of the values after the first, which may be overwritten."""
     values = running[1:]
     customers = len(bounds) - 1
     squares = np.float32(0)
-    if customers == len(values):
-        for at in range(len(values)):
+    if customers == baskets:
+        for at in range(baskets):
             squares += values[at] * values[at]
-    elif customers * _LONG_RUN <= len(values):
-        for customer in range(customers):
-            total = np.float32(0)
-            for at in range(np.uint64(bounds[customer]), np.uint64(bounds[customer + 1])):
-                total += values[at]
-            squares += total * total
-    else:
-        # A loop for each of many short runs would mostly be mispredicted jumps.
-        total = np.float32(0)
-        for at in range(len(values)):
-            total += values[at]
-            values[at] = total
-        for customer in range(customers):
-            total = running[np.uint64(bounds[customer + 1])] - running[np.uint64(bounds[customer])]
-            squares += total * total
+        return squares
+    # A loop for each of many short runs would mostly be mispredicted jumps.
+    accumulate(values, baskets)
+    for customer in range(customers):
+        total = running[np.uint64(bounds[customer + 1])] - running[np.uint64(bounds[customer])]
+        squares += total * total
     return squares
 
 
-@vectorized
+@helper
 def _add_centring(x: Ints, p_x: Singles, y: Ints, p_y: Singles, out: Floats) -> None:
-    for own, p_own, other, p_other, side in ((x, p_x, y, p_y, 0), (y, p_y, x, p_x, 1)):
-        residual = spread = due = crossed = np.float32(0)
-        for at in range(len(own)):
-            variance = p_own[at] * (_ONE - p_own[at])
-            residual += np.float32(own[at]) - p_own[at]
-            spread += variance
-            due += p_own[at]
-            crossed += variance * (np.float32(other[at]) - p_other[at])
-        out[R_X + side] += residual
-        out[W_X + side] += spread
-        out[P_X + side] += due
-        out[W_X_R_Y + side] += crossed
+    r_x = r_y = w_x = w_y = due_x = due_y = w_x_r_y = w_y_r_x = np.float32(0)
+    for at in range(len(x)):
+        residual_x = np.float32(x[at]) - p_x[at]
+        residual_y = np.float32(y[at]) - p_y[at]
+        variance_x = p_x[at] * (_ONE - p_x[at])
+        variance_y = p_y[at] * (_ONE - p_y[at])
+        r_x += residual_x
+        r_y += residual_y
+        w_x += variance_x
+        w_y += variance_y
+        due_x += p_x[at]
+        due_y += p_y[at]
+        w_x_r_y += variance_x * residual_y
+        w_y_r_x += variance_y * residual_x
+    out[R_X] += r_x
+    out[R_Y] += r_y
+    out[W_X] += w_x
+    out[W_Y] += w_y
+    out[P_X] += due_x
+    out[P_Y] += due_y
+    out[W_X_R_Y] += w_x_r_y
+    out[W_Y_R_X] += w_y_r_x
 
 
-@vectorized
+@helper
 def _differ(first: Ints, second: Ints) -> bool:
     for at in range(len(first)):  # noqa: SIM110 - Numba has no generators here
         if first[at] != second[at]:
@@ -255,7 +239,7 @@ def _differ(first: Ints, second: Ints) -> bool:
     return False
 
 
-@vectorized
+@helper
 def _choose(
     given: Ints, taken: int, block: Columns, customer: Ints, chosen: Ints, bounds: Ints, values: Singles
 ) -> tuple[int, int]:
@@ -285,43 +269,3 @@ def _choose(
             length += 1
     bounds[customers] = length
     return length, customers
-
-
-@vectorized
-def _total(
-    is_in: Ints, takes_all: bool, held: Ints, chances: Singles, start: int, stop: int, out: Singles
-) -> None:
-    """Sum the residuals, the chances and the variances of the marked baskets into the three rows of `out`."""
-    residual = out[0]
-    due = out[1]
-    spread = out[2]
-    out[:] = 0
-    for basket in range(start, stop):
-        if takes_all or is_in[basket]:
-            own = held[basket]
-            chance = chances[basket]
-            for column in range(len(chance)):
-                residual[column] += np.float32(own[column]) - chance[column]
-                due[column] += chance[column]
-                spread[column] += chance[column] * (_ONE - chance[column])
-            residual[-1] += 1
-
-
-@vectorized
-def _add_customer(totals: Singles, whole: Singles, weight: np.float32, out: Singles) -> None:
-    residual = totals[0]
-    for row, values, factor in (
-        (RESIDUAL, 0, _ONE),
-        (DUE, 1, _ONE),
-        (WEIGHTED_U, 0, weight),
-        (WEIGHTED_DUE, 1, weight),
-        (WEIGHTED_W, 2, weight * weight),
-    ):
-        source = totals[values]
-        target = out[row]
-        for column in range(len(source)):
-            target[column] += factor * source[column]
-    for row, other in ((U_SQUARED, residual), (U_TIMES_WHOLE, whole)):
-        target = out[row]
-        for column in range(len(other)):
-            target[column] += weight * weight * residual[column] * other[column]
