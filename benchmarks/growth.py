@@ -8,18 +8,20 @@ import relmine
 from benchmarks.inputs import shop_file
 from benchmarks.timing import heading, row
 
-ABOUT = "ground coffee"
+FIRST, SECOND = "ground coffee", "pasta"
 QUESTIONS = {
-    "discover": lambda shop: shop.discover(),
-    "explain": lambda shop: shop.explain(if_=["pasta"], then=["pasta sauce"]),
-    "recommend": lambda shop: shop.recommend(have=[ABOUT]),
-    "recommend --each product": lambda shop: shop.recommend(each="product"),
-    "audience": lambda shop: shop.audience(about=ABOUT),
-    "substitutes": lambda shop: shop.substitutes(),
-    "next": lambda shop: shop.next(),
-    "compare": lambda shop: shop.compare(first="2025-01-01..2025-07-01", second="2025-07-01..2026-01-01"),
-    "product": lambda shop: shop.product(about=ABOUT),
-    "report": lambda shop: shop.report(),
+    "discover": lambda shop, about: shop.discover(),
+    "explain": lambda shop, about: shop.explain(if_=[about], then=["pasta sauce"]),
+    "recommend": lambda shop, about: shop.recommend(have=[about]),
+    "recommend --each product": lambda shop, about: shop.recommend(each="product"),
+    "audience": lambda shop, about: shop.audience(about=about),
+    "substitutes": lambda shop, about: shop.substitutes(),
+    "next": lambda shop, about: shop.next(),
+    "compare": lambda shop, about: shop.compare(
+        first="2025-01-01..2025-07-01", second="2025-07-01..2026-01-01"
+    ),
+    "product": lambda shop, about: shop.product(about=about),
+    "report": lambda shop, about: shop.report(),
 }
 # A shape has so many orders, this many customers taken as one, and so many variants of each product.
 SHAPES = {
@@ -32,13 +34,15 @@ SHAPES = {
 
 def run(options):
     shops = [relmine.connect(_shop(options.cache, *shape), item="product") for shape in SHAPES.values()]
-    heading("Question", *SHAPES, "Demo shop's snapshot, asked again")
-    with shops[0].snapshot() as snapshot:
-        for name, ask in QUESTIONS.items():
-            if options.only in name:
-                # This loads the question's code, and leaves in the snapshot what it shares with others.
-                ask(snapshot)
-                row(name, *(f"{_seconds(ask, shop):.2f} s" for shop in [*shops, snapshot]))
+    heading("Question", *SHAPES, "Demo shop's snapshot", "and its next question")
+    for name, ask in QUESTIONS.items():
+        if options.only in name:
+            # This loads the question's code.
+            ask(shops[0], FIRST)
+            seconds = [_seconds(ask, shop, FIRST) for shop in shops]
+            with shops[0].snapshot() as snapshot:
+                seconds += [_seconds(ask, snapshot, about) for about in (FIRST, SECOND)]
+            row(name, *(f"{each:.2f} s" for each in seconds))
 
 
 def _shop(cache, orders, merged, variants):
@@ -58,7 +62,7 @@ def _shop(cache, orders, merged, variants):
     return path
 
 
-def _seconds(ask, shop):
+def _seconds(ask, shop, about):
     started = time.perf_counter()
-    ask(shop)
+    ask(shop, about)
     return time.perf_counter() - started

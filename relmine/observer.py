@@ -17,6 +17,10 @@ class Observer:
 
     is_aside = False
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Work that is sent to another process has nobody to tell."""
+        return Observer, ()
+
     @contextmanager
     def aside(self, is_aside: bool = True) -> Iterator[None]:
         """Mark work whose SQL is not part of the answer, such as a look at the data."""

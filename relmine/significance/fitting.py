@@ -13,6 +13,7 @@ from relmine.baskets.baskets import Baskets
 from relmine.baskets.visits import Ask
 from relmine.mining.bitmap.visits import Visits
 from relmine.mining.threads import even_ranges, in_parallel, weighted_ranges
+from relmine.observer import Observer
 from relmine.significance import kernels
 from relmine.significance.context import (
     ATTRIBUTES,
@@ -107,8 +108,12 @@ def fit(baskets: Baskets, context: Context, ask: Ask) -> Expectation:
     fitter = _Fitter(
         (shares / (1 - shares)).astype(np.float32), survey, totals, factor_of_row == STORE_FACTOR
     )
-    fitter.fit(list(range(len(FACTORS))), _ROUNDS)
-    fitter.fit([len(FACTORS) + n for n, group in enumerate(kin) if group == ATTRIBUTES], _ATTRIBUTE_ROUNDS)
+    fitter.fit(list(range(len(FACTORS))), _ROUNDS, baskets.observer)
+    fitter.fit(
+        [len(FACTORS) + n for n, group in enumerate(kin) if group == ATTRIBUTES],
+        _ATTRIBUTE_ROUNDS,
+        Observer(),
+    )
     bands = survey.seen[is_band], counts[is_band], totals[is_band]
     return Expectation(context, fitter.base, fitter.terms, row_of, kin, *bands)
 
@@ -127,13 +132,14 @@ class _Fitter:
         # The ridge pulls a store's terms towards those of its kind, and all others towards none.
         self._log_terms_of_kinds = np.zeros((len(kinds), len(base)), np.float32)
 
-    def fit(self, factors: list[int], rounds: int) -> None:
+    def fit(self, factors: list[int], rounds: int, observer: Observer) -> None:
         """Fit these factors on top of those that have been fitted."""
         factors = [factor for factor in factors if (self._survey.rows[:, factor] >= 0).any()]
         self._fitted += factors
         rows = _filled_up(self._survey.rows[:, self._fitted])
         orders = {factor: np.argsort(self._survey.rows[:, factor], kind="stable") for factor in factors}
-        for _ in range(rounds if factors else 0):
+        for done in range(rounds if factors else 0):
+            observer.advance(done / rounds)
             self._balance(rows)
             for factor in factors:
                 self._step(rows, self._fitted.index(factor), orders[factor])

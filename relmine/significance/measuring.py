@@ -94,8 +94,9 @@ class Measurer:
             for group in sorted(set(kin))
         }
         self.baskets.observer.stage("Test the rules")
+        listings = [each for each, _, _ in lists.values()]
         question = partial(
-            residual_sums, self.expectation, groups, slots, wanted, [each for each, _, _ in lists.values()]
+            residual_sums, self.expectation, groups, slots, wanted, listings, self.baskets.observer
         )
         by_link, *by_segment = visits_in_parts(self.baskets)(question, plus)
         found = np.zeros((4, len(segments.x)))

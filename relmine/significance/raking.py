@@ -7,6 +7,7 @@ import numpy as np
 from relmine.arrays import Floats, Singles
 from relmine.baskets.visits import Ask
 from relmine.mining.bitmap.visits import Visits
+from relmine.observer import Observer
 from relmine.significance.context import GROUPS
 from relmine.significance.fitting import Expectation
 from relmine.significance.sums import OTHERS, REGULARS, WITHIN_REGULARS, Block, Sums, plus, summed
@@ -54,7 +55,9 @@ def _partner_sums(expectation: Expectation, share: float, visits: Visits) -> Sum
             )
 
     draw = np.where(visits.buyer > 0, visits.buyer * _GOLDEN_RATIO % 1, visits.draw)
-    return summed(expectation, visits.where(draw < share), lambda: [np.zeros((3, 2, *pools.shape))], add)
+    return summed(
+        expectation, visits.where(draw < share), lambda: [np.zeros((3, 2, *pools.shape))], add, Observer()
+    )
 
 
 def _raked(excess: Floats, expected: Floats) -> Floats:

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import count, pairwise
+from threading import Event
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from relmine.arrays import Floats, Ints, Singles
 from relmine.mining.bitmap.visits import Visits
 from relmine.mining.threads import cut_evenly, in_parallel
+from relmine.observer import Observer
 from relmine.significance import kernels, link_sums, segment_sums
 from relmine.significance.context import ATTRIBUTES, GROUPS
 from relmine.significance.fitting import Expectation
@@ -80,20 +82,30 @@ class Block:
 
 
 def summed(
-    expectation: Expectation, visits: Visits, zeros: Callable[[], Sums], add: Callable[[Block, Sums], None]
+    expectation: Expectation,
+    visits: Visits,
+    zeros: Callable[[], Sums],
+    add: Callable[[Block, Sums], None],
+    observer: Observer,
 ) -> Sums:
     """Add every block to sums that start as `zeros`, on all cores."""
     spans = list(
         _spans(visits, int(np.clip(_BLOCK_CELLS // len(expectation.base), _FEWEST_IN_BLOCK, _MOST_IN_BLOCK)))
     )
 
+    done = count(1)
+    given_up = Event()
+
     def of_piece(first: int) -> Sums:
         sums = zeros()
         for baskets, customers, is_regular in spans[first::_PIECES]:
+            if given_up.is_set():
+                break
             own = visits.where(baskets)
             sizes, levels = expectation.context.describe(own)
             kept = np.flatnonzero(sizes)
             add(Block(own.where(kept), sizes[kept], levels[kept], _bounds(customers[kept]), is_regular), sums)
+            observer.advance(next(done) / len(spans))
         return sums
 
     total = zeros()
@@ -101,7 +113,7 @@ def summed(
     for start, stop in cut_evenly(
         min(_PIECES, len(spans)), 1 if sum(map(np.size, total)) < 1 << 22 else _PIECES // 2
     ):
-        for sums in in_parallel(of_piece, range(start, stop)):
+        for sums in in_parallel(of_piece, range(start, stop), on_failure=given_up.set):
             total = plus(total, sums)
     return total
 
@@ -116,6 +128,7 @@ def residual_sums(
     slots: Slots,
     links: Links,
     segments: list[Segments],
+    observer: Observer,
     visits: Visits,
 ) -> Sums:
     """Return the links' sums by layer, and then those of each list of segments, going by these groups of factors."""
@@ -133,7 +146,7 @@ def residual_sums(
             used = [group for group in groups if group not in (ATTRIBUTES, each.left_out)]
             _add_segments(block, has, held, expectation.chances(block.sizes, block.levels, used), each, out)
 
-    return summed(expectation, visits, zeros, add)
+    return summed(expectation, visits, zeros, add, observer)
 
 
 def _add_links(

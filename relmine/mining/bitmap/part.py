@@ -36,7 +36,7 @@ class Part:
         self._projected: WeakKeyDictionary[Lattice, Projections] = WeakKeyDictionary()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Part, (self.keys, self.index, self.census, self.sizes, self._bitmap_bytes, Observer())
+        return Part, (self.keys, self.index, self.census, self.sizes, self._bitmap_bytes, self._observer)
 
     @classmethod
     def of(
