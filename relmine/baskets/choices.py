@@ -8,12 +8,15 @@ from relmine.baskets.customers import customer_of, without_guests
 from relmine.baskets.lines import Lines, remembered
 from relmine.baskets.merchandise import catalogue_of
 from relmine.baskets.merging import combinations, least_per_basket, merged
+from relmine.caller import settings
+from relmine.errors import InputError
 from relmine.infer import names
 from relmine.infer.attributes import Attribute
 from relmine.infer.candidates import MOST_VALUES
 from relmine.infer.extras import can_join
 from relmine.infer.fields import Field
 from relmine.sources import functions as fn
+from relmine.wording import listed
 
 _MOST_ATTRIBUTES = 12
 _LEAST_COVERAGE = 0.05
@@ -61,7 +64,7 @@ def coarser_levels(lines: Lines, item: Field) -> list[Field]:
         for field, size in zip(fields, sizes, strict=True):
             if _FEWEST_GROUPS <= size < items and (is_clean or _groups_items(lines, item, field)):
                 by_size.setdefault(size, field)
-    return [by_size[size] for size in sorted(by_size, reverse=True)]
+    return [lines.model.extras.told_apart(by_size[size]) for size in sorted(by_size, reverse=True)]
 
 
 @remembered
@@ -99,9 +102,24 @@ def level_with(lines: Lines, name: str) -> str | None:
     if has_it(model.item, model.label):
         return None
     levels = [level.text for level in coarser_levels(lines, model.item) if has_it(level, None)]
+    if not levels:
+        _refuse_shared_name(lines, name)
     if len(levels) > 1 and sensible_level(lines) in levels:
         return sensible_level(lines)
     return next(iter(levels), None)
+
+
+def _refuse_shared_name(lines: Lines, name: str) -> None:
+    """Ask which is meant where a name, such as `Premium`, stands for other goods under each parent."""
+    for level in coarser_levels(lines, lines.model.item):
+        column = lines.model.extras.without_parent(level)
+        if column is None or not products.matching(catalogue_of(lines, column, None), [name])[0]:
+            continue
+        if meant := products.matching(catalogue_of(lines, level, None), [f"{name} (*)"])[0]:
+            raise InputError(
+                f"{name!r} could be {listed(map(repr, meant), 'or', most=12)}. "
+                f"Say which, or count them as one with {settings(item=column.text)}."
+            )
 
 
 def _constant_and_varied(lines: Lines, attributes: list[Attribute]) -> list[str]:

@@ -104,6 +104,9 @@ def select_items(lines: Lines, patterns: Sequence[str], option: str) -> Selectio
     namings = dict.fromkeys(model.levels) or {model.item: model.label}
     if patterns and model.extras.product:
         namings.setdefault(*model.extras.product)
+    if patterns and (column := model.extras.without_parent(model.item)):
+        # A name without its parent means that name under every parent.
+        namings.setdefault(column)
     found: dict[Field, list[Any]] = {}
     known = []
     for item, label in namings.items():

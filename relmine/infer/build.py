@@ -16,6 +16,7 @@ from relmine.infer import (
     moments,
     names,
     namings,
+    nesting,
     restarts,
     roles,
     taxonomy,
@@ -74,7 +75,7 @@ def infer_model(evidence: Evidence, asked: ModelOptions) -> Model:
         return field if options.keep_case else one_spelling(scope, field)
 
     basket = _basket_key(scope, basket_columns, options)
-    item = _key(scope, list(item_columns), "item")
+    item = _key(scope, list(item_columns), "item", lambda text: _nested(scope, text, spelled))
     levels = []
     if len(options.levels) > 1:
         if not has_lines:
@@ -205,6 +206,12 @@ def _shop_day(scope: Scope, text: str, options: ModelOptions) -> Field | None:
         return None
     moment = shop_time(scope, as_moment(scope, column), options)
     return replace(moment, text=text, name=text, sql=fn.date(moment.sql), kind=Kind.DATE)
+
+
+def _nested(scope: Scope, text: str, spelled: Callable[[Field], Field]) -> Field | None:
+    """Read `type within category`, which keeps apart the types that have one name in several categories."""
+    columns = _columns(scope, text, nesting.WITHIN)
+    return nesting.within(scope, *map(spelled, columns)) if len(columns) == 2 else None
 
 
 def _key(

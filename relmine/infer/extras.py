@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import chain
 
 import sqlalchemy as sa
 
 from relmine.caller import setting, settings
 from relmine.errors import InputError, NotReadError
-from relmine.infer import candidates, locations, retirement, roles
+from relmine.infer import candidates, locations, nesting, retirement, roles
 from relmine.infer.attributes import Attribute, attribute
 from relmine.infer.bins import CATEGORY, specs_by_name
 from relmine.infer.expressions import resolve
@@ -89,9 +90,27 @@ class Extras:
     def levels_beside(self, item: Field) -> list[Field]:
         """Return the columns other than the item's own that could group the items."""
         for group in self._level_groups:
-            if others := [field for field in group if field.text != item.text]:
+            if others := [field for field in group if field.text != nesting.column_of(item.text)]:
                 return others
         return []
+
+    def told_apart(self, level: Field) -> Field:
+        """Return the level with its parent added to each name that several parents share, if it has any."""
+        return self._told_apart.get(level, level)
+
+    def without_parent(self, level: Field) -> Field | None:
+        """Return the plain column of a level such as `type within category`, or None for any other level."""
+        column = nesting.column_of(level.text)
+        return None if column == level.text else self.level_named(column)
+
+    def level_named(self, text: str) -> Field | None:
+        """Return the level that an option spells like this."""
+        for level in chain.from_iterable(self._level_groups):
+            if level.text == text:
+                return level
+            if level.text == nesting.column_of(text):
+                return self.told_apart(level)
+        return None
 
     def attributes_named(self, texts: Sequence[str]) -> tuple[Attribute, ...]:
         """Resolve values of the `attributes` option. Two with the same name are called by their full ones."""
@@ -141,6 +160,13 @@ class Extras:
             yield level
             yield from self.levels_beside(level)
         yield from self.levels_beside(self.product[0]) if self.product else ()
+        yield from chain.from_iterable(self._told_apart.items())
+
+    @cached_property
+    def _told_apart(self) -> dict[Field, Field]:
+        # Only columns that are named like a grouping form a hierarchy: a colour is the same in every category.
+        named = self._level_groups[0] if self._level_groups else []
+        return nesting.told_apart(self._scope, self._item, named)
 
     @cached_property
     def _level_groups(self) -> list[list[Field]]:

@@ -72,7 +72,8 @@ class Model:
 
     def with_item(self, level: str) -> Self:
         """Return the model whose items are the values of a coarser level, such as a category."""
-        [item] = [field for field in self.extras.levels_beside(self.item) if field.text == level]
+        item = self.extras.level_named(level)
+        assert item is not None
         return replace(self._asking(item=level, label=None), item=item, label=None, levels=())
 
     def with_attributes(self, texts: Iterable[str]) -> Self:
