@@ -43,8 +43,8 @@ def catalogue_of(lines: Lines, level: str | None, target: Selection | None) -> C
     """
     model = lines.model
     level = level or sensible_level(lines)
-    coarser = [field for field in model.extras.levels_beside(model.item) if field.text == level]
-    item, label = (coarser[0], None) if coarser else (model.item, model.label)
+    coarser = model.extras.level_named(level) if level and level != model.item.text else None
+    item, label = (coarser, None) if coarser else (model.item, model.label)
     named = products.with_names(lines, item, label).subquery("catalogue")
     query = sa.select(named.c.item, fn.as_text(named.c.item).label("spelled"), named.c.name)
     if target:
