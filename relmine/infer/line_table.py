@@ -212,7 +212,15 @@ def _readings(links: Links, table: Table, with_table: bool) -> Iterator[str]:
     )
     named = {"table": table.full_name} if with_table else {}
     for basket, item in product(baskets, items):
-        yield settings(**named, basket=as_option(basket), **_item_option(links, table, item))
+        if not _follows_from(scope, item, basket):
+            yield settings(**named, basket=as_option(basket), **_item_option(links, table, item))
+
+
+def _follows_from(scope: Scope, item: str, basket: Key) -> bool:
+    """Tell whether the item is looked up by the basket's own key, so that no basket could hold two."""
+    field = scope.column(item)
+    path = scope.routes[field.table].path if field and field.table else ()
+    return bool(path) and set(path[0].columns) <= set(basket)
 
 
 def _item_option(links: Links, table: Table, item: str) -> dict[str, str]:

@@ -242,6 +242,7 @@ def test_on_sakila_it_asks_and_each_offered_reading_runs(data):
     asked = run("itemsets", source)
     assert asked.returncode == 2
     assert "--table rental --basket customer_id --item film.title" in asked.stderr
+    assert "--basket rental_id" not in asked.stderr
     assert run("itemsets", source, *shlex.split(asked.stderr.splitlines()[1])).returncode == 0
     by_hand = sqlite3.connect(f"file:{source}?mode=ro", uri=True).execute("""
         SELECT name, count(DISTINCT customer_id) FROM rental JOIN inventory USING (inventory_id)
