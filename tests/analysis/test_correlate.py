@@ -62,6 +62,20 @@ def test_popular_products_that_never_meet_are_found(engine):
     assert ({last["a"], last["b"]}, last["count"], last["plain_r"]) == ({"cola", "lemonade"}, 0, -1)
 
 
+def test_products_that_are_bought_at_random_neither_attract_nor_repel():
+    random = np.random.default_rng(0)
+    baskets = [[f"p{n}" for n in np.flatnonzero(random.random(40) < 0.15)] for _ in range(2000)]
+    shop = relmine.connect([basket for basket in baskets if basket])
+    found = shop.correlate(items=True)
+    assert len(found) == 0
+    assert any("No two products attract or repel" in note for note in found.info.notes)
+    every = shop.correlate(items=True, top=0)
+    assert len(every) == 40 * 39 // 2
+    p_values = [row["p_value"] for row in every]
+    assert min(p_values) < 0.05
+    assert [row["q_value"] for row in every] == pytest.approx(stats.false_discovery_control(p_values))
+
+
 def test_features_per_customer_equal_those_worked_out_in_pandas(databases, small_shop):
     lines = (
         small_shop["order_items"]

@@ -6,15 +6,17 @@ import pyarrow as pa
 from relmine.arrays import Floats, Ints, distinct_rows, table_of
 from relmine.baskets.baskets import Baskets
 from relmine.baskets.conditions import Conditions
+from relmine.caller import settings
 from relmine.commands.correlate.correlation import strength
 from relmine.mining.measures import evaluate
+from relmine.notes import Routine
 from relmine.significance.candidates import expected_by_size
 from relmine.significance.claims import LEAST_BASKETS, Claims
 from relmine.significance.describing import contingency
 from relmine.significance.evidence import FEWEST_TO_FIT, weigh
 from relmine.significance.measuring import Measurer
 from relmine.significance.screening import frequent_pairs
-from relmine.significance.verdict import p_values
+from relmine.significance.verdict import FALSE_DISCOVERY_RATE, p_values, q_values
 from relmine.wording import counted
 
 # Every pair of these is counted, so that those which never meet are found too.
@@ -24,7 +26,7 @@ _SPARE = 500
 
 
 def correlate_items(baskets: Baskets, top: int) -> tuple[pa.Table, list[str]]:
-    """Return the `top` most positive pairs and the `top` most negative; 0 gives all."""
+    """Return the `top` most positive pairs and the `top` most negative that are beyond chance. 0 gives every pair."""
     conditions = Conditions(baskets)
     measurer = Measurer(conditions)
     pairs = _pairs(measurer)
@@ -39,26 +41,41 @@ def correlate_items(baskets: Baskets, top: int) -> tuple[pa.Table, list[str]]:
     claims = claims.where(chosen)
     evidence = weigh(measurer, claims)
     r = np.clip(evidence.excess / spread[chosen], -1, 1)
-    order = _ends(r, top)
+    p_value = 2 * p_values(np.abs(evidence.z))
+    q_value = q_values(p_value, compared)
+    is_clear = q_value <= FALSE_DISCOVERY_RATE
+    order = _ends(np.where(is_clear, r, 0) if top else r, top)
     claims = claims.where(order)
     columns = {
         "a": [baskets.items.labels[item] for item in claims.left[:, 0]],
         "b": [baskets.items.labels[item] for item in claims.right[:, 0]],
         "r": r[order],
         "n": np.full(len(order), baskets.total),
-        "p_value": 2 * p_values(np.abs(evidence.z[order])),
+        "p_value": p_value[order],
         "count": claims.baskets,
         "adjusted_lift": evidence.lift[order],
         "plain_r": evaluate("correlation", contingency(conditions, claims)),
         "strength": list(map(strength, r[order])),
         "a_key": baskets.items.key_array(claims.left[:, 0]),
         "b_key": baskets.items.key_array(claims.right[:, 0]),
+        "q_value": q_value[order],
     }
     note = (
         f"r allows for basket size, the calendar and the store; plain_r does not. Compared {counted(compared, 'pair')}, "
         f"and kept those that meet {LEAST_BASKETS} times or were due to meet {LEAST_BASKETS // 2}."
     )
-    return table_of(columns), [note]
+    return table_of(columns), [note, _chance_note(r[is_clear], top)]
+
+
+def _chance_note(clear: Floats, top: int) -> str:
+    """Say how chance was allowed for. `clear` has the correlations that are beyond it."""
+    if not top:
+        return f"A pair whose q_value is above {FALSE_DISCOVERY_RATE} may well be chance."
+    way_out = f"{settings(top=0)} lists every pair."
+    missing = [verb for verb, sign in (("attract", 1), ("repel", -1)) if not (sign * clear > 0).any()]
+    if missing:
+        return f"No two products {' or '.join(missing)} each other beyond chance. {way_out}"
+    return Routine(f"Only pairs that are beyond chance, allowing for their number, are listed. {way_out}")
 
 
 def _pairs(measurer: Measurer) -> Ints:
