@@ -207,3 +207,40 @@ def test_keys_that_differ_in_case_are_one_product_if_they_have_one_name(tmp_path
         3,7A,Candle,-1"""
     assert singles(from_text(tmp_path, text)) == {"Candle": 2, "Vase": 1, "Bowl": 1}
     assert len(singles(from_text(tmp_path, text, keep_case=True))) == 4
+
+
+@pytest.mark.parametrize(
+    ("column", "usual", "rare", "condition"),
+    [
+        ("status", "C", "X", "orders.status <> 'X'"),
+        ("order_status_code", 1, 9, "orders.order_status_code <> 9"),
+        ("Order Status", "SHP", "CNL", """orders."Order Status" <> 'CNL'"""),
+    ],
+)
+def test_status_codes_are_named_with_a_condition_that_works(column, usual, rare, condition):
+    tables = with_orders(column, usual, usual, usual, rare)
+    said = notes(relmine.connect(tables))
+    assert f"'{usual}' (75%) and '{rare}' (25%)" in said
+    assert f"where={condition!r}" in said
+    filtered = relmine.connect(tables, where=condition)
+    assert singles(filtered) == {"p1": 1, "p2": 1, "p3": 1}
+    assert "holds codes" not in notes(filtered)
+
+
+def test_the_condition_for_a_code_keeps_orders_without_a_status():
+    said = notes(relmine.connect(with_orders("status", None, "C", "C", "X")))
+    assert "orders.status <> 'X' OR orders.status IS NULL" in said
+
+
+@pytest.mark.parametrize(
+    ("column", "values"),
+    [
+        ("status", ("C", "C")),
+        ("status", ("new", "shipped")),
+        ("status", ("OK", "cancelled")),
+        ("state", ("CA", "NY")),
+        ("marital_status", ("M", "S")),
+    ],
+)
+def test_other_statuses_get_no_note_about_codes(column, values):
+    assert "holds codes" not in notes(relmine.connect(with_orders(column, *values)))

@@ -24,6 +24,11 @@ def is_charge(name: str) -> bool:
     )
 
 
+def may_be_carrier_bag(name: str) -> bool:
+    """A plain `Shopping bag` is handed over at a grocer's till, but is merchandise in a gift shop."""
+    return name.strip().casefold() in words.SHOPPING_BAGS
+
+
 @lru_cache(maxsize=1 << 16)
 def _is_telling(word: str) -> bool:
     """Nearly every name has none of the words that a charge needs, which is quick to see."""

@@ -12,7 +12,8 @@ from relmine.infer.sales import words
 from relmine.infer.sales.heads import is_said_of_the_order
 from relmine.infer.sales.looking import among, columns_of, condition, look, readable, sale_tables, selected
 from relmine.infer.sales.outcome import Unsold
-from relmine.sources.catalog import Kind, Table
+from relmine.infer.sales.status_codes import code_notes, could_hold_codes
+from relmine.sources.catalog import NUMBERS, Kind, Table
 from relmine.wording import listed
 
 _MOST_VALUES = 200
@@ -25,8 +26,8 @@ def marked_lines(model: Model, notes: list[str]) -> Iterator[Unsold]:
             column = replace(column, doubt=None)
             if _is_flag(column.name):
                 found = _flagged(model, table, column)
-            elif column.kind in (Kind.TEXT, Kind.OTHER) and (is_lookup or _is_status(column.name)):
-                found = _with_status(model, table, column)
+            elif is_lookup or _is_status(column.name):
+                found = _with_status(model, table, column, None if is_lookup else notes)
             else:
                 continue
             if found is None:
@@ -57,10 +58,17 @@ def _is_flag(name: str) -> bool:
     return not (words.WHEN_OR_WHY.among(own) and words.STAGES.among(own))
 
 
-def _with_status(model: Model, table: Table, column: Field) -> Unsold | None:
+def _with_status(model: Model, table: Table, column: Field, notes: list[str] | None) -> Unsold | None:
+    """Mark the statuses that say that nothing was sold. Where there are codes instead, add a note to any `notes`."""
+    may_be_coded = notes is not None and could_hold_codes(model, table, column)
+    if not (column.kind in (Kind.TEXT, Kind.OTHER) or (may_be_coded and column.kind in NUMBERS)):
+        return None
     text = as_text(column)
-    unsold = sorted(value for value in _values(model, table, text) if _means_unsold(value))
+    counts = _counts(model, table, text)
+    unsold = sorted(value for value in counts if value and _means_unsold(value))
     if not unsold:
+        if notes is not None and may_be_coded:
+            notes += code_notes(model, column, counts)
         return None
     reason = f"whose {column.text} is {listed(map(repr, unsold), 'or')}"
     return Unsold(condition(text.sql.in_(unsold), column), reason)
@@ -74,7 +82,7 @@ def _means_unsold(status: str) -> bool:
 
 def _flagged(model: Model, table: Table, column: Field) -> Unsold | None:
     text = as_text(column)
-    values = _values(model, table, text)
+    values = [value for value in _counts(model, table, text) if value is not None]
     unset = [value for value in values if _is_unset(value)]
     if len(unset) == len(values):
         return None
@@ -93,13 +101,11 @@ def _is_unset(value: str) -> bool:
     return not text or text in words.NO or (text[:4] in words.NEVER and not text[4:5].isdigit())
 
 
-def _values(model: Model, table: Table, text: Field) -> list[str]:
-    """List the column's commonest values, reading only its own table."""
+def _counts(model: Model, table: Table, text: Field) -> dict[str | None, int]:
+    """Count the rows of the column's commonest values, reading only its own table."""
     value = sa.select(text.sql.label("value")).select_from(table.sql).subquery("cells").c.value
-    query = sa.select(value).where(value.is_not(None)).group_by(value)
-    return [
-        found for (found,) in look(model, query.order_by(sa.func.count().desc(), value).limit(_MOST_VALUES))
-    ]
+    query = sa.select(value, sa.func.count()).group_by(value).order_by(sa.func.count().desc(), value)
+    return dict(look(model, query.limit(_MOST_VALUES)))
 
 
 def _marks_every_row(model: Model, table: Table, marks: Field) -> bool:

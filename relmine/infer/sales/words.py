@@ -66,6 +66,10 @@ HEDGES = Words(
 STATUS = Words(
     "*status state stage statut etat estado estatus situacao stato zustand staat stan tila stav статус"
 )
+# These words for a status also name a part of a country.
+REGION = Words("state etat estado stato staat stan")
+CODE = Words("code flag")
+SHORT_STATUSES = Words("new ok due won neu pay on in out yes no not ny pre")
 KIND = Words("type typ tipo art belegart")
 SALE = Words(
     "order sale invoice receipt transaction trans txn ticket bill check document doc payment purchase record "
@@ -148,3 +152,4 @@ CARRIER_BAGS = _phrases(
     "carrier bag, carrier bags, checkout bag, plastic bag, paper bag, single use bag, bag for life, sac de caisse, "
     "sac plastique, bolsa de plastico, bolsa plastico, saco de plastico, sacchetto, plastic tas"
 )
+SHOPPING_BAGS = _phrases("shopping bag, shopping bags, grocery bag, grocery bags, einkaufstasche")
