@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import sqlalchemy as sa
 
 from relmine.baskets import products
 from relmine.baskets.baskets import Baskets
@@ -10,13 +11,15 @@ from relmine.baskets.lines import Charges, Lines, remembered
 from relmine.baskets.reading import without_charges
 from relmine.caller import setting
 from relmine.infer.fields import Field
-from relmine.infer.sales.charges import is_charge
+from relmine.infer.sales.charges import is_charge, may_be_carrier_bag
 from relmine.infer.sales.looking import product_of
 from relmine.sources.catalog import Kind
 from relmine.wording import listed
 
 # A charge that shapes a result is among the commonest items.
 _MOST_NAMES = 2_000
+# A line of carrier bags costs less than this share of the average line.
+_CARRIER_BAG_PRICE = 0.15
 
 
 @remembered
@@ -75,7 +78,22 @@ def _without(lines: Lines, keys: tuple[tuple[Field, tuple[Any, ...]], ...], name
 
 @remembered
 def _charges_in(lines: Lines, item: Field, label: Field | None) -> dict[Any, str]:
-    return {key: name for key, name in catalogue_of(lines, item, label) if is_charge(name)}
+    return {
+        key: name
+        for key, name in catalogue_of(lines, item, label)
+        if is_charge(name) or (may_be_carrier_bag(name) and _is_sold_like_a_carrier_bag(lines, item, key))
+    }
+
+
+def _is_sold_like_a_carrier_bag(lines: Lines, item: Field, key: Any) -> bool:
+    """A carrier bag costs next to nothing. Without prices, a product is taken for one, but a whole category is not."""
+    model = lines.model
+    if model.amount is None or model.amount.doubt:
+        return item is product_of(model)[0]
+    rows = lines.step("priced_bags", item=item, amount=model.amount)
+    query = sa.select(sa.func.avg(sa.case((rows.c.item == key, rows.c.amount))), sa.func.avg(rows.c.amount))
+    [(own, usual)] = lines.database.rows(query, "Look at the price of bags")
+    return not own or bool(own < _CARRIER_BAG_PRICE * usual)
 
 
 @remembered

@@ -153,3 +153,18 @@ def test_questions_about_different_products_share_their_lines():
     with relmine.connect(baskets)._running(show_sql=False) as running:
         assert merchandise(running.lines, "tea") is merchandise(running.lines, "jam")
         assert merchandise(running.lines, "tea") is not merchandise(running.lines, "Postage")
+
+
+@pytest.mark.parametrize(
+    ("name", "price", "is_left_out"),
+    [("Shopping bag", 0.1, True), ("Shopping bag", 8.0, False), ("Floral shopping bag", 0.1, False)],
+)
+def test_a_shopping_bag_is_a_charge_only_if_it_costs_next_to_nothing(name, price, is_left_out):
+    rows = [row for n in range(30) for row in ((n, "Mug", 6.0), (n, name, price))]
+    found = relmine.connect(table("order_id product price", *rows)).discover()
+    assert any(f"not merchandise: {name}" in note for note in found.info.notes) == is_left_out
+
+
+def test_shopping_bags_without_a_price_are_carrier_bags():
+    found = relmine.connect([["beer", "shopping bags"], ["milk"]] * 20).discover()
+    assert any("not merchandise: shopping bags" in note for note in found.info.notes)
