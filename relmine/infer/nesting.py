@@ -21,6 +21,9 @@ WITHIN = " within "
 _CROSS_CUTTING = "brand manufacturer maker vendor supplier producer publisher author artist collection"
 # A name with fewer of its lines outside its main parent has only a few products that were misfiled.
 _STRAY_SHARE = 0.05
+# Above the finest level, names tend to stand on their own: apples that two departments sell are still apples.
+# Such a level is split only if more than this share of its names have several parents.
+_SHARED_BY_DESIGN = 0.05
 # A few products have moved from one category to another.
 _PARENTS_PER_PRODUCT = 1.1
 _NO_PARENT = "other"
@@ -42,10 +45,11 @@ def told_apart(scope: Scope, item: Field, levels: Sequence[Field]) -> dict[Field
     paths = _paths(scope, levels)
     sizes = [len({path[place] for path in paths} - {None}) for place in range(len(levels))]
     finest_first = sorted(range(len(levels)), key=lambda place: -sizes[place])
+    worded = [place for place in finest_first if levels[place].kind is Kind.TEXT]
     found = {}
-    for place, level in enumerate(levels):
-        if level.kind is not Kind.TEXT:
-            continue
+    for place in worded:
+        level = levels[place]
+        least_share = 0 if sizes[place] == sizes[worded[0]] else _SHARED_BY_DESIGN
         for above in (other for other in finest_first if 1 < sizes[other] < sizes[place]):
             spread = _spread((path[place], path[above], path[-1]) for path in paths)
             shared = _shared_names(spread)
@@ -53,7 +57,7 @@ def told_apart(scope: Scope, item: Field, levels: Sequence[Field]) -> dict[Field
                 scope, item, level, levels[above], shared
             ):
                 continue
-            if shared:
+            if len(shared) > least_share * len(spread):
                 found[level] = _with_parent(level, levels[above], shared)
             break
     return found

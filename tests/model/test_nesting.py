@@ -68,6 +68,15 @@ def test_a_misfiled_product_does_not_split_its_name():
     assert singles(relmine.connect(tables, item=NESTED))["Cones"] == 40
 
 
+def test_one_category_of_many_in_two_departments_stays_whole():
+    products = [(n, f"t{n % 60}", f"c{n % 30}", f"d{n % 5}" if n != 30 else "d1") for n in range(120)]
+    tables = {
+        "products": table("product_id product_type category department", *products),
+        "order_lines": table("order_id product_id", *((n // 2, n) for n in range(120))),
+    }
+    assert relmine.connect(tables).explain(if_="c0", then="c1")[0]["count"] == 4
+
+
 def test_a_kind_of_sale_is_no_parent():
     rows = [
         (n // 2, f"p{n % 80}", f"c{n % 8}", "takeaway" if n % 8 == 0 and n < 80 else "table")
