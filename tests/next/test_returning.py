@@ -21,6 +21,25 @@ def test_customers_whose_time_has_not_come_do_not_lower_the_repeat_rate():
     assert dataset_of(orders).next(show="repeats", about="tea", within=10)[0]["repeat_rate"] == 0
 
 
+def cycle_of(*groups):
+    """Each group is a number of customers and the days on which they bought tea. The data ends on day 360."""
+    histories = [days for customers, days in groups for _ in range(customers)]
+    orders = [(who, day, ["tea"]) for who, days in enumerate(histories) for day in days]
+    [row] = dataset_of([*orders, (-1, 0, ["salt"]), (-1, 360, ["salt"])]).next(show="repeats")
+    assert f"still to come, the typical gap is about {row['cycle_days']:.0f} days." in row["sentence"]
+    return row["cycle_days"]
+
+
+def test_the_cycle_allows_for_long_gaps_that_have_had_no_time_to_end():
+    # Three in five take 60 days. Those of the late buyers are still waiting, so most gaps seen are of 10 days.
+    assert cycle_of((20, [0, 10]), (30, [0, 60]), (20, [340, 350]), (30, [340])) == 60
+
+
+def test_a_few_gaps_from_one_season_to_the_next_do_not_set_the_cycle():
+    # Only 30 of the 460 purchases have been watched for a year, and 15 of those were repeated.
+    assert cycle_of((15, [0, 340]), (15, [0]), (60, [320, 340]), (295, [330])) == 20
+
+
 def test_two_orders_on_one_day_are_no_repeat():
     orders = [(who, 0, ["tea"]) for who in range(20)] * 2 + [(20, 100, ["salt"])]
     assert dataset_of(orders).next(about="tea").info.repeats[0]["repeaters"] == 0

@@ -36,7 +36,7 @@ def repeat_sentence(row: Row) -> str:
         )
     if row["cycle_days"] is None:
         return text
-    return f"{text} Half of its repeat purchases come within {_days(row['cycle_days'])} of the last."
+    return f"{text} Allowing for repeats still to come, the typical gap is about {_days(row['cycle_days'])}."
 
 
 def opener_sentence(row: Row) -> str:
