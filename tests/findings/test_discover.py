@@ -1,3 +1,4 @@
+import re
 from collections import Counter
 from datetime import datetime, timedelta
 
@@ -6,6 +7,7 @@ import pandas as pd
 import pytest
 
 import relmine
+from relmine.commands.discover.shortlist import shortlist
 from relmine.commands.discover.text import backing
 from relmine.shop.planted import DECOYS, PLANTED
 from tests.findings import shops
@@ -87,6 +89,34 @@ def test_a_set_gets_one_line_and_no_product_fills_the_list(data):
     assert len(found) == 25
     assert max(named.values()) <= 3
     assert max(len(row["family"]) for row in found) > 2
+
+
+@pytest.mark.parametrize(
+    ("top", "kept"),
+    [(1, [0]), (8, [*range(6), 40, 45]), (25, [*range(21), 40, 41, 42, 45]), (0, list(range(46)))],
+)
+def test_each_section_keeps_a_few_places(top, kept):
+    assert shortlist(["products"] * 40 + ["segments"] * 5 + ["sets"], top) == kept
+
+
+def test_a_segment_finding_is_shown_behind_many_better_pairs_and_numbered_by_its_rank():
+    baskets = shops.independent(8, 6000, items=60, size=3)
+    for number, basket in enumerate(baskets):
+        basket |= {item + 1 for item in basket if item < 24 and item % 2 == 0}
+        if number % 20 == 0:
+            basket.add(59)
+    lines = lines_of(baskets, tier=[f"t{n % 4}" for n in range(6000)]).dropna()
+    lines["amount"] = np.where(lines["item"] == "59", 0.1, 5.0)
+    shop = relmine.connect(lines)
+    found = shop.discover(top=8)
+    assert [row["rank"] for row in found] == [1, 2, 3, 4, 5, 6, 7, 13]
+    assert found[7]["segment"] == ["tier=t0"]
+    assert re.findall(r"^ ?(\d+)\. ", repr(found), re.MULTILINE) == [str(row["rank"]) for row in found]
+    assert (
+        "These are 8 of 13 findings. top=0 gives all: 5 more under “What sells together”." in found.info.notes
+    )
+    # A job shortens the whole result in this way.
+    assert list(shop.discover(top=0).best(8)) == list(found)
 
 
 def test_a_doubled_pair_in_small_baskets_is_found(engine):

@@ -22,6 +22,7 @@ from relmine.commands.discover import DiscoverOptions, FindingOptions, result
 from relmine.commands.discover.fields import table_of_lines
 from relmine.commands.discover.restatements import said_once
 from relmine.commands.discover.sections import Line, arrange
+from relmine.commands.discover.shortlist import left_out_note, shortlist
 from relmine.commands.run import Run
 from relmine.notes import Routine
 from relmine.significance import describing, sentences
@@ -97,11 +98,12 @@ def discovered(run: Run, options: FindingOptions) -> Discovery:
     baskets.observer.stage("Drop restatements")
     findings = said_once(judge, tested.where(tested.is_finding))
     lines = arrange(judge, findings, folds_families=about is None)
-    shown = lines[: options.top or None]
+    sections = [line.section for line in lines]
+    kept = shortlist(sections, options.top)
     dropped = _dropped(tested, len(lines))
     run.note(Routine(_account(len(tested.q_value), floors, dropped)))
-    if len(shown) < len(lines):
-        run.note(f"These are the best {len(shown)} of {len(lines):,} findings; {settings(top=0)} gives all.")
+    if len(kept) < len(lines):
+        run.note(left_out_note(sections, kept))
     if not lines:
         run.note(why_no_finding(baskets, floors[0], label))
     info = {
@@ -113,7 +115,7 @@ def discovered(run: Run, options: FindingOptions) -> Discovery:
         "period": describing.period_of(judge),
         "near_misses": [] if lines else near_misses(judge, tested, about),
     }
-    return Discovery(table_of_lines(judge, findings, shown), info, judge, findings, lines)
+    return Discovery(table_of_lines(judge, findings, lines, kept), info, judge, findings, lines)
 
 
 def _dropped(tested: Verdicts, lines: int) -> dict[str, int]:

@@ -12,11 +12,11 @@ from relmine.significance import describing, sentences
 from relmine.significance.verdict import Judge, Verdicts
 
 
-def table_of_lines(judge: Judge, findings: Verdicts, lines: list[Line]) -> pa.Table:
-    """Describe lines that come best first, and put them in the order of their sections."""
+def table_of_lines(judge: Judge, findings: Verdicts, lines: list[Line], kept: list[int]) -> pa.Table:
+    """Of lines that come best first, describe those at the `kept` places, in the order of their sections."""
     conditions = judge.conditions
     judge.baskets.observer.stage("Describe the findings")
-    order = np.argsort([SECTIONS.index(line.section) for line in lines], kind="stable")
+    order = sorted(kept, key=lambda place: SECTIONS.index(lines[place].section))
     lines = [lines[place] for place in order]
     shown = findings.where(np.array([line.finding for line in lines], int))
     groups = [
@@ -34,7 +34,7 @@ def table_of_lines(judge: Judge, findings: Verdicts, lines: list[Line]) -> pa.Ta
         **describing.rule_columns(conditions, shown.claims),
         **describing.verdict_columns(judge, shown),
         "other_trips_lift": np.where(shown.is_same_customers, shown.evidence.across_lift, np.nan),
-        "rank": order + 1,
+        "rank": np.array(order, np.int64) + 1,
         "section": [line.section for line in lines],
         "family": lists_to_arrow([list(map(conditions.label, line.family)) for line in lines]),
         "likewise": lists_to_arrow([conditions.labels(line.likewise) for line in lines]),

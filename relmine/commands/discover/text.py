@@ -1,4 +1,4 @@
-"""Findings are shown as numbered sentences, each with the figures behind it."""
+"""Findings are shown as sentences, numbered by rank, each with the figures behind it."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import groupby
@@ -14,14 +14,16 @@ SECTION_TITLES = {
     "sets": "Matching sets and variants",
 }
 NEAR_MISSES_TITLE = "Nearest misses (not findings)"
+_RANKS = "Each number is the finding's rank across all sections: 1 is the most valuable."
 Row = Mapping[str, Any]
 
 
 def finding_lines(
     rows: Iterable[Row], info: Row, width: int | None, has_sections: bool = True
 ) -> Iterator[str]:
-    numbered = list(enumerate(rows, start=1))
-    room = len(str(len(numbered))) + 2
+    # Results that 0.1.0 stored have no rank.
+    numbered = [(row.get("rank", place), row) for place, row in enumerate(rows, start=1)]
+    room = max((len(f"{number}. ") for number, _ in numbered), default=0)
     for index, (section, own) in enumerate(groupby(numbered, lambda pair: pair[1]["section"])):
         if has_sections:
             yield from ("", SECTION_TITLES[section])[index == 0 :]
@@ -30,7 +32,7 @@ def finding_lines(
             yield from wrapped(backing(row), width, " " * room)
     if numbered and "period" in info:
         yield ""
-        yield from wrapped(legend(info), width)
+        yield from wrapped(f"{_RANKS} {legend(info)}", width)
     if misses := info.get("near_misses"):
         yield NEAR_MISSES_TITLE
         for miss in misses:
