@@ -30,6 +30,7 @@ _FIGURES: dict[str, tuple[str, Callable[[Any], str]]] = {
     "support": ("support", _percent),
     "confidence": ("conf.", _percent),
     "others_confidence": ("others", _percent),
+    "coverage": ("coverage", _percent),
     "hit_rate": ("hit rate", _percent),
     "adjusted_lift": ("adjusted", "{:.2f}".format),
     "q_value": ("q", "{:.1g}".format),
