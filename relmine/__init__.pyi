@@ -14,6 +14,7 @@ from .commands.next.result import RepeatRates as RepeatRates
 from .commands.next.result import Sequels as Sequels
 from .commands.product.result import Product as Product
 from .commands.recommend.recommender import Recommender as Recommender
+from .commands.recommend.result import Evaluation as Evaluation
 from .commands.recommend.result import Recommendations as Recommendations
 from .commands.report.result import Report as Report
 from .commands.rules.result import Rules as Rules

@@ -12,6 +12,7 @@ from benchmarks.recommend import SHOPS, race
 from relmine.baskets import purchases
 from relmine.commands.recommend import links
 from relmine.mining.ease import ease_weights
+from relmine.wording import counted
 
 BASKETS = [["tea", "jam"]] * 30 + [["tea"]] * 10 + [["egg", "ham"]] * 2 + [["milk"]] * 38
 RULE = re.compile(r"(.+) → (.+) in ([\d,]+) of ([\d,]+) baskets?")
@@ -120,6 +121,27 @@ def test_a_page_has_its_own_partner_first_and_not_the_best_seller():
     assert all(row["for"] != row["item"] for row in found)
 
 
+def test_each_offer_names_its_evidence_and_the_notes_count_the_weak_ones():
+    found = shop_of([*random_baskets(), [999]]).recommend(each="product", top=3)
+    planted = {(item, item + 1) for item in range(1, 20, 2)}
+    assert {row["evidence"] for row in found if (row["for_key"], row["item_key"]) in planted} == {"partner"}
+    weak = [row for row in found if row["evidence"] == "may be chance"]
+    assert weak == [row for row in found if row["score"] < 1e-5]
+    pages = {row["for"] for row in found}
+    weak_pages = pages - {row["for"] for row in found if row not in weak}
+    assert found.info.notes[-2:] == [
+        f"Of {len(found)} offers, {len(weak)} may be chance, as the evidence column says. "
+        f"There is nothing better for {len(weak_pages)} products.",
+        f"There is no offer at all for {counted(151 - len(pages), 'product')}.",
+    ]
+
+
+def test_the_evidence_stays_with_its_offer_in_a_shop_with_categories(demo_shop):
+    found = list(relmine.connect(demo_shop).recommend(each="product", top=3))
+    assert [row["evidence"] for row in found if row["for"] == "pasta"][:2] == ["partner", "best seller"]
+    assert all((row["evidence"] == "may be chance") == (row["score"] < 1e-6) for row in found)
+
+
 def test_a_best_seller_that_goes_with_nothing_is_no_products_partner():
     chances = [0.6, *[0.1] * 40]
     held = np.random.default_rng(2).random((8000, len(chances))) < chances
@@ -149,6 +171,11 @@ def test_a_rare_product_borrows_from_its_category_and_retired_ones_are_not_offer
     pages = shop.recommend(each="product", top=3)
     best = next(row for row in pages if row["for"] == "p3")
     assert (best["item"], best["because"]) == ("p4", "sauce → p4 in 250 of 251 baskets")
+    assert [row["evidence"] for row in pages if row["for"] == "p3"] == [
+        "borrowed",
+        "best seller",
+        "best seller",
+    ]
     assert {"p5", "p6"} <= {row["for"] for row in pages}
     assert {"p5", "p6"}.isdisjoint(row["item"] for row in (*pages, *shop.recommend(have="p0", top=0)))
     assert "Not offered, being retired or no longer selling: p5 and p6." in pages.info.notes
@@ -170,6 +197,12 @@ def test_evaluation_counts_hits_and_coverage():
     rows = {row["method"]: row for row in shop_of(random_baskets()).recommend(evaluate=True)}
     assert rows["rules"]["hit_rate"] > rows["best sellers"]["hit_rate"] < rows["EASE"]["hit_rate"]
     assert rows["best sellers"]["coverage"] < 0.1 < rows["EASE"]["coverage"]
+
+
+def test_a_printed_evaluation_names_relmine_and_gives_percentages(tmp_path):
+    found = shop_of(random_baskets()).recommend(evaluate=True, output=tmp_path / "rates.parquet")
+    assert re.search(r"^relmine, from the basket alone +[\d.]+% +\d+ +[\d.]+%$", repr(found), re.MULTILINE)
+    assert repr(relmine.load_result(tmp_path / "rates.parquet")) == repr(found)
 
 
 @pytest.mark.parametrize("name", SHOPS)

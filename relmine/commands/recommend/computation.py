@@ -14,21 +14,20 @@ from relmine.commands.recommend.evaluation import evaluate
 from relmine.commands.recommend.pages import product_pages
 from relmine.commands.recommend.ranker import ranker_of
 from relmine.commands.recommend.recommender import Recommender
-from relmine.commands.recommend.result import Recommendations
+from relmine.commands.recommend.result import Evaluation, Recommendations
 from relmine.commands.recommend.weights import SITUATIONS, Situation
 from relmine.commands.run import Run
 from relmine.errors import InputError
-from relmine.output.result import Result
 
 
-def recommend(run: Run, options: RecommendOptions) -> Recommendations | Result:
+def recommend(run: Run, options: RecommendOptions) -> Recommendations | Evaluation:
     products = (text for text in options.have if "=" not in text)
     lines = merchandise(run.lines_with(*products), *options.have)
     baskets = run.baskets(with_attributes_of(lines, [*options.have, *options.segment]))
     if options.evaluate:
         table, notes = evaluate(baskets)
         run.note(*guest_notes(baskets.lines), *notes)
-        return run.result(Result, table, baskets)
+        return run.result(Evaluation, table, baskets)
     if options.each == "product":
         table, notes = product_pages(baskets, options.top)
         run.note(*notes)

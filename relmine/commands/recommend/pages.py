@@ -1,9 +1,11 @@
 """Every product's page gets the offers that go with that product, and no offer gets too many pages."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from relmine.arrays import Flags, Floats, Ints, offsets_of, table_of
 from relmine.baskets.baskets import Baskets
@@ -24,6 +26,7 @@ _SIBLING_SCORES = (1e-2, 1e-3)
 # A page has this many times as many candidates as places, in case some have their fill of pages.
 _SPARE = 3
 _MOST_INHERITED = 50
+_PARTNER, _BORROWED, _BEST_SELLER, _CHANCE = ("partner", "borrowed", "best seller", "may be chance")
 
 
 class Pages(NamedTuple):
@@ -81,6 +84,7 @@ def product_pages(baskets: Baskets, top: int) -> Pages:
             f"also in {grouping.names[grouping.group[each]]}; in {percent(shares[each])} of all baskets"
             for each in item[own].tolist()
         ]
+    evidence = _evidence(entries, partners)
     table = table_of(
         {
             "for": items.label_array(page),
@@ -89,13 +93,35 @@ def product_pages(baskets: Baskets, top: int) -> Pages:
             "item": items.label_array(item),
             "item_key": items.key_array(item),
             "score": entries.score.astype(float),
+            "evidence": evidence.tolist(),
             "because": because.tolist(),
         }
     )
-    notes = [*purchases.notes, *retired_notes(items, is_retired)]
-    if bare := len(items.products) - np.count_nonzero(np.bincount(page)):
-        notes.append(f"Nothing goes with {counted(int(bare), 'product')} clearly enough to be offered.")
-    return Pages(table, notes)
+    gaps = _weakness_notes(page, evidence == _CHANCE, len(items.products))
+    return Pages(table, [*purchases.notes, *retired_notes(items, is_retired), *gaps])
+
+
+def _evidence(entries: _Entries, partners: Partners) -> NDArray[np.str_]:
+    """Name what each offer rests on. The first kind that fits is taken."""
+    cells = entries.page, entries.item
+    kinds = {
+        _BEST_SELLER: entries.origin < 0,
+        _CHANCE: sparse.at(partners.excess, *cells) <= 0,
+        _BORROWED: sparse.at(partners.is_own, *cells) == 0,
+    }
+    return np.select(list(kinds.values()), list(kinds), _PARTNER)
+
+
+def _weakness_notes(page: Ints, is_chance: Flags, products: int) -> Iterator[str]:
+    """Say how many offers may be chance, and how many pages have nothing better or nothing at all."""
+    filled = int(np.count_nonzero(np.bincount(page)))
+    if is_chance.any():
+        text = f"Of {counted(len(page), 'offer')}, {is_chance.sum():,} may be chance, as the evidence column says."
+        if weak := filled - int(np.count_nonzero(np.bincount(page[~is_chance]))):
+            text += f" There is nothing better for {counted(weak, 'product')}."
+        yield text
+    if filled < products:
+        yield f"There is no offer at all for {counted(products - filled, 'product')}."
 
 
 def _inherited(group: Ints, groups: int, sources: list[tuple[Grouping, Partners]]) -> Sparse:

@@ -120,6 +120,9 @@ class Voting:
 
         blocks = sparse.product_in_blocks(holders, self._complex, digest, self._observer)
         score, excess, baskets, is_own = (vstack(parts, format="csr") for parts in zip(*blocks, strict=True))
+        # A look-up sorts a table's entries, which would put it out of step with the others.
+        for table in (score, excess, baskets, is_own):
+            table.sort_indices()
         return Partners(score, excess, baskets, is_own, held)
 
 
