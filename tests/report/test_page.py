@@ -91,7 +91,8 @@ def test_it_opens_with_what_to_try_also_without_scripts(browser, report):
         page.goto(report.as_uri())
         first = page.locator("#opportunities li")
         assert first.count() == 5
-        assert all(text.startswith("Offer ") and "extra sales" in text for text in first.all_inner_texts())
+        label = "in past sales above what was expected; not a forecast"
+        assert all(text.startswith("Offer ") and label in text for text in first.all_inner_texts())
         assert "no forecast" in page.inner_text("#first-page")
 
 
