@@ -1,6 +1,7 @@
 import pytest
 
 import relmine
+from tests.findings import shops
 from tests.support import run
 
 
@@ -83,3 +84,13 @@ def test_the_terminal_shows_the_two_by_two_table(fixtures):
 def test_a_mistyped_item_gets_suggestions(small_shop, name, hint):
     with pytest.raises(relmine.InputError, match=hint):
         relmine.connect(small_shop).explain(if_=name, then="pasta")
+
+
+def test_a_rule_that_passes_only_as_a_single_test_says_so():
+    baskets = shops.independent(0, items=40, size=4)
+    for basket in [basket for basket in baskets if 0 in basket and 1 not in basket][:22]:
+        basket.add(1)
+    info = relmine.connect(baskets).explain(if_="0", then="1").info
+    assert not info.finding
+    assert info.verdict.startswith("Not a finding, but worth checking on new data")
+    assert "would pass as a single test, but among the 780 rules" in info.verdict

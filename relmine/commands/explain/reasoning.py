@@ -43,8 +43,9 @@ def verdict_text(judge: Judge, verdict: Verdicts, row: dict[str, Any], steps: li
         behind = counted(row["customers"], "customer")
         return f"Could be chance: {effect}, but with {behind} behind it that is no surprise (p = {row['p_value']:.2g})."
     return (
-        f"Not a finding, but likely if you thought of it before you looked: {effect} (p = {row['p_value']:.2g}). "
-        f"Among the {rules}, chance alone could give one as strong."
+        f"Not a finding, but worth checking on new data: {effect} (p = {row['p_value']:.2g}). "
+        f"That would pass as a single test, but among the {rules}, chance alone could give one as strong. "
+        "It is good evidence only if you suspected this rule before you saw the data."
     )
 
 
