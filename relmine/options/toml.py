@@ -8,7 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from relmine.caller import calling_from
+from relmine.caller import in_toml
 from relmine.deferred import deferred
 from relmine.errors import InputError
 from relmine.options.source import ConnectOptions, ModelOptions
@@ -35,7 +35,7 @@ def read_toml(path: Path) -> dict[str, Any]:
 def reading(place: str) -> Iterator[None]:
     """Make an error in this block name its place in a file, and call each option by its key."""
     try:
-        with calling_from(shell=False):
+        with in_toml():
             yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
