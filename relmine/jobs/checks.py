@@ -11,6 +11,8 @@ from relmine.wording import counted, day_text, percent
 
 # A long weekend, or a load that is a night or two late, is no fault.
 _HOLIDAY = 3
+# Whole weeks keep the weekdays. A closure that moves by a few days is covered by the allowance for a holiday.
+_YEAR = 52 * 7
 # Fewer baskets than this can be missing by chance.
 _TELLING_BASKETS = 20
 _LEAST_Z = 5
@@ -43,10 +45,10 @@ class Check:
 
     def handed_on(self, is_accepted: bool) -> Health:
         """Return what the next run is to be checked against. Accepted data sets a new level."""
-        now = self.now
         before = self.before
         gap = len(self._missed_days())
-        is_live = bool(now.days) and (self.start is not None or gap <= _HOLIDAY)
+        is_live = bool(self.now.days) and (self.start is not None or gap <= _HOLIDAY)
+        now = replace(self.now, closed_days=self._closed_days(is_live))
         if before is None:
             return replace(now, usual_faults=now.faults, usual_gap=gap if is_live else None)
         first = min(now.days, default=0) if self.start is None else self.start
@@ -63,11 +65,16 @@ class Check:
             what: min(share, (1 - _DRIFT) * before.usual_faults.get(what, share) + _DRIFT * share)
             for what, share in now.faults.items()
         }
+        usual_gap = before.usual_gap
+        if usual_gap is None:
+            usual_gap = gap if is_live else None
+        elif self._lag_is_in_doubt(before):
+            usual_gap = min(usual_gap, gap)
         return replace(
             now,
             earlier_days=earlier,
             usual_faults=usual,
-            usual_gap=gap if is_live and before.usual_gap is None else before.usual_gap,
+            usual_gap=usual_gap,
             level_since=before.level_since,
         )
 
@@ -78,6 +85,28 @@ class Check:
     def _missed_days(self) -> list[int]:
         last = max(self.now.days, default=self.end)
         return list(Week(self._history, before=last + 1).trading_days(last + 1, self.end))
+
+    def _closed_days(self, is_live: bool) -> list[int]:
+        """Return the days of the closures that this run or an earlier one saw. Days between windows are not among them."""
+        history = self._history
+        week = Week(history)
+        edges = [*sorted(self.now.days), *([self.end] if is_live else [])]
+        if self.start is not None and min(history, default=self.start) < self.start:
+            edges.insert(0, self.start - 1)
+        pauses = (list(week.trading_days(one + 1, other)) for one, other in pairwise(edges))
+        closed = {day for pause in pauses if len(pause) > _HOLIDAY for day in pause}
+        return sorted(closed.union(self.before.closed_days if self.before else ()) - history.keys())
+
+    def _lag_is_in_doubt(self, before: Health) -> bool:
+        """Tell whether the data went on without the days that the last run waited for. The shop may have been closed."""
+        last = max(before.days, default=self.end)
+        awaited = islice(Week(before.history).trading_days(last + 1, self.end), before.usual_gap or 0)
+        return max(self.now.days, default=last) > last and self.now.days.keys().isdisjoint(awaited)
+
+    def _longest_pause(self, before: Health) -> int:
+        """Return how many trading days may be without sales at any time of year: a holiday on top of the usual lag."""
+        lag = before.usual_gap or 0
+        return _HOLIDAY + (min(lag, _HOLIDAY) if self._lag_is_in_doubt(before) else lag)
 
     def _late(self) -> Iterator[str]:
         if not self.now.days:
@@ -92,7 +121,8 @@ class Check:
         days = sorted(self._history)
         pace = sum(self._history[day][0] for day in days) / (days[-1] - days[0] + 1)
         if self.before and self.before.usual_gap is not None:
-            allowed: float = _longest_pause(self.before)
+            allowed: float = self._longest_pause(self.before)
+            missed = [day for day in missed if day - _YEAR not in self.before.closed_days]
         else:
             allowed = math.inf if self.start is None else max((self.end - self.start) / 2, _HOLIDAY)
         if len(missed) > allowed and len(missed) * pace >= _TELLING_BASKETS:
@@ -130,9 +160,11 @@ class Check:
             min(max(before.days) + 1, last - 6), min(self.now.days) if self.start is None else self.start
         )
         week = Week(before.history, before.level_since, before=max(first, before.level_since + 7))
-        days = list(week.trading_days(first, last + 1))
+        closed = {day + shift for day in before.closed_days for shift in (0, _YEAR)} - self.now.days.keys()
+        days = [day for day in week.trading_days(first, last + 1) if day not in closed]
         # The days that could pass without any sales while they lasted are no shortfall afterwards.
-        for day in [day for day in days if day not in self.now.days][: _longest_pause(before)]:
+        pause = max(self._longest_pause(before), self.limits.max_days_late or 0)
+        for day in [day for day in days if day not in self.now.days][:pause]:
             days.remove(day)
         if not week.is_known or not days:
             return
@@ -162,14 +194,6 @@ class Check:
 def lost_rows(then: int, now: int, where: str = "There were", unit: str = "row") -> Iterator[str]:
     if now < _LEAST_KEPT * then and then - now >= _TELLING_BASKETS:
         yield f"{where} {counted(then, unit)} in the last good run, and {now:,} in this one."
-
-
-def _longest_pause(before: Health) -> int:
-    """Return how many trading days may be without sales: a holiday on top of the usual lag, or a closure seen before."""
-    history = before.history
-    week = Week(history)
-    closures = [len(list(week.trading_days(one + 1, other))) for one, other in pairwise(sorted(history))]
-    return max([(before.usual_gap or 0) + _HOLIDAY, *closures])
 
 
 def _totals(days: dict[int, tuple[int, int]], chosen: list[int]) -> list[int]:

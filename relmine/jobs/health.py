@@ -40,6 +40,8 @@ class Health:
     """The data usually ends this many trading days early. It is None for data that nobody keeps up to date."""
     level_since: int = 0
     """The usual volume is judged by the days from this one on."""
+    closed_days: list[int] = field(default_factory=list)
+    """Good runs saw these trading days without sales, in stretches that were longer than a holiday."""
 
     @classmethod
     def loaded(cls, text: str) -> Self:
@@ -56,7 +58,7 @@ class Health:
             name: {day: own for day, own in getattr(self, name).items() if day > first}
             for name in ("days", "earlier_days")
         }
-        return asdict(self) | days
+        return asdict(self) | days | {"closed_days": [day for day in self.closed_days if day > first]}
 
     @property
     def history(self) -> dict[int, tuple[int, int]]:
@@ -68,7 +70,10 @@ class Week:
 
     def __init__(self, days: dict[int, tuple[int, int]], since: int = 0, before: int | None = None) -> None:
         known = [day for day in days if since <= day and (before is None or day < before)]
-        span = range(max(min(known), max(known) - 7 * _WEEKS + 1), max(known) + 1) if known else range(0)
+        last = max(known, default=0)
+        # No run may have seen the weeks before the first of these days, so they do not count as closed.
+        recent = [day for day in known if day > last - 7 * _WEEKS]
+        span = range(min(recent), last + 1) if recent else range(0)
         self.is_known = len(span) >= 7
         self._usual = [
             [

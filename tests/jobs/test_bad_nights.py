@@ -114,14 +114,6 @@ def test_closed_days_and_a_long_weekend_are_no_fault(folder, steady):
     assert {row["status"] for row in relmine.runs(folder.store)} == {"ok"}
 
 
-def test_a_closure_that_the_job_has_seen_is_no_fault_the_next_time(folder, steady):
-    folder.holds(steady[~number_of(steady).isin([*range(10, 20), *range(40, 50)])])
-    job = folder.runs(more="max_length = 2")
-    for night in (39, 49, 52):
-        relmine.run(job, as_of=day(night))
-    assert {row["status"] for row in relmine.runs(folder.store)} == {"ok"}
-
-
 def test_a_shop_that_has_shrunk_accepts_the_new_level_once(folder, steady):
     folder.holds(steady[(number_of(steady) < 30) | (steady["order_id"] % 3 == 0)])
     job = folder.runs(more="max_length = 2")
