@@ -69,7 +69,8 @@ def _named(rules: Sequence[Rule], found: changes.Change, confidence: Floats) -> 
         strength[own] = max(strength.get(own, 0), abs(found.z[index]))
     words: list[str | None] = [None] * len(rules)
     reported: list[frozenset[str]] = []
-    for index in sorted(items, key=lambda n: (-strength[items[n]], -confidence[n])):
+    # A rule that came with a new product must not stand in for a changed link among its other products.
+    for index in sorted(items, key=lambda n: (np.isnan(found.size[n]), -strength[items[n]], -confidence[n])):
         if restates(items[index], reported):
             continue
         reported.append(items[index])
