@@ -5,6 +5,7 @@ from datetime import timedelta
 from typing import Any, NamedTuple
 
 from relmine.commands.compare.links import restates
+from relmine.output.changes import is_measured
 from relmine.significance.verdict import FALSE_DISCOVERY_RATE
 
 _QUIET = timedelta(days=14)
@@ -27,18 +28,12 @@ def was_reported(items: frozenset[str], rose: bool, alerted: Sequence[Alert]) ->
 
 
 def worth_an_alert(unreported: Sequence[Mapping[str, Any]], alerted: Sequence[Alert]) -> set[str]:
-    """Return the ids of the changes to report now. Soon after an alert, only an urgent one brings another."""
-    news = [change for change in unreported if not _is_withdrawal(change)]
-    if any(alert.age < _QUIET for alert in alerted) and not any(map(_is_urgent, news)):
+    """Return the ids of the changes to report now. Soon after an alert, only an urgent one brings another.
+
+    A rule that came or went with one of its products says nothing of shoppers' habits, so it is never among them.
+    """
+    news = [change for change in unreported if is_measured(change)]
+    is_urgent = any(change["q_value"] <= _BEYOND_DOUBT for change in news)
+    if any(alert.age < _QUIET for alert in alerted) and not is_urgent:
         return set()
     return {change["rule_id"] for change in news}
-
-
-def _is_withdrawal(change: Mapping[str, Any]) -> bool:
-    """A link that went with its product says nothing of shoppers, and shows only a whole window later."""
-    return change["lift_after"] is None
-
-
-def _is_urgent(change: Mapping[str, Any]) -> bool:
-    """A launch is never urgent, since many shops have one every day."""
-    return change["lift_before"] is not None and change["q_value"] <= _BEYOND_DOUBT

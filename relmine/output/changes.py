@@ -17,23 +17,56 @@ class ShownChanges(NamedTuple):
     rest: str
 
 
+class Absence(NamedTuple):
+    """No basket had all of these `items` in one period, which is the first if they `began` to sell."""
+
+    items: tuple[str, ...]
+    began: bool
+
+
+def absence_in(row: Row) -> Absence | None:
+    """Return the side of a rule that one period lacks, if there is one."""
+    for when in ("before", "after"):
+        if row[f"confidence_{when}"] is None:
+            return Absence((*row["segment"], *row["antecedent"]), when == "before")
+        if row[f"lift_{when}"] is None:
+            return Absence(tuple(row["consequent"]), when == "before")
+    return None
+
+
+def is_measured(row: Row) -> bool:
+    """Tell whether both periods have both sides of the rule, so that its link could be compared."""
+    return None not in (row["lift_before"], row["lift_after"])
+
+
 def shown_changes(rows: Iterable[Mapping[str, Any]], most: int | None) -> ShownChanges:
     """Choose the largest changes to show, and say how many are left out.
 
-    A product's launch or withdrawal changes dozens of rules at once, so only a few of those are shown, and last.
+    A product's launch or withdrawal changes dozens of rules at once, so only a few products are shown, each once and last.
     """
     ranked = sorted(rows, key=lambda row: -abs(row["z"]))
-    lasting = [row for row in ranked if None not in (row["lift_before"], row["lift_after"])]
-    passing = [row for row in ranked if None in (row["lift_before"], row["lift_after"])]
+    lasting = [row for row in ranked if is_measured(row)]
+    passing = [row for row in ranked if not is_measured(row)]
     if most is None:
         return ShownChanges(lasting + passing, "")
-    launches = passing[:_MOST_LAUNCHES]
+    clearest: dict[Absence | None, Row] = {}
+    for row in passing:
+        clearest.setdefault(absence_in(row), row)
+    launches = list(clearest.values())[:_MOST_LAUNCHES]
     counts = {
         "among products that sold in both periods": len(lasting[most:]),
         "with a product that sold in only one period": len(passing) - len(launches),
     }
     rest = listed(f"{count:,} more {which}" for which, count in counts.items() if count)
     return ShownChanges(lasting[:most] + launches, rest and f"Not shown: {rest}.")
+
+
+def change_word(row: Row) -> str:
+    """Return what a job's change is called. One that came or went with a product is not called a new or lost link."""
+    absence = absence_in(row)
+    if absence is None:
+        return str(row["change"])
+    return "began" if absence.began else "stopped"
 
 
 def change_text(row: Row) -> str:
@@ -59,22 +92,12 @@ def days_text(first: date, last: date) -> str:
 
 def link_sentence(row: Row, first: str, second: str) -> str:
     """Say how a rule differs. The last two arguments say where or when, as `days_text` does."""
-    left = row["segment"] + row["antecedent"]
-
-    def figures(when: str) -> str:
-        if not row[f"count_{when}"]:
-            return "none"
-        return f"{percent(row[f'confidence_{when}'])} ({counted(row[f'count_{when}'], 'basket')})"
+    if absence := absence_in(row):
+        return _absence_sentence(row, absence, first, second)
 
     text = (
-        f"{rule_text(row)}: of the baskets with {listed(left)}, {figures('after')} had "
-        f"{listed(row['consequent'])} {second}, against {figures('before')} {first}."
+        f"{rule_text(row)}: of {_held(row, 'after')} {second}, against {_confidence(row, 'before')} {first}."
     )
-    for when, phrase in (("before", first), ("after", second)):
-        if row[f"confidence_{when}"] is None:
-            return f"{text} No basket had {listed(left)} {phrase}."
-        if row[f"lift_{when}"] is None:
-            return f"{text} No basket had {listed(row['consequent'])} {phrase}."
     text += f" The link itself is {'stronger' if row['z'] > 0 else 'weaker'}"
     if row.get("count_due") is None:
         return f"{text}."
@@ -96,6 +119,29 @@ def pair_sentence(row: Row, causes: Sequence[Row], first: str, second: str) -> s
         f"{pair} were together in {_shares(row, first, second)}. That comes mostly from the sales of {listed(moves)}, "
         f"with no clear change in the link: unchanged, it would give {_due(row)}."
     )
+
+
+def _absence_sentence(row: Row, absence: Absence, first: str, second: str) -> str:
+    """Say what began or stopped selling, and then what it sells with. The data cannot tell a launch from a restock."""
+    lacking, when, having = (first, "after", second) if absence.began else (second, "before", first)
+    names = listed(absence.items)
+    if len(absence.items) > 1 or absence.items[0] in row["segment"]:
+        opening = f"No basket had {names} {lacking}, so no link can be compared."
+    else:
+        event = "began to sell, or is back" if absence.began else "stopped selling"
+        opening = f"{names} {event}: no basket had it {lacking}."
+    return f"{opening} Of {_held(row, when)} {having}."
+
+
+def _held(row: Row, when: str) -> str:
+    left = listed(row["segment"] + row["antecedent"])
+    return f"the baskets with {left}, {_confidence(row, when)} had {listed(row['consequent'])}"
+
+
+def _confidence(row: Row, when: str) -> str:
+    if not row[f"count_{when}"]:
+        return "none"
+    return f"{percent(row[f'confidence_{when}'])} ({counted(row[f'count_{when}'], 'basket')})"
 
 
 def _shares(row: Row, first: str, second: str) -> str:

@@ -23,9 +23,9 @@ def day(number):
 @pytest.mark.parametrize(
     ("changes", "days_since_alert", "expected"),
     [
-        ([FAINT, LAUNCH, WITHDRAWAL], 14, {"faint", "launch"}),
+        ([FAINT, LAUNCH, WITHDRAWAL], 14, {"faint"}),
         ([FAINT, LAUNCH, WITHDRAWAL], 13, set()),
-        ([FAINT, LAUNCH, WITHDRAWAL, CLEAR], 1, {"faint", "launch", "clear"}),
+        ([FAINT, LAUNCH, WITHDRAWAL, CLEAR], 1, {"faint", "clear"}),
     ],
 )
 def test_only_a_clear_change_breaks_the_quiet_after_an_alert(changes, days_since_alert, expected):
@@ -50,13 +50,35 @@ def test_a_lasting_change_is_an_alert_only_once(folder, top, nights):
     assert "Reported before." in " ".join(last.lines())
 
 
-def test_a_withdrawn_product_is_listed_without_an_alert(folder):
-    lines = shop_lines(0, 60, lambda _: {(16, 17): 0.6})
-    folder.holds(lines[(lines["item"] != "p16") | (lines["sold_at"] < pd.Timestamp(day(30)))])
+@pytest.mark.parametrize(
+    ("sold_first", "change", "text"),
+    [
+        (True, "gone", "stopped   p16 stopped selling: no basket had it from 31 January to 1 March 2025."),
+        (
+            False,
+            "new",
+            "began     p16 began to sell, or is back: no basket had it from 1 to 30 January 2025.",
+        ),
+    ],
+)
+def test_a_product_that_came_or_went_is_told_once_and_is_no_alert(folder, sold_first, change, text):
+    lines = shop_lines(0, 60, lambda _: {(17, 16): 0.6, (18, 16): 0.6})
+    folder.holds(lines[(lines["item"] != "p16") | ((lines["sold_at"] < pd.Timestamp(day(30))) == sold_first)])
     relmine.run(folder.runs(more="max_length = 2"), as_of=day(30))
     found = relmine.run(folder.job, as_of=day(60))
-    assert ([row["change"] for row in found], found.alerts) == (["gone"], 0)
-    assert "Reported before" not in " ".join(found.lines())
+    assert ([row["change"] for row in found], found.alerts) == ([change] * 2, 0)
+    shown = [line for line in found.lines(rows=10) if "p16" in line]
+    assert [line[: len(text)] for line in shown] == [text]
+    assert "Reported before" not in shown[0]
+
+
+def test_a_new_product_does_not_hide_a_changed_link_among_the_products_that_it_sells_with(folder):
+    lines = shop_lines(0, 60, lambda day: {(2, 3): 0.45 if day >= 30 else 0.1})
+    pairs = lines[lines["item"].isin(["p2", "p3"]) & (lines["sold_at"] >= pd.Timestamp(day(30)))]
+    folder.holds(pd.concat([lines, pairs[pairs.duplicated("order_id")].assign(item="gift")]))
+    relmine.run(folder.runs(), as_of=day(30))
+    alerts = [row for row in relmine.run(folder.job, as_of=day(60)) if row["alert"]]
+    assert [sorted(row["antecedent"] + row["consequent"]) for row in alerts] == [["p2", "p3"]]
 
 
 @pytest.mark.slow

@@ -14,7 +14,7 @@ from relmine.commands.product.facts import TOPICS
 from relmine.commands.report.content import RULE_FIELDS
 from relmine.commands.report.opportunities import action, opportunities
 from relmine.commands.report.privacy import FEWEST_BEHIND_A_RULE
-from relmine.output.changes import change_text, shown_changes
+from relmine.output.changes import change_text, change_word, shown_changes
 from relmine.output.text import harmless
 from relmine.wording import counted, day_text, money, percent
 
@@ -95,6 +95,7 @@ def _template() -> jinja2.Template:
         "address": lambda row: "#/finding/" + quote(json.dumps(_sides(row), ensure_ascii=False), safe=""),
         "backing": backing,
         "change_text": change_text,
+        "change_word": change_word,
         "counted": counted,
         "day": day_text,
         "miss_backing": miss_backing,
