@@ -113,7 +113,8 @@ def changes_of(kept: Store, numbers: list[int], with_notes: bool) -> Changes:
     notes = _notes(kept, numbers, "comparison") if with_notes else []
     changes = with_evidence(kept.query(_CHANGES, numbers), _from_info(kept, numbers, "evidence"), kept)
     changes = with_keys(changes, _from_info(kept, numbers, "changed_keys"))
-    return Changes(changes, Info(runs=sorted(numbers), notes=notes))
+    [(compared,)] = kept.rows("SELECT count(compared_with) > 0 FROM steps WHERE run_id IN ?", numbers)
+    return Changes(changes, Info(runs=sorted(numbers), compared=compared, notes=notes))
 
 
 def _from_info(kept: Store, numbers: list[int], key: str) -> dict[tuple[int, str], Any]:
@@ -143,4 +144,8 @@ def _no_such_run(kept: Store, job: str | None, run: int | None) -> InputError:
     jobs = kept.query("SELECT DISTINCT job FROM runs ORDER BY job")[0].to_pylist()
     if job and job not in jobs:
         return InputError(f"the store has no job {job!r}. It has {listed(jobs) or 'none'}.")
-    return InputError(f"the store has no successful run {run or 'yet'}. `relmine runs` lists all.")
+    if run and not kept.rows("SELECT 1 FROM runs WHERE run_id = ?", run):
+        return InputError(f"the store has no run {run}. `relmine runs` lists those that it keeps.")
+    return InputError(
+        f"the store has no successful run {run or 'yet'}. `relmine runs` lists those that it keeps."
+    )

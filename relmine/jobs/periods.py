@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from relmine.baskets.accounting import account_of
-from relmine.caller import setting, settings
+from relmine.caller import in_toml, setting, settings
 from relmine.infer.model import Model
 from relmine.jobs.health import last_real_day
 from relmine.snapshot import Snapshot
@@ -46,7 +46,9 @@ def reached(snapshot: Snapshot) -> dict[str, str]:
     return {"time": next(str(moment) for day, _, moment in days if day == last)}
 
 
+@in_toml(False)
 def why_empty(snapshot: Snapshot) -> str:
+    """Say why there are no baskets. The date that it suggests is given with the call, not in the job file."""
     given = snapshot.model.given
     if "period" in snapshot.model.on_server:
         table = snapshot.model.scope.lines.full_name

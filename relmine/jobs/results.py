@@ -5,7 +5,14 @@ from typing import Self
 
 import pyarrow as pa
 
-from relmine.output.changes import ShownChanges, change_lines, change_text, shown_changes
+from relmine.output.changes import (
+    ShownChanges,
+    change_lines,
+    change_text,
+    change_word,
+    is_measured,
+    shown_changes,
+)
 from relmine.output.result import Info, Prose, Result
 from relmine.output.terminal import table_lines
 from relmine.output.text import wrapped
@@ -39,9 +46,11 @@ class Changes(Prose):
 
     def lines(self, rows: int | None = None, width: int | None = None) -> Iterator[str]:
         if not len(self) and "runs" in self.info:
-            yield "No change to report."
+            yield "No change to report." if self.info.get("compared", True) else "Nothing was compared."
+        elif len(self) and not any(map(is_measured, self)):
+            yield from wrapped("No link changed among the products that sold in both periods.", width)
         shown = ShownChanges(list(self), "") if self._sorted_by else shown_changes(self, rows)
         for row in shown.rows:
-            yield from change_lines(row["change"], change_text(row), width)
+            yield from change_lines(change_word(row), change_text(row), width)
         if shown.rest:
             yield from wrapped(f"{shown.rest} `relmine diff STORE --all` shows them.", width)

@@ -7,6 +7,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from relmine.caller import in_toml
 from relmine.deferred import deferred
 from relmine.errors import RelmineError
 from relmine.infer.rehearsal import Period
@@ -92,7 +93,11 @@ def _run(job: Job, kept: Store, options: RunOptions, log: Log) -> int:
         for wanted in (options, *(step.options for step in job.steps)):
             if wanted.into:
                 tables.check(wanted)
-        with Snapshot.opened(locate(job.source), job.model, log, _reach(job, past, period)) as snapshot:
+        # The options of a model and of a step are keys of the job file, also when the job is run from a shell.
+        with (
+            in_toml(),
+            Snapshot.opened(locate(job.source), job.model, log, _reach(job, past, period)) as snapshot,
+        ):
             runner = StepRunner(job, kept, past, snapshot, period, options.accept_data)
             outcomes = [_logged(runner.run(step), log) for step in job.steps]
         with delivering(outcomes, past.is_backfill, log), kept.writing() as connection:

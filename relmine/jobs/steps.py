@@ -10,7 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from relmine.api import COMMANDS
-from relmine.caller import calling_from, settings
+from relmine.caller import in_toml, settings
 from relmine.commands.run import Run
 from relmine.errors import BudgetError, DataError
 from relmine.features.plain import FOR_BASKETS
@@ -29,6 +29,7 @@ from relmine.options.invocation import Invocation
 from relmine.options.source import ConnectOptions
 from relmine.output.result import Result
 from relmine.significance.claims import LEAST_BASKETS
+from relmine.significance.verdict import judge_of
 from relmine.snapshot import Snapshot
 from relmine.wording import counted
 
@@ -115,7 +116,8 @@ class StepRunner:
 
     def _refuse(self, problems: list[str]) -> None:
         if problems and not self._accepts_data:
-            way_out = f"If that is how the shop now is, run once with {settings(accept_data=True)}."
+            with in_toml(False):
+                way_out = f"If that is how the shop now is, run once with {settings(accept_data=True)}."
             raise DataError(
                 "\n".join(["the data looks wrong, so no result was written.", *problems, way_out])
             )
@@ -163,6 +165,9 @@ class StepRunner:
         outcome.keys = keys_of_changes(outcome.comparisons, rules, (before.items, after.items))
         outcome.compared_with = found.run
         noun = "basket" if self._has_window else "added basket"
+        if step.command != "rules":
+            # These commands leave out the baskets that hold only charges, and the log must give one number.
+            before, after = (judge_of(baskets).baskets for baskets in (before, after))
         notes = [f"Compared {counted(after.total, noun)} with the {before.total:,} of run {found.run}."]
         if max(earlier.num_rows, later.num_rows) > MOST_RULES:
             notes.append(f"Only each run's {MOST_RULES:,} commonest rules were compared.")
@@ -172,6 +177,4 @@ class StepRunner:
 def _answer(name: str, snapshot: Snapshot, options: dict[str, Any]) -> Result:
     command = COMMANDS[name]
     run = Run(snapshot, Invocation(snapshot.source.location, snapshot.options))
-    # A step's options are keys of the job file, also when the job is run from a shell.
-    with calling_from(shell=False):
-        return command.answer(run, command.options.of(options))
+    return command.answer(run, command.options.of(options))

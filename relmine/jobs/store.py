@@ -137,13 +137,17 @@ def finish(
 
 
 def retain(connection: duckdb.DuckDBPyConnection, job: str, run: int, keep: int) -> None:
-    """Delete all but the runs of the latest periods, this one, and those that coming runs will be compared with."""
+    """Delete all but the runs of the latest periods, this one, and those that coming runs will be compared with.
+
+    A failed run stays until `keep` good ones have come after it.
+    """
     doomed = connection.execute(
         """WITH ok AS (FROM runs WHERE job = $job AND status = 'ok'),
            latest AS (FROM ok ORDER BY as_of DESC, run_id DESC LIMIT $keep),
            newest AS (FROM latest ORDER BY as_of DESC, run_id DESC LIMIT 1)
            SELECT run_id FROM runs
-           WHERE job = $job AND run_id <> $run AND (status = 'ok' OR run_id < (SELECT min(run_id) FROM latest))
+           WHERE job = $job AND run_id <> $run
+             AND (status = 'ok' OR (SELECT count(*) FROM ok WHERE ok.run_id > runs.run_id) >= $keep)
            EXCEPT SELECT run_id FROM latest
            EXCEPT SELECT arg_min(ok.run_id, ok.period_end) FROM ok, newest WHERE ok.period_end > newest.period_start
            EXCEPT SELECT compared_with FROM steps SEMI JOIN newest USING (run_id)""",
