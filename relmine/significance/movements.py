@@ -13,6 +13,7 @@ from relmine.baskets.purchases import customer_keys
 from relmine.mining.lattice import PAD
 from relmine.mining.sparse import Sparse, sparse
 from relmine.significance.claims import LEAST_BASKETS, LEAST_LIFT
+from relmine.significance.rates import clustered_z, customer_weights
 from relmine.significance.verdict import FALSE_DISCOVERY_RATE, p_values, q_values
 
 # Changed links are tested as well, so these get only a part of the false discovery rate.
@@ -44,14 +45,19 @@ def movements(first: Baskets, second: Baskets, itemsets: Sequence[Sequence[str]]
     held = [
         _by_customer(side, _numbers(side, itemsets)) @ own for side, own in zip(sides, places, strict=True)
     ]
+    baskets, purchases = (
+        [exposure(side) @ own for side, own in zip(sides, places, strict=True)]
+        for exposure in (_baskets_by_customer, _purchases_by_customer)
+    )
     counts = np.array([own.sum(axis=1) for own in held])
+    weights = customer_weights(baskets[0] + baskets[1])
     tests = []
-    for exposure in (_baskets_by_customer, _purchases_by_customer):
-        trials = [exposure(side) @ own for side, own in zip(sides, places, strict=True)]
-        totals = np.maximum([[own.sum()] for own in trials], 1)
-        rates = counts / totals
+    for trials in (baskets, purchases):
+        rates = counts / np.maximum([[own.sum()] for own in trials], 1)
         is_large = rates.max(axis=0) >= LEAST_LIFT * rates.min(axis=0)
-        tests.append(np.where(is_large, clustered_z(held, trials), 0))
+        z = clustered_z(held, trials, weights)
+        # The test weighs customers, and must point the same way as the plain shares that are shown.
+        tests.append(np.where(is_large & (z * (rates[1] - rates[0]) > 0), z, 0))
     is_testable = counts.max(axis=0) >= LEAST_BASKETS
     weaker = np.sign(tests[0]) * np.abs(tests).min(axis=0)
     z = np.where(is_testable & (tests[0] * tests[1] > 0), weaker, 0)
@@ -61,38 +67,6 @@ def movements(first: Baskets, second: Baskets, itemsets: Sequence[Sequence[str]]
     # Half a basket keeps the size finite where one side has none.
     least = np.maximum(shares, [[0.5 / first.total], [0.5 / second.total]])
     return Movements(counts.astype(np.int64), shares, least[1] / least[0], z, q_value)
-
-
-def clustered_z(held: Sequence[Sparse], trials: Sequence[Floats]) -> Floats:
-    """Return the z of the second side's rate less the first's, with each customer as one observation.
-
-    For each side, `held` counts itemsets by customers, and `trials` has each customer's chances to buy.
-    Customer 0 stands for all unknown ones, whose trials are taken to be independent.
-    """
-    counts = [own.sum(axis=1) for own in held]
-    totals = [max(own.sum(), 1) for own in trials]
-    rate = (counts[0] + counts[1]) / sum(totals)
-
-    def moment(a: int, b: int) -> Floats:
-        """Sum the products of the known customers' residuals on two sides."""
-        x, y = held[a][:, 1:], held[b][:, 1:]
-        m, n = trials[a][1:], trials[b][1:]
-        products = x.multiply(y).sum(axis=1) - rate * (x @ n + y @ m) + rate**2 * (m @ n)
-        return products / (totals[a] * totals[b])
-
-    variances = []
-    lumpiness = []
-    for side, (own, total) in enumerate(zip(trials, totals, strict=True)):
-        hits = held[side][:, :1].sum(axis=1)
-        unknown = hits * (1 - rate) ** 2 + (own[0] - hits) * rate**2
-        variances.append(moment(side, side) + unknown / total**2)
-        lumpiness.append(max(own[1:] @ own[1:] + own[0], 1) / total**2)
-    # A small side that happens to lack a product's few heavy buyers looks steadier than it is.
-    ratio = lumpiness[0] / lumpiness[1]
-    variance = np.maximum(variances[0], variances[1] * ratio) + np.maximum(variances[1], variances[0] / ratio)
-    chance = rate * (1 - rate) * (1 / totals[0] + 1 / totals[1])
-    variance = np.maximum(variance - 2 * moment(0, 1), chance)
-    return (counts[1] / totals[1] - counts[0] / totals[0]) / np.sqrt(variance + 1e-30)
 
 
 @remembered

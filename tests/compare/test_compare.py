@@ -5,11 +5,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.sparse import csr_array
+from scipy.stats import binom, fisher_exact, norm
 
 import relmine
 from relmine.shop.planted import CHANGE
 from relmine.significance.changes import count_at
-from relmine.significance.movements import clustered_z
+from relmine.significance.rates import clustered_z, customer_weights
 from tests.jobs.conftest import Folder, shop_lines
 
 JANUARY = "2025-01-01..2025-01-31"
@@ -92,6 +93,7 @@ def test_a_result_is_drawn_and_read_back(shop, tmp_path):
         (JANUARY, "2026-01-01..2026-02-01", "has no baskets. The baskets run from 1 January to 1 March 2025"),
         (JANUARY, "region=West", "region has the values North and South"),
         (JANUARY, "2025-03-01..2025-02-01", "later than its start"),
+        (JANUARY, "2025-03-01..2025-03-01", "later than its start"),
         (JANUARY, "colour=red", "no attribute 'colour'. These baskets have .*region"),
         (JANUARY, "February", "give a period"),
         (JANUARY, "..", "give a period"),
@@ -125,7 +127,7 @@ def test_one_customers_new_habit_is_no_rise():
 def test_a_large_difference_among_few_customers_is_a_near_miss():
     lines = shop_lines(0, 60)
     late = lines[lines["sold_at"] >= "2025-01-31"].drop_duplicates("order_id")[::40][:66]
-    own = late.assign(order_id=late["order_id"] + 10**6, item="figs", customer_id=np.arange(66) % 22 + 10**6)
+    own = late.assign(order_id=late["order_id"] + 10**6, item="figs", customer_id=np.arange(66) % 11 + 10**6)
     shop = relmine.connect(pd.concat([lines, own]), attributes=["none"])
     found = shop.compare(first=JANUARY, second=FEBRUARY)
     [miss] = found.info.near_misses
@@ -166,10 +168,37 @@ def test_the_count_at_another_odds_ratio_keeps_the_margins():
     assert count_at(np.full((4, 1), 25.0), np.log([16.0])) == pytest.approx(39.5)
 
 
-def test_without_customers_the_z_is_that_of_two_proportions():
+def test_without_customers_the_z_is_near_that_of_fishers_test():
     held = [csr_array([[30.0]]), csr_array([[70.0]])]
-    # The pooled share is a half, so the variance is 1/4 * 2/100.
-    assert clustered_z(held, [np.array([100.0])] * 2) == pytest.approx(0.4 / np.sqrt(0.005))
+    exact = norm.isf(fisher_exact([[70, 30], [30, 70]], alternative="greater").pvalue)
+    z = clustered_z(held, [np.array([100.0])] * 2, np.ones(1))
+    assert z == pytest.approx(exact, rel=0.02)
+
+
+def z_of(bought, baskets, is_second):
+    """`bought` has a row for each product and a column for each known customer."""
+    held = [csr_array(np.pad(bought * side, ((0, 0), (1, 0)))) for side in (~is_second, is_second)]
+    trials = [np.append(0.0, baskets * side) for side in (~is_second, is_second)]
+    return clustered_z(held, trials, customer_weights(trials[0] + trials[1]))
+
+
+@pytest.mark.parametrize(("among_many", "among_few"), [(40, 6), (40, 12), (800, 0), (800, 2)])
+def test_a_small_groups_z_is_near_that_of_the_exact_tail(among_many, among_few):
+    # Of 4,000 customers with one basket each, 100 are the small group, so a buyer is among them one time in 40.
+    bought = np.zeros((1, 4000))
+    bought[0, :among_few] = bought[0, 100 : 100 + among_many] = 1
+    buyers = binom(among_many + among_few, 1 / 40)
+    exact = norm.isf(buyers.sf(among_few - 1)) if among_many == 40 else norm.ppf(buyers.cdf(among_few))
+    assert z_of(bought, np.ones(4000), np.arange(4000) < 100) == pytest.approx(exact, rel=0.12)
+
+
+@pytest.mark.parametrize("group", [10, 80, 1000])
+def test_random_groups_of_uneven_customers_reach_a_large_z_no_more_often_than_is_due(group):
+    chance = np.random.default_rng(group)
+    baskets = np.ceil(chance.lognormal(0.7, 1.2, 2000)).astype(int)
+    bought = chance.binomial(baskets, chance.beta(0.05, 2, (500, 2000))).astype(float)
+    z = np.concatenate([z_of(bought, baskets, chance.permutation(2000) < group) for _ in range(20)])
+    assert (np.abs(z) > 3).sum() <= binom.isf(0.01, len(z), 2 * norm.sf(3))
 
 
 def test_the_demos_december_change_is_found(demo_shop):
@@ -179,10 +208,12 @@ def test_the_demos_december_change_is_found(demo_shop):
     assert named(found, "link") == {("new", *sorted(CHANGE))}
 
 
-def halves(lines, customer, seed):
-    """Compare two random halves of the customers."""
+def halves(lines, customer, seed, share=0.5):
+    """Compare a random share of the customers with the rest."""
     people = np.sort(lines[customer].dropna().unique())
-    half = pd.Series(np.random.default_rng(seed).choice(["a", "b"], len(people)), people)
+    half = pd.Series(
+        np.random.default_rng(seed).choice(["a", "b"], len(people), p=[1 - share, share]), people
+    )
     shop = relmine.connect(lines.assign(half=lines[customer].map(half)), customer=customer)
     return shop.compare(first="half=a", second="half=b")
 
@@ -208,9 +239,9 @@ def journey(data):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(2))
-def test_random_halves_of_complete_journeys_households_do_not_differ(journey, seed):
-    found = halves(journey, "household_id", seed)
+@pytest.mark.parametrize(("seed", "share"), [(0, 0.5), (1, 0.5), (2, 0.04)])
+def test_random_groups_of_complete_journeys_households_do_not_differ(journey, seed, share):
+    found = halves(journey, "household_id", seed, share)
     assert (list(found), found.info.examined > 500) == ([], True)
 
 
@@ -220,3 +251,13 @@ def test_baking_needs_and_canned_milk_rose_with_their_products(journey):
     found = relmine.connect(journey).compare(**quarters, about="canned milk")
     [row] = [row for row in found if "BAKING NEEDS" in row["rule"]]
     assert (row["kind"], row["change"], row["count_before"], row["count_after"]) == ("pair", "rose", 43, 222)
+
+
+@pytest.mark.slow
+def test_what_france_hardly_buys_and_what_it_favours_are_found(data):
+    shop = relmine.connect(data / "online_retail" / "online_retail.csv.gz")
+    found = named(shop.compare(first="Country=United Kingdom", second="Country=France", top=0), "product")
+    assert {
+        ("fell", "WHITE HANGING HEART T-LIGHT HOLDER"),
+        ("rose", "PLASTERS IN TIN WOODLAND ANIMALS"),
+    } <= found
