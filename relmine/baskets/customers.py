@@ -23,7 +23,9 @@ _TIMES_THE_MEDIAN = 20
 # Candidates are picked by their lines, and a walk-in's basket may be a fifth of a regular's.
 _TIMES_THE_MEDIAN_LINES = 4
 _MOST_SHARE = 0.1
-_MOST_BASKETS_A_DAY = 3
+# A household may reach the first pace, but none keeps up the second.
+_BUSY_BASKETS_A_DAY = 3
+_MOST_BASKETS_A_DAY = 6
 _PEER_SHARE = 1 / 3
 # Systems that allow no NULL write these for "nobody", but ids may also be counted from 0.
 _NOBODY = re.compile(r"0[0-]*|-1")
@@ -47,7 +49,10 @@ class _Candidate(NamedTuple):
 
     @property
     def is_busy(self) -> bool:
-        return 0 < _MOST_BASKETS_A_DAY * self.days < self.baskets
+        return self.buys_faster_than(_BUSY_BASKETS_A_DAY)
+
+    def buys_faster_than(self, baskets_a_day: int) -> bool:
+        return 0 < baskets_a_day * self.days < self.baskets
 
 
 @remembered
@@ -193,11 +198,19 @@ def _crowds(
         for each in candidates
         if each.baskets >= _TIMES_THE_MEDIAN * _median_without(ids_by_baskets, each.baskets)
     ]
+    calm = ids_by_baskets - Counter(each.baskets for each in candidates if each.is_busy)
     return {
         each.key
         for each in outsized
-        if each.is_busy or (shares[each.key] > _MOST_SHARE and not _is_key_account(each, outsized))
+        if _outpaces_customers(each, max(calm, default=0))
+        or (shares[each.key] > _MOST_SHARE and not _is_key_account(each, outsized))
     }
+
+
+def _outpaces_customers(candidate: _Candidate, most_calm_baskets: int) -> bool:
+    """Tell whether the id buys too often for one customer. The keenest customer has others close behind."""
+    stands_apart = most_calm_baskets < _PEER_SHARE * candidate.baskets
+    return candidate.buys_faster_than(_MOST_BASKETS_A_DAY) or (candidate.is_busy and stands_apart)
 
 
 def _is_key_account(candidate: _Candidate, outsized: list[_Candidate]) -> bool:

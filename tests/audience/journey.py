@@ -30,8 +30,7 @@ class Journey:
         lifts = []
         for category in self.categories:
             bought = self.after.loc[list(ranked(category)), category].to_numpy()
-            # A household that shops several times a day is taken for walk-ins, and so is not listed.
-            assert 0.99 < len(bought) / (self.before[category] == 0).sum() <= 1
+            assert len(bought) == (self.before[category] == 0).sum()
             lifts.append(bought[: len(bought) // 10].mean() / bought.mean())
         return np.mean(lifts)
 

@@ -3,6 +3,8 @@
 from datetime import datetime, timedelta
 
 import duckdb
+import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
 import relmine
@@ -57,6 +59,21 @@ def shop():
 )
 def test_how_many_customers_are_left(source, left):
     assert relmine.connect(source).inspect().info.sizes.get("customers") == left
+
+
+@pytest.mark.parametrize(
+    ("a_day", "runner_up", "left"),
+    [
+        pytest.param(4, 90, 2002, id="the keenest of several regulars"),
+        pytest.param(4, 60, 2001, id="far ahead of the next"),
+        pytest.param(7, 90, 2001, id="faster than any household"),
+    ],
+)
+def test_a_frequent_customer_is_no_crowd(a_day, runner_up, left):
+    keen = sales({9999: 200}, a_day=a_day)
+    keen = keen.set_column(0, "order_id", pc.add(keen["order_id"], 10**6))
+    source = pa.concat_tables([sales({9998: runner_up} | regulars(2000, 2)), keen])
+    assert relmine.connect(source).inspect().info.sizes["customers"] == left
 
 
 def test_only_a_whole_id_says_so():
