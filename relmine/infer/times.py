@@ -6,7 +6,6 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 
@@ -114,10 +113,4 @@ def _has_offset(text: Field) -> Expression:
 
 def boundary(text: str, options: ModelOptions) -> Expression:
     """Convert the value of `since` or `until` to a timestamp in the shop's time zone."""
-    moment = datetime.fromisoformat(text)
-    if moment.tzinfo:
-        try:
-            moment = moment.astimezone(ZoneInfo(options.timezone or "UTC")).replace(tzinfo=None)
-        except OverflowError:
-            raise InputError(f"in the shop's time zone, {text} is outside the years 1 to 9999.") from None
-    return zones.timestamp(moment)
+    return zones.timestamp(options.moment(text))

@@ -89,9 +89,7 @@ class Job:
         """Return the run's period as values of `since` and `until`."""
         if self.settings.window is None and as_of is None:
             return {}
-        zone = ZoneInfo(self.model.timezone or "UTC")
-        until = datetime.fromisoformat(as_of or self.today.isoformat())
-        until = until.astimezone(zone).replace(tzinfo=None) if until.tzinfo else until
+        until = self.model.moment(as_of or self.today.isoformat())
         if self.settings.window is None:
             return {"until": until.isoformat()}
         amount, unit = self.settings.window.split()

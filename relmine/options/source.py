@@ -2,8 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
+from zoneinfo import ZoneInfo
 
+from relmine.caller import setting, settings
+from relmine.errors import InputError
 from relmine.options.declare import Options, option
 from relmine.options.types import BinSpec, Count, Encoding, File, Join, Memory, Moment, Name, Text, Zone
 
@@ -86,6 +90,24 @@ class ModelOptions(FileOptions):
     keep_all_lines: bool = option(
         False, "", "Also count cancelled and test orders, voided and repeated lines, placeholders and fees."
     )
+
+    def check_together(self) -> None:
+        super().check_together()
+        if self.since and self.until and self.moment(str(self.since)) >= self.moment(str(self.until)):
+            raise InputError(
+                f"{settings(since=self.since)} is not before {settings(until=self.until)}, so no line is left. "
+                f"{setting('until')} is the first moment that is left out; for one day, give the next day."
+            )
+
+    def moment(self, text: str) -> datetime:
+        """Return a date or time as the shop's clocks show it."""
+        moment = datetime.fromisoformat(text)
+        if not moment.tzinfo:
+            return moment
+        try:
+            return moment.astimezone(ZoneInfo(self.timezone or "UTC")).replace(tzinfo=None)
+        except OverflowError:
+            raise InputError(f"in the shop's time zone, {text} is outside the years 1 to 9999.") from None
 
     @property
     def levels(self) -> list[str]:

@@ -1,5 +1,7 @@
 """Slips of a new user: nothing is lost, and the error names the way out."""
 
+from datetime import datetime
+
 import pytest
 
 import relmine
@@ -54,3 +56,23 @@ def test_a_tilde_that_names_no_user_is_part_of_the_files_name(fixtures, tmp_path
     (tmp_path / "~old-orders.csv").write_bytes((fixtures / "breakfast.csv").read_bytes())
     done = run("itemsets", "~old-orders.csv", "-o", "~old-itemsets.csv", cwd=tmp_path)
     assert (done.returncode, (tmp_path / "~old-itemsets.csv").exists()) == (0, True), done.stderr
+
+
+@pytest.mark.parametrize("since", ["2025-03-01", "2025-03-02", "2025-02-28T23:00-02:00"])
+def test_a_period_that_ends_before_it_starts_is_refused_before_the_source_is_read(tmp_path, since):
+    with pytest.raises(relmine.InputError, match="is not before"):
+        relmine.connect(tmp_path / "missing.csv", since=since, until="2025-03-01")
+
+
+def test_the_ends_of_a_period_are_compared_on_the_shops_clock():
+    # This is 20:00 on 28 February in New York.
+    rows = table("order_id item sold_at", *((1, item, datetime(2025, 2, 28, 21)) for item in "ab"))
+    period = {"since": "2025-03-01T01:00Z", "until": "2025-03-01", "timezone": "America/New_York"}
+    assert relmine.connect(rows, **period).itemsets().info.baskets == 1
+
+
+def test_an_audience_cannot_start_after_the_data_is_cut_off():
+    sales = ((n, item, n, datetime(2025, 1, 1 + n)) for n in range(9) for item in "ab")
+    shop = relmine.connect(table("order_id item customer_id sold_at", *sales), until="2025-01-05")
+    with pytest.raises(relmine.InputError, match="is not before"):
+        shop.audience(about="a", since="2025-01-06")

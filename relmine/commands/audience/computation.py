@@ -1,5 +1,7 @@
 """`audience` finds the campaign's item and the known customers, and then lists them or measures a list."""
 
+from dataclasses import replace
+
 from relmine.baskets.conditions import Conditions
 from relmine.baskets.customers import guest_notes
 from relmine.baskets.lines import Filter, Lines
@@ -20,6 +22,8 @@ def audience(run: Run, options: AudienceOptions) -> Audience | Campaign:
     _check_roles(run.lines, options)
     about = str(options.about)
     lines = _at_level_of(run, about)
+    if options.since:
+        replace(lines.model.given, since=options.since).check_together()
     if options.since and not options.measure:
         lines = _from_date(lines, str(options.since))
     baskets = run.baskets(lines)
