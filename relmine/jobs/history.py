@@ -1,12 +1,14 @@
 """`runs` and `diff` read only the store."""
 
 import json
+from dataclasses import replace
 from os import PathLike
 from typing import Any, TypeVar
 
 from relmine.errors import InputError
 from relmine.jobs.evidence import with_evidence
 from relmine.jobs.keys import with_keys
+from relmine.jobs.names import name_among
 from relmine.jobs.options import DiffOptions, RunsOptions, StoreOptions
 from relmine.jobs.results import Changes, Listing
 from relmine.jobs.store import Store
@@ -61,6 +63,7 @@ def runs(store: str | PathLike[str], options: RunsOptions) -> Result:
         The job's run store.
     """
     kept = _store_at(store)
+    options = replace(options, job=_job_named(kept, options.job))
     return written(_in_order(_listing(kept, options), options), kept, options)
 
 
@@ -96,6 +99,7 @@ def diff(store: str | PathLike[str], options: DiffOptions) -> Changes:
         The job's run store.
     """
     kept = _store_at(store)
+    options = replace(options, job=_job_named(kept, options.job))
     numbers = kept.query(_LATEST, options.job, options.run)[0].to_pylist()
     if not numbers:
         raise _no_such_run(kept, options.job, options.run)
@@ -132,6 +136,14 @@ def _store_at(location: str | PathLike[str]) -> Store:
     return Store(path)
 
 
+def _jobs(kept: Store) -> list[str]:
+    return [job for (job,) in kept.rows("SELECT DISTINCT job FROM runs ORDER BY job")]
+
+
+def _job_named(kept: Store, given: str | None) -> str | None:
+    return given and name_among(_jobs(kept), given)
+
+
 def _notes(kept: Store, numbers: list[int], key: str = "notes") -> list[str]:
     steps = kept.query(
         "SELECT step, info -> ? AS notes FROM steps WHERE run_id IN ? ORDER BY rowid", key, numbers
@@ -140,7 +152,7 @@ def _notes(kept: Store, numbers: list[int], key: str = "notes") -> list[str]:
 
 
 def _no_such_run(kept: Store, job: str | None, run: int | None) -> InputError:
-    jobs = kept.query("SELECT DISTINCT job FROM runs ORDER BY job")[0].to_pylist()
+    jobs = _jobs(kept)
     if job and job not in jobs:
         return InputError(f"the store has no job {job!r}. It has {listed(jobs) or 'none'}.")
     return InputError(f"the store has no successful run {run or 'yet'}. `relmine runs` lists all.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime, time, timedelta
 from os import PathLike
 from pathlib import Path
@@ -15,6 +16,7 @@ from relmine.jobs.delivering import delivering
 from relmine.jobs.job import Job, read_job
 from relmine.jobs.log import Log
 from relmine.jobs.messages import Message
+from relmine.jobs.names import stored_name
 from relmine.jobs.options import RunOptions
 from relmine.jobs.outcome import Outcome
 from relmine.jobs.past import Past
@@ -58,6 +60,7 @@ def run_job(path: Path, options: RunOptions, verbose: bool) -> Changes:
                     locate(job.source)
                 return Changes.none(f"{path} is valid: {counted(len(job.steps), 'step')}.")
             kept = Store(job.store, options.wait)
+            job = _with_stored_names(job, kept)
             with kept.turn(job.name), stopping_cleanly():
                 number = _run(job, kept, options, log)
             changes = history.changes_of(kept, [number], with_notes=not verbose)
@@ -75,6 +78,22 @@ def run_job(path: Path, options: RunOptions, verbose: bool) -> Changes:
             if isinstance(error, RelmineError | OSError):
                 raise (type(error) if isinstance(error, RelmineError) else RelmineError)(cause) from None
             raise
+
+
+def _with_stored_names(job: Job, kept: Store) -> Job:
+    """Return the job with names that hold no variable's value."""
+    written = job.variables.as_written
+    if all(written(each.name) == each.name for each in (job, *job.steps)):
+        return job
+    # Opened to write, the store is made if this is the first run.
+    with kept.writing() as connection:
+        known = connection.execute("SELECT DISTINCT job, step FROM runs JOIN steps USING (run_id)").fetchall()
+    name = stored_name(job.name, written(job.name), {own for own, _ in known})
+    known_steps = {step for own, step in known if own == name}
+    steps = [
+        replace(step, name=stored_name(step.name, written(step.name), known_steps)) for step in job.steps
+    ]
+    return replace(job, name=name, steps=steps)
 
 
 def _run(job: Job, kept: Store, options: RunOptions, log: Log) -> int:

@@ -40,6 +40,10 @@ class Variables:
         """Hide this text too, even where the job file spells it out."""
         self._written[text] = "***"
 
+    def as_written(self, text: str) -> str:
+        """Return a whole setting as the job file has it."""
+        return self._written.get(text, text)
+
     def hidden(self, value: Any) -> Any:
         """Return the text, or the lists and dicts of texts, with each variable's name in place of its value."""
         return _each_text(value, self._hidden) if self._written else value

@@ -227,6 +227,36 @@ def test_only_a_variables_name_is_stored_or_shown(folder, changing, monkeypatch)
     assert "${TOKEN}" in str(folder.query("SELECT settings FROM runs"))
 
 
+def named_by_a_variable(folder, text):
+    job = folder.runs(more=f'name = "of-{text}"')
+    job.write_text(job.read_text().replace("nightly", f"shop-{text}"))
+    return job
+
+
+def test_jobs_named_by_a_variable_keep_apart_histories_without_its_value(folder, steady, monkeypatch, capsys):
+    folder.holds(steady)
+    job = named_by_a_variable(folder, "${BRANCH}")
+    for branch, night in [("zanzibar", 30), ("timbuktu", 30), ("zanzibar", 60)]:
+        monkeypatch.setenv("BRANCH", branch)
+        relmine.run(job, as_of=day(night), log_format="json")
+    stored = [folder.query(f"FROM {name}") for (name,) in folder.query("SHOW TABLES")]
+    everything = f"{stored} {capsys.readouterr()}"
+    assert ("zanzibar" in everything, "timbuktu" in everything) == (False, False)
+    assert folder.query("SELECT compared_with FROM steps ORDER BY run_id") == [(None,), (None,), (1,)]
+    listed = relmine.runs(folder.store, job="shop-zanzibar")
+    assert [row["run"] for row in listed] == [1, 3]
+    assert listed[0]["job"].startswith("shop-${BRANCH}")
+    assert relmine.diff(folder.store, job="shop-timbuktu").info.runs == [2]
+
+
+def test_a_history_that_was_stored_under_a_variables_value_goes_on(folder, steady, monkeypatch):
+    folder.holds(steady)
+    relmine.run(named_by_a_variable(folder, "north"), as_of=day(30))
+    monkeypatch.setenv("BRANCH", "north")
+    relmine.run(named_by_a_variable(folder, "${BRANCH}"), as_of=day(60))
+    assert folder.query("SELECT compared_with FROM steps ORDER BY run_id") == [(None,), (1,)]
+
+
 def test_a_new_store_is_private_and_has_the_format_of_duckdb_1(folder, steady):
     folder.holds(steady)
     relmine.run(folder.runs(), as_of=day(30))
