@@ -232,6 +232,21 @@ def test_when_nothing_passes_the_nearest_misses_are_shown_but_are_no_rows(tmp_pa
     assert found.info.near_misses[0]["sentence"] in (tmp_path / "report.html").read_text()
 
 
+def test_a_near_miss_is_not_repeated_under_another_attribute_or_turned_round():
+    baskets = shops.independent(5, 300, items=20, size=3)
+    for basket in [basket for basket in baskets[:100] if 1 not in basket][:14]:
+        basket.add(1)
+    rows = ((n, f"p{item}", *["abc"[n // 100]] * 2) for n, basket in enumerate(baskets) for item in basket)
+    shop = relmine.connect(table("order_id item country ship_to", *rows), attributes=["country", "ship_to"])
+    misses = shop.discover().info.near_misses
+    said = [
+        (*sorted(row["antecedent"] + row["consequent"]), *(own[-1] for own in row["segment"]))
+        for row in misses
+    ]
+    assert ("p1", "a") in said
+    assert len(set(said)) == 3
+
+
 def test_products_that_share_only_their_customers_have_a_section_and_a_line_of_their_own():
     chance = np.random.default_rng(6)
     customers = chance.integers(800, size=16_000)
