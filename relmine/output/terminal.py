@@ -26,6 +26,10 @@ def _percent(share: float) -> str:
     return f"{share:.1%}" if share >= 0.01 or share == 0 else f"{share * 100:.2g}%"
 
 
+def _score(score: float) -> str:
+    return "<0.001" if 0 < score < 0.001 else f"{score:.3f}"
+
+
 _FIGURES: dict[str, tuple[str, Callable[[Any], str]]] = {
     "support": ("support", _percent),
     "confidence": ("conf.", _percent),
@@ -33,7 +37,7 @@ _FIGURES: dict[str, tuple[str, Callable[[Any], str]]] = {
     "hit_rate": ("hit rate", _percent),
     "adjusted_lift": ("adjusted", "{:.2f}".format),
     "q_value": ("q", "{:.1g}".format),
-    "score": ("score", "{:.3f}".format),
+    "score": ("score", _score),
     "r": ("r", "{:.3f}".format),
     "plain_r": ("plain r", "{:.3f}".format),
     "p_value": ("p", "{:.2g}".format),

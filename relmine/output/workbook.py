@@ -38,7 +38,7 @@ _CODED = [*range(9), *range(11, 32), 0xFFFE, 0xFFFF]
 
 # The first pattern that matches a field's name gives its format.
 _FRACTION_FORMATS = {
-    r"\b[pq] value\b|^fisher p$": "[<0.001]0.0E+00;0.000",
+    r"\b[pq] value\b|^fisher p$|^score$": "[<0.001]0.0E+00;0.000",
     r"\b(support|confidence|share|rate|coverage)\b": "[<0.0001]0.0000%;0.00%",
     r"\b(count|baskets|customers)\b": "#,##0.0",
     r"\b(revenue|lift|conviction|odds|z)\b": "#,##0.00",

@@ -10,6 +10,7 @@ import pytest
 
 import relmine
 from relmine.output.result import Info, Result
+from relmine.output.terminal import display_columns
 
 NAMES = [
     "007",
@@ -162,3 +163,8 @@ def test_short_and_long_tables_look_the_same(rows):
 def test_a_name_wider_than_the_terminal_is_not_cut(rows, width):
     table = pa.table({"name": ["x" * 100] * rows, "count": [1] * rows})
     assert "".join(Result(table, Info(notes=[])).lines(width=width)).count("x") == 100 * rows
+
+
+def test_a_small_score_is_not_shown_as_zero():
+    [column] = display_columns(pa.table({"score": [0.87, 0.001, 0.0004, 0.0]}))
+    assert column.cells == ["0.870", "0.001", "<0.001", "0.000"]
