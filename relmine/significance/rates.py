@@ -14,6 +14,7 @@ from relmine.mining.sparse import Sparse
 
 # Below this a difference is far from passing, and the normal curve is good enough.
 _WORTH_REFINING = 2
+_COUNTS_AT_ONCE = 2_000_000
 _NEWTON_STEPS = 10
 _LARGEST_EXPONENT = 100
 _TINY = 1e-30
@@ -46,6 +47,13 @@ def clustered_z(held: list[Sparse], trials: list[Floats], weights: Floats) -> Fl
     For each side, `held` counts itemsets by customers, and `trials` has each customer's chances to buy.
     Customer 0 stands for all unknown ones, whose trials are taken to be independent.
     """
+    # The jumps take several times the memory of the counts, so they are made for some itemsets at a time.
+    parts = 1 + sum(own.nnz for own in held) // _COUNTS_AT_ONCE
+    blocks = np.array_split(np.arange(held[0].shape[0]), parts)
+    return np.concatenate([_block_z([own[rows] for own in held], trials, weights) for rows in blocks])
+
+
+def _block_z(held: list[Sparse], trials: list[Floats], weights: Floats) -> Floats:
     hits = [own @ weights for own in held]
     totals = np.maximum([own @ weights for own in trials], _TINY)
     rate = (hits[0] + hits[1]) / totals.sum()
@@ -128,7 +136,7 @@ def _refined(z: Floats, difference: Floats, jumps: _Jumps, smooth: Floats) -> Fl
     smooth = smooth[is_large]
 
     def total(values: Floats) -> Floats:
-        return np.bincount(row, rate * values, len(target))
+        return np.asarray(np.bincount(row, rate * values, len(target)), float)
 
     def growth(t: Floats) -> Floats:
         return np.expm1(np.minimum(t[row] * size, _LARGEST_EXPONENT))
