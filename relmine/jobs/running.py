@@ -83,7 +83,7 @@ def run_job(path: Path, options: RunOptions, verbose: bool) -> Changes:
 def _with_stored_names(job: Job, kept: Store) -> Job:
     """Return the job with names that hold no variable's value."""
     written = job.variables.as_written
-    if all(written(each.name) == each.name for each in (job, *job.steps)):
+    if all(written(name) == name for name in (job.name, *(step.name for step in job.steps))):
         return job
     # Opened to write, the store is made if this is the first run.
     with kept.writing() as connection:
