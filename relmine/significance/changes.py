@@ -22,6 +22,8 @@ from relmine.significance.verdict import FALSE_DISCOVERY_RATE, Verdicts, judge_o
 _ABSENT = -2
 # Each cell of a table gets this much more, so that an empty one has a logarithm.
 _PRIOR = 0.5
+# An odds ratio multiplies the first two cells of a table, and divides by the others.
+_SIGNS = np.array([1, 1, -1, -1])
 Keys = Sequence[Sequence[str]]
 
 
@@ -29,6 +31,8 @@ class Period(NamedTuple):
     counts: Contingency
     log_odds: Floats
     """This and its `variance` are 0 where one of the rule's items is hardly sold."""
+    plain_log_odds: Floats
+    """This is the table's own log odds ratio, whatever the model expects."""
     variance: Floats
     family_size: Floats
     is_finding: Flags
@@ -70,6 +74,7 @@ def measure(baskets: Baskets, lefts: Keys, rights: Keys) -> Period:
     period = Period(
         counts,
         log_odds=np.zeros(size),
+        plain_log_odds=np.zeros(size),
         variance=np.zeros(size),
         family_size=np.ones(size),
         is_finding=np.zeros(size, bool),
@@ -80,6 +85,7 @@ def measure(baskets: Baskets, lefts: Keys, rights: Keys) -> Period:
     log_odds, variance, expected = _log_odds(conditions, verdicts, is_lead)
     period.lead[is_sold] = is_lead.argmax(axis=1)
     period.log_odds[is_sold] = log_odds
+    period.plain_log_odds[is_sold] = np.where(variance > 0, log_odds + _SIGNS @ np.log(expected), 0)
     period.variance[is_sold] = variance
     period.expected[:, is_sold] = expected
     period.family_size[is_sold] = judge.family_sizes(verdicts.claims)
@@ -90,11 +96,14 @@ def measure(baskets: Baskets, lefts: Keys, rights: Keys) -> Period:
 def compare(before: Period, after: Period) -> Change:
     """The bar allows for every rule of the shape, since the thresholds picked these for being lucky."""
     difference = after.log_odds - before.log_odds
-    z = difference / np.sqrt(np.maximum(before.variance + after.variance, 1e-9))
+    # A model of few customers takes part of a link for their stores' tastes, so the counts must show the change too.
+    plain = after.plain_log_odds - before.plain_log_odds
+    shown = np.clip(plain, np.minimum(difference, 0), np.maximum(difference, 0))
+    z = shown / np.sqrt(np.maximum(before.variance + after.variance, 1e-9))
     family_size = np.maximum(before.family_size, after.family_size)
     q_value = np.minimum(2 * p_values(np.abs(z)) * family_size, 1)
     is_real = q_value <= FALSE_DISCOVERY_RATE
-    is_real &= np.abs(difference) >= np.log(LEAST_LIFT)
+    is_real &= np.abs(shown) >= np.log(LEAST_LIFT)
     is_real &= np.where(z > 0, after.is_finding, before.is_finding)
     # Where one period lacks an item, only enough baskets in the other show that something has changed.
     # Where it has the item, but too seldom to measure a link, the link may have been there all along.
@@ -161,7 +170,7 @@ def _log_odds(conditions: Conditions, verdicts: Verdicts, is_lead: Flags) -> tup
     with np.errstate(all="ignore"):
         expected = np.where(claims.baskets > 0, claims.baskets / evidence.lead_lift, with_x * with_y / total)
     table = cells(np.minimum(expected, np.minimum(with_x, with_y)))
-    log_odds = np.array([1, 1, -1, -1]) @ np.log(observed / table)
+    log_odds = _SIGNS @ np.log(observed / table)
     # This many of the rule's baskets count as one, because they come from the same customers.
     clustering = np.maximum(evidence.lead_error**2 * claims.baskets, 1)
     variance = clustering * (1 / observed).sum(axis=0)
