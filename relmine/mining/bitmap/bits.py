@@ -97,29 +97,29 @@ def prefetch(_context: Any, array: Any, _index: Any) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def accumulate(_context: Any, singles: Any, _length: Any) -> Any:
-    """Replace the first floats by their running totals, a block of LANES at a time. The last block is done whole."""
+    """Replace the first floats by their running totals, a block of LANES at a time. The last block is done whole.
+
+    A window over the values is doubled until it is a block wide. Each total is then that a block earlier plus its window.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         block_type = ir.VectorType(ir.FloatType(), LANES)
-        zeros = ir.Constant(block_type, None)
-
-        def picked(block: Any, lanes: list[int]) -> Any:
-            """A lane beyond the block's own gives 0."""
-            return builder.shuffle_vector(
-                block, zeros, ir.Constant(ir.VectorType(ir.IntType(32), LANES), lanes)
-            )
-
-        before = cgutils.alloca_once_value(builder, zeros)
+        shifts = [1 << power for power in range(LANES.bit_length() - 1)]
+        totals, *earlier = (
+            cgutils.alloca_once_value(builder, ir.Constant(block_type, None)) for _ in range(len(shifts) + 1)
+        )
         index = values[1].type
         with cgutils.for_range_slice(builder, index(0), values[1], index(LANES)) as (start, _):
             address = _address(context, builder, signature.args[0], values[0], start)
             pointer = builder.bitcast(address, block_type.as_pointer())
-            block = builder.load(pointer, align=4)
-            for shift in (1 << power for power in range(LANES.bit_length() - 1)):
-                block = builder.fadd(block, picked(block, [LANES] * shift + list(range(LANES - shift))))
-            earlier = builder.load(before)
-            builder.store(builder.fadd(block, earlier), pointer, align=4)
-            builder.store(builder.fadd(earlier, picked(block, [LANES - 1] * LANES)), before)
+            windows = builder.load(pointer, align=4)
+            for shift, before in zip(shifts, earlier, strict=True):
+                lanes = ir.Constant(ir.VectorType(ir.IntType(32), LANES), list(range(LANES - shift, 2 * LANES - shift)))
+                shifted = builder.shuffle_vector(builder.load(before), windows, lanes)
+                builder.store(windows, before)
+                windows = builder.fadd(windows, shifted)
+            builder.store(builder.fadd(builder.load(totals), windows), totals)
+            builder.store(builder.load(totals), pointer, align=4)
         return context.get_dummy_value()
 
     return types.none(singles, types.int64), generate
