@@ -37,10 +37,15 @@ def account_of(lines: Lines) -> Account:
     """Count the lines that each filter leaves out, and the links that lead nowhere."""
     model = lines.model
     links = model.scope.links_for([*model.shown, *fields_of(row_filters(model)), *fields_of(lines.filters)])
+    # A table that the pass over all lines need not join is quicker to check on merged lines.
+    needed = model.scope.links_for([model.item, *fields_of(lines.filters)])
+    in_pass = needed if can_merge(lines) and not lines.copy else links
     with lines.database.observer.aside():
-        fates = _fates(lines)
-        kept, with_item = fates.pop(len(lines.filters), (0, 0))
-        failed = [(lines.filters[place], count) for place, (count, _) in sorted(fates.items())]
+        fates = _fates(lines, in_pass)
+        kept, with_item, *missing = fates.pop(len(lines.filters), [0] * (2 + len(in_pass)))
+        orphans = dict(zip(in_pass, missing, strict=True))
+        orphans |= orphans_of(lines, [link for link in links if link not in orphans])
+        failed = [(lines.filters[place], counts[0]) for place, counts in sorted(fates.items())]
         unasked = sum(count for cause, count in failed if not cause.is_asked)
         left_out = list(lines.remarks)
         if held_back := [each.reason for each in lines.filters if each.is_on_server]:
@@ -51,7 +56,6 @@ def account_of(lines: Lines) -> Account:
             for cause, count in failed
             if not cause.is_on_server
         ]
-        orphans = orphans_of(lines, links)
     lacking = {f"have no row in {link.parent.full_name}": orphans[link] for link in links}
     notes = [_graded_gap_note(link, orphans[link], kept) for link in links if orphans[link]]
     if nameless := kept - with_item:
@@ -64,11 +68,10 @@ def account_of(lines: Lines) -> Account:
 def orphans_of(lines: Lines, links: Sequence[Link]) -> dict[Link, int]:
     """Count the lines for which each link leads to no row."""
     model = lines.model
-    # Merged lines are few if the links all start from one key. Without merging, one pass is quickest.
-    is_merged = can_merge(lines) and not lines.copy
+    # Merged lines are few only if the links all start from one key.
     by_start = defaultdict(list)
     for link in links:
-        by_start[model.scope.routes[link.parent].path[0] if is_merged else None].append(link)
+        by_start[model.scope.routes[link.parent].path[0]].append(link)
     found: dict[Link, int] = {}
     for own in by_start.values():
         gaps = {f"gap_{n}": model.extras.gap(link) for n, link in enumerate(own)}
@@ -83,21 +86,24 @@ def gap_note(link: Link, lines: int) -> str:
     return f"{link.parent.full_name} has no row for the {listed(link.columns)} of {counted(lines, 'line')}."
 
 
-def _fates(lines: Lines) -> dict[int, tuple[int, int]]:
-    """Count the lines, and those with an item, by the first filter that they fail. Those that pass all come last."""
+def _fates(lines: Lines, links: Sequence[Link]) -> dict[int, list[int]]:
+    """Count all lines, those with an item, and each link's orphans, by the first filter that they fail.
+
+    The lines that pass every filter come last.
+    """
     model = lines.model
     # A field that cannot be read stops the command before any line is counted.
     lines.joined(map(lines.value, model.shown))
-    item = lines.value(model.item)
+    fields = list(map(lines.value, [model.item, *map(model.extras.gap, links)]))
     failures = [
         (sa.not_(sa.func.coalesce(each.keeps, sa.false())), n) for n, each in enumerate(lines.filters)
     ]
     fate = sa.case(*failures, else_=len(failures)) if failures else sa.literal(0)
-    every_line = sa.select(fate.label("fate"), item.sql.label("item")).select_from(lines.joined([item]))
+    cells = (field.sql.label(f"cell_{n}") for n, field in enumerate(fields))
+    every_line = sa.select(fate.label("fate"), *cells).select_from(lines.joined(fields))
     fates = lines.database.step(every_line, "fates")
-    query = sa.select(fates.c.fate, sa.func.count(), sa.func.count(fates.c.item)).group_by(fates.c.fate)
-    found = lines.database.rows(query, "Account for every line")
-    return {place: (count, with_item) for place, count, with_item in found}
+    query = sa.select(fates.c.fate, sa.func.count(), *map(sa.func.count, fates.c[1:])).group_by(fates.c.fate)
+    return {place: counts for place, *counts in lines.database.rows(query, "Account for every line")}
 
 
 def _left_out_note(lines: Lines, cause: Filter, count: int, all_lines: int) -> str:

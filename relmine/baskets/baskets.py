@@ -73,9 +73,7 @@ class Baskets:
                 "a customer and a day; if only an order's first line has it, fill it down."
             )
         names_by_count = defaultdict(list)
-        for name, known in zip(
-            self.items.attributes, self.items.counts[self.items.known].tolist(), strict=True
-        ):
+        for name, known in zip(self.items.attributes, self.coding.known_counts, strict=True):
             names_by_count[known].append(name)
         for known, names in names_by_count.items():
             if known < self.total:

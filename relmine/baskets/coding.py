@@ -21,7 +21,7 @@ from relmine.sources.database import Query
 class Coding:
     """Codes run through the attribute values and then the products, each in the order that they are shown in.
 
-    After them comes one code for each attribute, held by the baskets in which that attribute is known.
+    After them comes one code for each `marked` attribute, which some baskets lack. It is held by all the others.
     Only the counters and `Items` see codes; to everything else an item is its number in `Items`.
     """
 
@@ -32,16 +32,24 @@ class Coding:
         model = lines.model
         self.segments = Segments.of(lines, model.attributes).settled() if model.attributes else None
         self.attributes = self.segments.attributes if self.segments else ()
-        self.values = self._code_values() if self.segments else []
+        counted = self._code_values() if self.segments else []
+        self.values = [(attribute, value) for attribute, value, _ in counted]
+        self.value_counts = [baskets for _, _, baskets in counted]
+        self.known_counts = [0] * len(self.attributes)
+        """Each attribute is known for this many baskets."""
+        for attribute, _, baskets in counted:
+            self.known_counts[attribute] += baskets
+        total = self.segments.count() if self.segments else 0
+        self.marked = [attribute for attribute, known in enumerate(self.known_counts) if known < total]
         self.parents: Ints | None = None
         self.catalogue = self._code_paths() if model.levels else self._code_products()
         self.products = range(len(self.values), len(self.values) + self.catalogue.num_rows)
-        self.code_count = self.products.stop + len(self.attributes)
+        self.code_count = self.products.stop + len(self.marked)
 
     @cached_property
     def most_held(self) -> int:
         """There are at most this many rows in `held`."""
-        described = 2 * len(self.attributes) * self.segments.count() if self.segments else 0
+        described = sum(self.known_counts) + sum(self.known_counts[attribute] for attribute in self.marked)
         return self.line_count * max(1, len(self.lines.model.levels)) + described
 
     def held(self) -> Query:
@@ -54,10 +62,14 @@ class Coding:
         if self.segments is None:
             return bought
         codes = self.attribute_codes
-        is_known = fn.as_code(codes.c.attribute + self.products.stop)
-        return sa.union_all(
-            bought, self.database.stacked(codes.c.basket, "value_and_mark", item=[codes.c.code, is_known])
+        if not self.marked:
+            return sa.union_all(bought, sa.select(codes.c.basket, codes.c.code))
+        marks = {attribute: self.products.stop + place for place, attribute in enumerate(self.marked)}
+        mark = fn.as_code(sa.case(marks, value=codes.c.attribute))
+        both = self.database.stacked(codes.c.basket, "value_and_mark", item=[codes.c.code, mark]).subquery(
+            "described"
         )
+        return sa.union_all(bought, sa.select(both).where(both.c.item.is_not(None)))
 
     @cached_property
     def attribute_codes(self) -> sa.CTE:
@@ -79,18 +91,19 @@ class Coding:
             lines.c.amount.is_not(None)
         )
 
-    def _code_values(self) -> list[tuple[int, str]]:
+    def _code_values(self) -> list[tuple[int, str, int]]:
+        """Return each value's attribute, its text and its number of baskets, in the order of their codes."""
         assert self.segments is not None
         self._pairs = pairs = self.segments.pairs()
         found = (
-            sa.select(pairs.c.attribute, pairs.c.value)
+            sa.select(pairs.c.attribute, pairs.c.value, sa.func.count().label("baskets"))
             .where(pairs.c.value.is_not(None))
-            .distinct()
+            .group_by(pairs.c.attribute, pairs.c.value)
             .subquery("found")
         )
         query = sa.select(found, fn.numbered(found.c.attribute, found.c.value).label("code"))
         self._values = self.database.keep(query, "attribute_values", "Number the attribute values")
-        listing = sa.select(self._values.c.attribute, self._values.c.value).order_by(self._values.c.code)
+        listing = sa.select(*self._values.c[:3]).order_by(self._values.c.code)
         return self.database.rows(listing, "List the attribute values")
 
     def _code_products(self) -> pa.Table:

@@ -62,9 +62,7 @@ class Conditions:
 
     def known(self, rows: Ints) -> Ints:
         """Replace each attribute value by the mark that its attribute is known, or by PAD if it always is."""
-        known = self.items.known
-        marks = np.where(self.items.counts[known] < self.baskets.total, known, PAD)
-        return np.append(marks, PAD).astype(np.int32)[self.attribute(rows)]
+        return np.append(self.items.known, PAD).astype(np.int32)[self.attribute(rows)]
 
     def tally(self, rows: Ints, by: Groups | None = None, weight: bool = False) -> tuple[Tally, Ints]:
         """Return the tally of the distinct rows, and each row's place in it. A group can have several entries."""

@@ -24,8 +24,8 @@ NO_ATTRIBUTE = -1
 class Items:
     """Every array and list here is indexed by an item's number. It holds no connection.
 
-    Beside the items that people see, each attribute has a mark, which the baskets hold in which the
-    attribute is known. `known` has the marks' numbers.
+    Beside the items that people see, an attribute that some baskets lack has a mark, which all the others hold.
+    `known` has each attribute's mark, or PAD if it needs none.
     """
 
     def __init__(self, coding: Coding, census: Census) -> None:
@@ -34,7 +34,8 @@ class Items:
         self.counts = census.counts
         self.place = census.code
         """People read items in this order: attribute values first, and then products by name."""
-        self.known = census.rank[coding.products.stop :]
+        self.known = np.full(len(self.attributes), PAD, np.int32)
+        self.known[coding.marked] = census.rank[coding.products.stop :]
         self.is_named: Flags = self.place < coding.products.stop
         self.is_product: Flags = self.is_named & (self.place >= coding.products.start)
         self.attribute_of = np.full(len(self), NO_ATTRIBUTE, np.int32)

@@ -158,7 +158,9 @@ def row_filters(model: Model) -> tuple[Filter, ...]:
     filters += [replace(each, is_on_server="where" in model.on_server) for each in _by_where(model)]
     filters += [replace(each, is_on_server="period" in model.on_server) for each in _by_period(model)]
     for marks, reason in model.sales.unsold:
-        filters.append(Filter(sa.case((marks.sql, 1), else_=0) == 0, (marks,), reason, is_default=True))
+        filters.append(
+            Filter(is_unmarked(sa.case((marks.sql, 1), else_=0)), (marks,), reason, is_default=True)
+        )
     if model.quantity:
         keeps = sa.func.coalesce(model.quantity.sql, 1) > 0
         fields: tuple[Field, ...] = (model.quantity,)
@@ -167,6 +169,11 @@ def row_filters(model: Model) -> tuple[Filter, ...]:
             fields += (corrections,)
         filters.append(Filter(keeps, fields, "with a quantity of zero or less (returns)"))
     return tuple(filters)
+
+
+def is_unmarked(mark: Expression) -> Expression:
+    """Test a mark of 0 or 1. DuckDB would expect `= 0` to keep very few lines, and plan its joins the slow way round."""
+    return mark != 1
 
 
 def _by_where(model: Model) -> Iterator[Filter]:

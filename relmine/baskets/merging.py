@@ -114,7 +114,15 @@ def _basket_rows(lines: Lines) -> sa.FromClause:
 
 @remembered
 def _has_one_row_per_basket(lines: Lines) -> bool:
-    keys = _select_from(_basket_rows(lines), lines, {"basket": lines.value(lines.model.basket)})
+    basket = lines.value(lines.model.basket)
+    if (
+        len(_basket_columns(lines)) == 1
+        and isinstance(basket.sql, sa.ColumnClause)
+        and basket.tables == {lines.table}
+    ):
+        # The lines were merged by this very column.
+        return True
+    keys = _select_from(_basket_rows(lines), lines, {"basket": basket})
     query = sa.select(sa.func.count() - fn.count_distinct(keys.subquery("basket_keys").c.basket))
     with lines.database.observer.aside():
         return _once(lines, query, lambda: lines.database.rows(query, "Count the baskets")) == [(0,)]

@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from relmine.baskets import products
 from relmine.baskets.accounting import account_of
 from relmine.baskets.copy import Copy
-from relmine.baskets.lines import Charges, Filter, Lines, remembered, row_filters
+from relmine.baskets.lines import Charges, Filter, Lines, is_unmarked, remembered, row_filters
 from relmine.caller import setting
 from relmine.errors import InputError
 from relmine.infer.fields import Field
@@ -134,7 +134,7 @@ def without_charges(lines: Lines, charges: Charges) -> Lines:
         return lines
     marks = Selection(charges.keys, []).marks(lines)
     reason = f"of what is not merchandise: {listed(charges.names)}"
-    return lines.where(Filter(marks.sql == 0, (marks,), reason, is_default=True))
+    return lines.where(Filter(is_unmarked(marks.sql), (marks,), reason, is_default=True))
 
 
 def _exclusions(lines: Lines) -> tuple[Selection, Selection, Selection]:
@@ -157,7 +157,7 @@ def _without_exclusions(lines: Lines, required: Selection, markers: Selection, i
     if items.keys:
         marks = items.marks(lines)
         lines = lines.where(
-            Filter(marks.sql == 0, (marks,), f"of {listed(given.exclude, 'or')}", is_asked=True)
+            Filter(is_unmarked(marks.sql), (marks,), f"of {listed(given.exclude, 'or')}", is_asked=True)
         )
     return without_large_baskets(lines, given.max_basket_size) if given.max_basket_size else lines
 

@@ -7,6 +7,8 @@ from typing import Any
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
+from relmine.version import __version__
+
 
 class KernelCache(FunctionCache):  # type: ignore[misc]
     """A kernel that cannot be loaded is compiled again, and one that cannot be saved is used all the same."""
@@ -14,6 +16,10 @@ class KernelCache(FunctionCache):  # type: ignore[misc]
     def __init__(self, function: Callable[..., Any], allocates: bool) -> None:
         super().__init__(function)
         self._allocates = allocates
+
+    def _index_key(self, sig: Any, codegen: Any) -> tuple[Any, ...]:
+        """Numba checks only the kernel's own file, but another release may compile the same file in another way."""
+        return *super()._index_key(sig, codegen), __version__, self._allocates
 
     def load_overload(self, sig: Any, target_context: Any) -> Any:
         try:

@@ -1,6 +1,7 @@
 """A basket's context is its size, its place in the calendar, its store and its attributes."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -76,6 +77,13 @@ class Context:
     def factor_count(self) -> int:
         return len(self.offsets) - 1
 
+    @cached_property
+    def _place_of_day(self) -> Ints:
+        """Each day from the first on has its place in `days`, which is quicker than a search for each basket."""
+        return np.searchsorted(
+            self.days, np.arange(self.days[0], self.days[-1] + 1) if len(self.days) else [0]
+        )
+
     def group_of(self, factor: int) -> str:
         return list(FACTORS.values())[factor][0] if factor < len(FACTORS) else ATTRIBUTES
 
@@ -86,7 +94,7 @@ class Context:
         kernels.describe(*visits[:3], self.column_of, self.factor_of_item, self.level_of_item, sizes, levels)
         is_dated = visits.day != NO_DAY
         has_store = visits.store > 0
-        day = np.searchsorted(self.days, visits.day)
+        day = self._place_of_day.take(visits.day - (self.days[0] if len(self.days) else 0), mode="clip")
         period = np.append(self.period_of_day, 0)[day]
         periods = self.offsets[2] - self.offsets[1]
         own = [

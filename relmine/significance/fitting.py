@@ -1,10 +1,10 @@
 """One model gives the odds that a basket holds a product: a factor for the basket, times a term for each level."""
 
 import operator
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple
+from functools import partial, reduce
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -37,7 +37,9 @@ _TERMS_PER_FACTOR = 4_000_000
 # Beyond this many pairs of a basket and a product, what each level is expected to hold is summed over a sample.
 SAMPLE_CELLS = 16_000_000
 _SAMPLE_PER_LEVEL = 40
-_BATCH_BASKETS = 1 << 18
+_BATCH_BASKETS = 1 << 17
+_BATCHES_AT_ONCE = 4
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
@@ -207,14 +209,27 @@ def _newton(surplus: Singles | Floats, spread: Singles | Floats, logarithms: Sin
 
 def _count_levels(context: Context, visits: Visits) -> Floats:
     """Return the number of baskets of each level, and the sum of their sizes."""
-    sums = np.zeros((2, context.offsets[-1] + 1))
-    for start in range(0, len(visits.starts), _BATCH_BASKETS):
-        sizes, levels = context.describe(visits.where(slice(start, start + _BATCH_BASKETS)))
-        for column in levels.T:
-            for total, weights in zip(sums, (sizes > 0, sizes), strict=True):
+
+    def of_batch(batch: Visits) -> Floats:
+        sums = np.zeros((2, context.offsets[-1] + 1))
+        sizes, levels = context.describe(batch)
+        for total, weights in zip(sums, ((sizes > 0).astype(float), sizes.astype(float)), strict=True):
+            for column in levels.T:
                 found = np.bincount(column + 1, weights)
                 total[: len(found)] += found
-    return sums[:, 1:]
+        return sums[:, 1:]
+
+    return _over_batches(visits, of_batch, operator.add)
+
+
+def _over_batches(
+    visits: Visits, work: Callable[[Visits], Answer], plus: Callable[[Answer, Answer], Answer]
+) -> Answer:
+    """Add up the answers for batches of the visits, in order. Taking a few at a time bounds the memory."""
+    starts = range(0, max(len(visits.starts), 1), _BATCH_BASKETS)
+    batches = [visits.where(slice(start, start + _BATCH_BASKETS)) for start in starts]
+    rounds = (batches[first : first + _BATCHES_AT_ONCE] for first in range(0, len(batches), _BATCHES_AT_ONCE))
+    return reduce(plus, (answer for some in rounds for answer in in_parallel(work, some)))
 
 
 def _levels_with_terms(context: Context, counts: Floats) -> tuple[Ints, Ints]:
@@ -234,17 +249,17 @@ def _levels_with_terms(context: Context, counts: Floats) -> tuple[Ints, Ints]:
 
 def _survey(context: Context, row_of: Ints, share: float, least_shares: Floats, visits: Visits) -> _Survey:
     """A basket's chance of being sampled is `share` times its size, or the least share of its smallest level."""
-    seen = np.zeros((len(least_shares) - 1, len(context.products)), np.int32)
-    samples = []
-    for start in range(0, max(len(visits.starts), 1), _BATCH_BASKETS):
-        batch = visits.where(slice(start, start + _BATCH_BASKETS))
+
+    def of_batch(batch: Visits) -> _Survey:
+        seen = np.zeros((len(least_shares) - 1, len(context.products)), np.int32)
         sizes, levels = context.describe(batch)
         rows = row_of[levels]
         kernels.count_by_level(*batch[:3], context.column_of, rows, seen)
         chance = np.minimum(np.maximum(share * sizes, least_shares[rows].max(axis=1)), 1)
         chosen = (sizes > 0) & (batch.draw < chance)
-        samples.append((rows[chosen], sizes[chosen], (1 / chance[chosen]).astype(np.float32)))
-    return _Survey(seen, *map(np.concatenate, zip(*samples, strict=True)))
+        return _Survey(seen, rows[chosen], sizes[chosen], (1 / chance[chosen]).astype(np.float32))
+
+    return _over_batches(visits, of_batch, _Survey.plus)
 
 
 def _kin(is_calendar: bool, survey: _Survey, factor: int) -> str:

@@ -7,12 +7,22 @@ The last row of `terms` is therefore all ones, and a basket's levels are filled 
 import numpy as np
 
 from relmine.arrays import Ints, Singles
+from relmine.mining.bitmap.bits import prefetch
 from relmine.mining.jit import compiled, helper, vectorized
 
 _ONE = np.float32(1)
 _CUSTOMER_ROUNDS = 5
 _MOST_STEPS = 12
+_AHEAD = 16
 LEVELS_AT_ONCE = 4
+
+
+@helper
+def _look_ahead(items: Ints, starts: Ints, ends: Ints, basket: int) -> None:
+    """Prefetch a later basket, since one customer's baskets lie far apart in memory."""
+    if basket + _AHEAD < len(starts):
+        prefetch(items, starts[basket + _AHEAD])
+        prefetch(items, ends[basket + _AHEAD] - 1)
 
 
 @compiled
@@ -28,6 +38,7 @@ def describe(
 ) -> None:
     """Count each basket's modelled products into `sizes`, and put the level of each of its attributes into `levels`."""
     for basket in range(len(starts)):
+        _look_ahead(items, starts, ends, basket)
         for item in items[starts[basket] : ends[basket]]:
             if column_of[item] >= 0:
                 sizes[basket] += 1
@@ -39,6 +50,7 @@ def describe(
 def count_by_level(items: Ints, starts: Ints, ends: Ints, column_of: Ints, levels: Ints, seen: Ints) -> None:
     """Add each basket's products to the row of `seen` for each of its levels."""
     for basket in range(len(starts)):
+        _look_ahead(items, starts, ends, basket)
         for item in items[starts[basket] : ends[basket]]:
             if column_of[item] >= 0:
                 for level in levels[basket]:
@@ -52,6 +64,7 @@ def mark(
 ) -> None:
     """Set `out[basket * basket_step + slot * slot_step]` for each item of each basket that has a slot."""
     for basket in range(len(starts)):
+        _look_ahead(items, starts, ends, basket)
         for item in items[starts[basket] : ends[basket]]:
             if slot_of[item] >= 0:
                 out[basket * basket_step + slot_of[item] * slot_step] = 1

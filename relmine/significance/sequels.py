@@ -9,6 +9,7 @@ from relmine.arrays import Ints
 from relmine.baskets.baskets import Baskets
 from relmine.baskets.lines import remembered
 from relmine.mining.hierarchy import Hierarchy
+from relmine.mining.threads import in_parallel
 from relmine.observer import Observer
 from relmine.significance.sequels_evidence import Pair
 from relmine.significance.sequels_fitting import Fitter
@@ -21,6 +22,7 @@ _GAPS_IN_WINDOW = 3
 # The search ends when so many pairs in a row have stayed under this z.
 _PATIENCE = 150
 _HOPEFUL_Z = 4.0
+_PAIRS_AT_ONCE = 16
 # A sequel needs this z on the visits that stronger sequels leave.
 _OWN_Z = 2.5
 
@@ -100,15 +102,20 @@ def _tested(
     fitter: Fitter, pairs: Ints, reach: Reach, hierarchy: Hierarchy | None
 ) -> Iterator[tuple[int, int, float]]:
     """Yield the pairs with their z, the most promising first, until a long run of them has shown nothing."""
+    rows = pairs.tolist()
+    if hierarchy:
+        rows = [
+            (first, second) for first, second in rows if not hierarchy.related(first, np.array([second]))[0]
+        ]
     misses = 0
-    for first, second in pairs.tolist():
-        if hierarchy and hierarchy.related(first, np.array([second]))[0]:
-            continue
-        z = Pair(fitter, first, second, reach).evidence()
-        yield first, second, z
-        misses = 0 if z >= _HOPEFUL_Z else misses + 1
-        if misses == _PATIENCE:
-            return
+    for start in range(0, len(rows), _PAIRS_AT_ONCE):
+        some = rows[start : start + _PAIRS_AT_ONCE]
+        found = in_parallel(lambda pair: Pair(fitter, pair[0], pair[1], reach).evidence(), some)
+        for (first, second), z in zip(some, found, strict=True):
+            yield first, second, z
+            misses = 0 if z >= _HOPEFUL_Z else misses + 1
+            if misses == _PATIENCE:
+                return
 
 
 def _without_echoes(fitter: Fitter, reaches: dict[bool, Reach], sequels: list[Sequel]) -> list[Sequel]:

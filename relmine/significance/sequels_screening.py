@@ -4,7 +4,7 @@ import numpy as np
 
 from relmine.arrays import Floats, Ints, Singles, concatenated_ranges
 from relmine.mining.sparse import Sparse, lengths, scaled, sparse
-from relmine.mining.threads import weighted_ranges
+from relmine.mining.threads import Span, in_parallel, weighted_ranges
 from relmine.significance.claims import LEAST_BASKETS
 from relmine.significance.sequels_history import Histories, Reach
 
@@ -15,6 +15,7 @@ _LEAST_Z = 2.0
 _LEAST_RATIO = 1.1
 _MOST_PERIODS = 200
 _BLOCK_LINES = 10_000_000
+_BLOCKS_AT_ONCE = 2
 
 
 def common_products(histories: Histories) -> Ints:
@@ -35,10 +36,19 @@ def promising_pairs(histories: Histories, products: Ints, reach: Reach) -> Ints:
     sizes = scaled(in_period, lengths(bought))
     meetings = np.zeros((sizes.shape[1], sizes.shape[1]), np.float32)
     work = lengths(bought) * reach.behind + 1
-    for start, stop in weighted_ranges(work, 1 + int(work.sum() // _BLOCK_LINES)):
-        links = _links(visits[start:stop], reach)
-        counts += (bought[start:stop].T.tocsr() @ (links @ bought)).toarray()
-        meetings += (sizes[start:stop].T @ (links @ sizes)).toarray()
+
+    def of_block(block: Span) -> tuple[Singles, Singles]:
+        some = slice(*block)
+        links = _links(visits[some], reach)
+        return (bought[some].T.tocsr() @ (links @ bought)).toarray(), (
+            sizes[some].T @ (links @ sizes)
+        ).toarray()
+
+    blocks = weighted_ranges(work, _BLOCKS_AT_ONCE * (1 + int(work.sum() // _BLOCK_LINES)))
+    for first_block in range(0, len(blocks), _BLOCKS_AT_ONCE):
+        for counted, met in in_parallel(of_block, blocks[first_block : first_block + _BLOCKS_AT_ONCE]):
+            counts += counted
+            meetings += met
 
     # Without a rough calendar, the products of one season and the next would take all the places.
     sales = (in_period.T @ bought).toarray()

@@ -157,3 +157,13 @@ def test_a_damaged_or_full_kernel_cache_fails_nothing(tmp_path):
         file.write_bytes(file.read_bytes()[:40])
         assert python(tmp_path / "kernel.py", **cache) == "42 0"
     assert python(tmp_path / "kernel.py", **cache) == "42 1"
+
+
+def test_a_kernel_that_another_release_cached_is_compiled_again(tmp_path):
+    release = "import os, relmine.version\nrelmine.version.__version__ = os.environ['RELEASE']\n"
+    (tmp_path / "kernel.py").write_text(release + KERNEL)
+    cache = str(tmp_path / "cache")
+    printed = [
+        python(tmp_path / "kernel.py", NUMBA_CACHE_DIR=cache, RELEASE=each) for each in ("1", "1", "2")
+    ]
+    assert printed == ["42 0", "42 1", "42 0"]

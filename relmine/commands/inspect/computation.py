@@ -10,6 +10,7 @@ from relmine.baskets.accounting import account_of
 from relmine.baskets.baskets import Baskets
 from relmine.baskets.calendar import zone_notes
 from relmine.baskets.choices import coarser_levels, with_usable_attributes
+from relmine.baskets.coding import Coding
 from relmine.baskets.customers import customer_of, guest_notes
 from relmine.baskets.lines import Lines
 from relmine.baskets.merging import least_per_basket, merged
@@ -38,7 +39,7 @@ def inspect(run: Run, options: InspectOptions) -> Inspection:
         call = replace(call, connection=replace(call.connection, **switched_off))
     baskets = snapshot.baskets()
     lines = baskets.lines
-    described = baskets.on(with_usable_attributes(lines))
+    described = with_usable_attributes(lines)
     hours = _orders_by_hour(lines)
     found = [
         *broken.values(),
@@ -58,7 +59,7 @@ def inspect(run: Run, options: InspectOptions) -> Inspection:
         sizes=sizes_of(baskets),
         basket_sizes=_basket_sizes(baskets),
         item_counts=_item_counts(baskets),
-        attributes=_attributes(described),
+        attributes=_attributes(baskets.coding if described is lines else Coding(described)),
         orders_by_hour=hours,
         item_levels=[level.text for level in coarser_levels(lines, lines.model.item)],
         problems=list(dict.fromkeys(found)),
@@ -145,11 +146,11 @@ def _item_counts(baskets: Baskets) -> dict[str, Any]:
     }
 
 
-def _attributes(baskets: Baskets) -> list[dict[str, Any]]:
-    items = baskets.items
+def _attributes(coding: Coding) -> list[dict[str, Any]]:
+    counted = list(zip(coding.values, coding.value_counts, strict=True))
     found = []
-    for n, attribute in enumerate(baskets.model.attributes):
-        counts = {items.keys[item]: int(items.counts[item]) for item in items.values_of(n)}
+    for n, attribute in enumerate(coding.attributes):
+        counts = {value: count for (own, value), count in counted if own == n}
         order = in_order(sorted(counts, key=lambda value: -counts[value]), attribute.natural_order)
         values = {value: counts[value] for value in order}
         found.append(

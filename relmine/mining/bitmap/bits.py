@@ -114,7 +114,9 @@ def accumulate(_context: Any, singles: Any, _length: Any) -> Any:
             pointer = builder.bitcast(address, block_type.as_pointer())
             windows = builder.load(pointer, align=4)
             for shift, before in zip(shifts, earlier, strict=True):
-                lanes = ir.Constant(ir.VectorType(ir.IntType(32), LANES), list(range(LANES - shift, 2 * LANES - shift)))
+                lanes = ir.Constant(
+                    ir.VectorType(ir.IntType(32), LANES), list(range(LANES - shift, 2 * LANES - shift))
+                )
                 shifted = builder.shuffle_vector(builder.load(before), windows, lanes)
                 builder.store(windows, before)
                 windows = builder.fadd(windows, shifted)

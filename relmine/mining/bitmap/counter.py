@@ -4,6 +4,7 @@ from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
+import pyarrow as pa
 
 from relmine.arrays import Floats, Ints
 from relmine.mining.bitmap.fetch import Gatherer
@@ -49,4 +50,15 @@ class BitmapCounter:
 
     @cached_property
     def _amounts(self) -> Floats:
-        return self.part.amounts(self._lines.database.fetch(self._lines.amounts(), "Fetch the amounts"))
+        by_entry = np.zeros(len(self.part.index.items) + 1)
+        waiting: list[pa.RecordBatch] = []
+
+        def add(batch: pa.RecordBatch) -> None:
+            # Looking up any keys costs a pass over the part's own, so as many rows are taken at once.
+            if sum(map(len, waiting)) >= len(self.part.keys):
+                self.part.amounts(pa.Table.from_batches(waiting), by_entry)
+                waiting.clear()
+            waiting.append(batch)
+
+        self._lines.database.stream(self._lines.amounts(), "Fetch the amounts", add)
+        return self.part.amounts(pa.Table.from_batches(waiting), by_entry) if waiting else by_entry

@@ -111,11 +111,11 @@ class Part:
         group_of[baskets] = to_numpy(rows["number"])[found]
         return group_of
 
-    def amounts(self, rows: pa.Table) -> Floats:
-        """Turn (basket, item, amount) rows into an amount for each entry of the index."""
+    def amounts(self, rows: pa.Table, by_entry: Floats | None = None) -> Floats:
+        """Turn (basket, item, amount) rows into an amount for each entry of the index, or add them to earlier ones."""
         baskets, found = locate(self.keys, rows["basket"])
         items = self.census.rank[to_numpy(rows["item"])[found]]
-        by_entry = np.zeros(len(self.index.items) + 1)
+        by_entry = np.zeros(len(self.index.items) + 1) if by_entry is None else by_entry
         amounts = to_numpy(rows["amount"], np.float64)[found]
         add_amounts(self.index, np.array(baskets), items, amounts, by_entry)
         return by_entry

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relmine.arrays import Floats, Ints, concatenated_ranges, offsets_of
-from relmine.mining.bitmap.bits import lowest_bit, popcount
+from relmine.mining.bitmap.bits import lowest_bit, popcount, prefetch
 from relmine.mining.bitmap.index import Index
 from relmine.mining.bitmap.projection import Partners, Projections, project
 from relmine.mining.counter import Tally
@@ -13,6 +13,8 @@ from relmine.mining.jit import compiled, helper
 from relmine.mining.lattice import PAD
 from relmine.mining.threads import in_parallel, weighted_ranges
 from relmine.observer import Observer
+
+_AHEAD = 16
 
 
 class Named(NamedTuple):
@@ -243,4 +245,7 @@ def _entry(index: Index, basket: int, item: int) -> np.uint64:
 def add_amounts(index: Index, baskets: Ints, items: Ints, amounts: Floats, by_entry: Floats) -> None:
     """Add each line's amount to `by_entry`, at the position in `index.items` of the line's basket and item."""
     for line in range(len(baskets)):
+        ahead = baskets[min(line + _AHEAD, len(baskets) - 1)]
+        prefetch(index.items, index.starts[ahead])
+        prefetch(by_entry, index.starts[ahead])
         by_entry[_entry(index, baskets[line], items[line])] += amounts[line]
