@@ -97,18 +97,20 @@ class Baskets:
             "time": self.model.time,
         }
         figures = {role: field for role, field in roles.items() if field}
-        rows = least_per_basket(self.lines, "profiled_lines", (), **figures).subquery("profiled")
+        rows = self.database.step(least_per_basket(self.lines, "profiled_lines", (), **figures), "profiled")
+        source, buyer = _with_numbers(rows, rows.c.get("customer"))
+        source, store = _with_numbers(source, rows.c.get("location"))
         nothing = fn.as_code(sa.null())
         columns = {
             "customer": rows.c.get("customer", nothing),
-            "buyer": _numbers(rows.c.get("customer")),
-            "store": _numbers(rows.c.get("location")),
+            "buyer": buyer,
+            "store": store,
             "time": rows.c.get("time", nothing),
             "day": fn.as_code(fn.epoch_day(rows.c.time)) if "time" in figures else nothing,
             "hour": fn.as_code(fn.hour(rows.c.time)) if "time" in figures else nothing,
         }
         query = sa.select(rows.c.basket, *(value.label(name) for name, value in columns.items()))
-        return self.database.keep(query, "profile", "Profile the baskets", ["basket"])
+        return self.database.keep(query.select_from(source), "profile", "Profile the baskets", ["basket"])
 
     @cached_property
     def by_buyer(self) -> Groups:
@@ -149,11 +151,13 @@ class Baskets:
         return read_baskets(lines, self._engine, self.memory)
 
 
-def _numbers(key: fn.Expression | None) -> fn.Expression:
+def _with_numbers(source: sa.FromClause, key: fn.Expression | None) -> tuple[sa.FromClause, fn.Expression]:
+    """Join the rank of each row's key, from 1, or 0 for none. Ranking only the distinct keys spares a sort of all rows."""
     if key is None:
-        return fn.as_code(sa.literal(0))
-    rank = sa.func.dense_rank().over(order_by=(sa.case((key.is_(None), 1), else_=0), key))
-    return fn.as_code(sa.case((key.is_not(None), rank), else_=0))
+        return source, fn.as_code(sa.literal(0))
+    known = sa.select(key.label("known")).where(key.is_not(None)).distinct().subquery().c.known
+    ranks = sa.select(known, fn.numbered(known, first=1).label("place")).subquery()
+    return source.outerjoin(ranks, ranks.c.known == key), fn.as_code(sa.func.coalesce(ranks.c.place, 0))
 
 
 @remembered
