@@ -18,8 +18,8 @@ from relmine.arrays import Ints
 from relmine.errors import NotReadError, RelmineError
 from relmine.observer import Observer
 from relmine.sources.catalog import Column, Table, column_of_arrow
-from relmine.sources.duckdb_dialect import DuckDBDialect
 from relmine.sources.functions import Expression
+from relmine.sources.settled import CopyingCompiler
 
 Query: TypeAlias = "sa.Select[*tuple[Any, ...]] | sa.CompoundSelect[*tuple[Any, ...]]"
 T = TypeVar("T")
@@ -119,7 +119,8 @@ class Database(ABC):
 
     def settle(self, table: Table, query: str | None = None) -> None:
         """Work out once the rows of a view, or of the user's `query`, so that later statements all read the same."""
-        if not self._is_open or table.sql in self._settled or not isinstance(self.dialect, DuckDBDialect):
+        can_read_copies = issubclass(self.dialect.statement_compiler, CopyingCompiler)
+        if not (self._is_open and can_read_copies) or table.sql in self._settled:
             return
         origin = query or table
         if origin not in self._copies and (query or self._may_change(table)):

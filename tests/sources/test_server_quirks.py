@@ -111,11 +111,12 @@ TWO_IN_THREE = {
 @on_each
 def test_a_query_whose_rows_change_is_read_once(databases):
     """Any subset of these baskets has only the pairs `nNa` with `nNb`, so another pair has a wrong name."""
-    rows = [(basket, f"n{basket}{end}") for basket in range(200) for end in "ab"]
+    rows = [(basket, f"n{basket}{end}") for basket in range(1000) for end in "ab"]
     source = databases.holding({"sold": table("order_id item", *rows)})
     query = "SELECT * FROM sold WHERE " + TWO_IN_THREE.get(databases.kind, "rand() < 0.67")
     found = counts(relmine.connect(source, query=query, basket="order_id", item="item").itemsets(min_count=1))
     pairs = [sorted(items) for items in found if len(items) > 1]
-    assert len(pairs) > 30
+    # One draw leaves 444 pairs, give or take 16. Two draws would leave about 200.
+    assert len(pairs) > 330
     assert all(pair == [pair[0], pair[0][:-1] + "b"] for pair in pairs)
     assert set(found.values()) == {1}

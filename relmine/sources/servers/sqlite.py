@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import sqlalchemy as sa
+from sqlalchemy.dialects.sqlite.base import SQLiteCompiler
 
 from relmine.arrays import Ints
 from relmine.errors import InputError, RelmineError
@@ -16,8 +17,13 @@ from relmine.sources.database import Query, table_like
 from relmine.sources.servers.base import ServerDatabase
 from relmine.sources.servers.reflection import reflect
 from relmine.sources.servers.sqlite_file import safe_to_open
+from relmine.sources.settled import CopyingCompiler
 
 _KIND_OF_STORAGE = {"integer": Kind.INTEGER, "real": Kind.FLOAT, "text": Kind.TEXT}
+
+
+class _Compiler(CopyingCompiler, SQLiteCompiler):
+    pass
 
 
 class SQLiteDatabase(ServerDatabase):
@@ -35,11 +41,26 @@ class SQLiteDatabase(ServerDatabase):
         driver.text_factory = lambda text: text.decode(errors="backslashreplace")
         driver.create_function("bit_count", 1, int.bit_count, deterministic=True)
         super().__init__(sa.create_engine("sqlite://", creator=lambda: driver).connect(), observer)
+        self.dialect.statement_compiler = _Compiler
         self.on_close(remove_copy)
         self._end_with(self._connection.invalidate)
         self._run("PRAGMA temp.cache_size = -100000")
         self._run("PRAGMA cache_size = -100000")
         self._run("BEGIN")
+
+    def settle(self, table: Table, query: str | None = None) -> None:
+        """A copy loses its columns' collations, so a query too is copied only if its rows may change."""
+        super().settle(table, query if query and self._is_open and self._may_change(table) else None)
+
+    def _may_change(self, table: Table) -> bool:
+        """Within one transaction, only a draw at random gives other rows."""
+        if not (table.is_view or table.derived is not None):
+            return False
+        program = self._cancellable(lambda: self._run(f"EXPLAIN {self.compile(sa.select(table.sql))}"))
+        return any(
+            opcode == "Function" and str(name).startswith("random")
+            for _, opcode, _, _, _, name, *_ in program
+        )
 
     def _materialize(self, query: Query, name: str, purpose: str, index: Sequence[str]) -> sa.FromClause:
         table = table_like(self.free_name(name), query)
