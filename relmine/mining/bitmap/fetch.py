@@ -83,7 +83,7 @@ class Gatherer:
 def locate(keys: pa.Array, wanted: pa.ChunkedArray) -> tuple[Ints, Flags]:
     """Return the positions in `keys` of the wanted keys that are there, and flags that say which those are."""
     wanted = wanted.cast(keys.type)
-    if narrow := _narrow_range(keys):
+    if narrow := _narrow_range(keys, _SPAN_PER_KEY):
         low, span = narrow
         table = np.full(span + 1, -1, np.int32)
         table[to_numpy(keys) - low] = np.arange(len(keys), dtype=np.int32)
@@ -94,7 +94,7 @@ def locate(keys: pa.Array, wanted: pa.ChunkedArray) -> tuple[Ints, Flags]:
     return to_numpy(places.drop_null()), to_numpy(pc.is_valid(places), np.uint8).view(bool)
 
 
-def _narrow_range(keys: pa.Array) -> tuple[int, int] | None:
+def _narrow_range(keys: pa.Array, span_per_key: int) -> tuple[int, int] | None:
     """Return the start and length of the keys' range, if they count up so closely that they can index a table.
 
     That is many times quicker than a large hash table.
@@ -104,12 +104,12 @@ def _narrow_range(keys: pa.Array) -> tuple[int, int] | None:
     values = to_numpy(keys)
     low = int(values.min())
     span = int(values.max()) - low + 1
-    return (low, span) if span <= _SPAN_PER_KEY * len(keys) else None
+    return (low, span) if span <= span_per_key * len(keys) else None
 
 
 def _numbered(run_keys: pa.Array) -> tuple[pa.Array, Ints]:
     """Return the distinct keys, and each run's position among them."""
-    if narrow := _narrow_range(run_keys):
+    if narrow := _narrow_range(run_keys, 1):
         low, span = narrow
         places = to_numpy(run_keys) - low
         table = np.zeros(span, np.int32)
@@ -117,8 +117,28 @@ def _numbered(run_keys: pa.Array) -> tuple[pa.Array, Ints]:
         used = np.flatnonzero(table)
         table[used] = np.arange(len(used), dtype=np.int32)
         return to_arrow(used + low), table[places]
+    if pa.types.is_signed_integer(run_keys.type):
+        values = to_numpy(run_keys)
+        # A parallel scan returns long sorted stretches, which a merge sort orders faster than a hash table fills.
+        if np.count_nonzero(values[1:] < values[:-1]) <= len(values) // 50:
+            keys = allocate(len(values), np.int64)
+            owners = allocate(len(values), np.int32)
+            count = _number_sorted(values, np.argsort(values, kind="stable"), keys, owners)
+            return to_arrow(keys[:count]), owners
     encoded = run_keys.dictionary_encode()
     return encoded.dictionary, np.array(to_numpy(encoded.indices, np.int32))
+
+
+@compiled
+def _number_sorted(values: Ints, order: Ints, keys: Ints, owners: Ints) -> int:
+    """Fill `keys` with the distinct values and `owners` with each value's place there, given their sorting `order`."""
+    count = 0
+    for run in order:
+        if count == 0 or keys[count - 1] != values[run]:
+            keys[count] = values[run]
+            count += 1
+        owners[run] = count - 1
+    return count
 
 
 @compiled
