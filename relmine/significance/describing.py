@@ -91,10 +91,16 @@ def customers(conditions: Conditions, claims: Claims) -> dict[str, Ints]:
 
 
 def people_in(conditions: Conditions, rows: Ints) -> Ints:
-    """Count the customers whose baskets meet each row of conditions. A basket without one counts as a customer."""
+    """Count the customers whose baskets meet each row of conditions.
+
+    Baskets without a customer count as one each only where they are the most: a few do not hide the known customers.
+    """
     if not len(rows):
         return np.zeros(0, np.int64)
-    return customers(conditions, Claims(rows, rows[:, :0], conditions.totals(rows)))["customers"]
+    totals = conditions.totals(rows)
+    found = customers(conditions, Claims(rows, rows[:, :0], totals))
+    anonymous = found["anonymous_baskets"]
+    return found["customers"] - np.where(2 * anonymous > totals, 0, anonymous)
 
 
 def people_in_segments(conditions: Conditions, claims: Claims) -> Floats:

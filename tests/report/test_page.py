@@ -10,7 +10,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 import relmine
-from relmine.commands.report import content
+from relmine.commands.report import content, rules
+from relmine.commands.report.page import page as page_of
 from tests.databases import Databases
 from tests.jobs.conftest import Folder, shop_lines
 
@@ -223,6 +224,67 @@ def test_no_customer_and_no_small_group_is_in_the_file(report):
     assert "region=north" in text
     assert "person-" not in text
     assert "tinyisland" not in text
+
+
+def test_a_few_guests_do_not_make_a_small_group_large(lines):
+    is_guest = (lines["region"] == "tinyisland") & (lines["order_id"] % 200 == 0)
+    assert lines[is_guest]["order_id"].nunique() >= 10
+    text = relmine.connect(lines.assign(customer_id=lines["customer_id"].mask(is_guest))).report()._page()
+    assert "region=north" in text
+    assert "tinyisland" not in text
+
+
+def test_a_segments_finding_is_not_broken_down_to_a_few_customers():
+    """Each plan has over a hundred customers, but only three of those in the north have gold."""
+    sold = shop_lines(0, 40).drop(columns="income")
+    sold["customer_id"] %= 300
+    habit = sold.drop_duplicates("order_id").query("customer_id < 150 and order_id % 2 == 0")
+    sold = pd.concat([sold, habit.assign(item="p23")]).drop_duplicates(["order_id", "item"])
+    sold["region"] = (sold["customer_id"] < 150).map({True: "north", False: "south"})
+    sold["plan"] = sold["customer_id"].between(147, 260).map({True: "gold", False: "basic"})
+    found = relmine.connect(sold, attributes=["region", "plan"]).report().content
+    rows = (dict(zip(content.RULE_FIELDS, row, strict=True)) for row in found["rules"])
+    rule = next(row for row in rows if (row["segment"], row["consequent"]) == (["region=north"], ["p23"]))
+    values = [value for part in found["parts"] for value in part["values"]]
+    lefts = dict(zip(values, rule["left_by_part"], strict=True))
+    assert sold.query("region == 'north' and plan == 'gold'")["order_id"].nunique() >= 20
+    assert lefts["gold"] == 0
+    assert lefts["basic"] == sold.query("region == 'north' and plan == 'basic'")["order_id"].nunique()
+
+
+def test_near_misses_name_no_small_group(data):
+    """Northwind has seven customers in the UK, and thirteen in the USA."""
+    found = relmine.connect(data / "northwind/northwind.sqlite").report()
+    assert any("in UK" in miss["sentence"] for miss in found.info["near_misses"])
+    assert "in USA" in found._page()
+    assert "in UK" not in found._page()
+
+
+def test_all_changes_are_counted_and_none_names_a_small_group(lines):
+    found = relmine.connect(lines).report()
+    change = {"antecedent": ["p1"], "consequent": ["p2"], "change": "new", "z": 5.0, "alert": True}
+    change |= {"lift_before": 1.0, "lift_after": 2.0, "confidence_before": 0.1, "confidence_after": 0.2}
+    segments = [["region=tinyisland"], ["region=north"], *[[]] * 18]
+    changes = [change | {"segment": each, "sentence": f"Changed in {''.join(each)}."} for each in segments]
+    text = page_of(list(found), found.info, found.content, changes)
+    assert "20 rules changed" in text
+    assert "Changed in region=north" in text
+    assert "Left out: 1 change in" in text
+    assert "tinyisland" not in text
+
+
+def test_findings_without_room_do_not_count_as_withheld(lines, monkeypatch):
+    monkeypatch.setattr(rules, "_MOST_FINDINGS", 2)
+    found = relmine.connect(lines.drop(columns="region")).report().content
+    assert found["unlisted"] > 0
+    assert found["withheld"] == 0
+
+
+def test_segments_are_listed_in_their_natural_order(lines):
+    bands = (lines["customer_id"].str[7:].astype(int) % 3).map({0: "5-14K", 1: "15-99K", 2: "100K+"})
+    found = relmine.connect(lines.assign(income=bands), attributes=["income", "weekday"]).report().content
+    names = [each["name"].partition("=")[2] for each in found["segments"]]
+    assert names[:5] == ["5-14K", "15-99K", "100K+", "Monday", "Tuesday"]
 
 
 def test_a_report_about_one_product_says_nothing_false_of_the_others(opened, lines, tmp_path):

@@ -39,6 +39,9 @@ Row = Mapping[str, Any]
 def page(findings: Sequence[Row], info: Row, content: Row, changes: Sequence[Row] | None) -> str:
     """Return the report's HTML. `changes` is None unless a job compared this run with another."""
     listed = {_sides(dict(zip(RULE_FIELDS, row, strict=True))) for row in content["rules"]}
+    # Changes and near misses may name only those groups that are known to be large enough.
+    groups = {(), *(sides[0] for sides in listed), *((each["name"],) for each in content["segments"])}
+    open_changes = [row for row in changes or () if tuple(row["segment"]) in groups]
     # A finding that is missing from the rules is about too few customers to be shown.
     shown = [row for row in findings if _sides(row) in listed]
     leading = opportunities(shown, content["location"])
@@ -49,14 +52,20 @@ def page(findings: Sequence[Row], info: Row, content: Row, changes: Sequence[Row
         info=info,
         content=content,
         notes=[note for note in info["notes"] if note not in content["hidden_notes"]],
-        changes=changes if changes is None else shown_changes(changes, _MOST_CHANGES),
+        changes=shown_changes(open_changes, _MOST_CHANGES),
+        changed=None if changes is None else len(changes),
+        withheld_changes=len(changes or ()) - len(open_changes),
         leading=leading,
         sections=[
             (title, own)
             for name, title in SECTION_TITLES.items()
             if (own := [row for row in others if row["section"] == name])
         ],
-        near_misses=[miss for miss in info["near_misses"] if miss["customers"] >= FEWEST_BEHIND_A_RULE],
+        near_misses=[
+            miss
+            for miss in info["near_misses"]
+            if miss["customers"] >= FEWEST_BEHIND_A_RULE and tuple(miss["segment"]) in groups
+        ],
         near_misses_title=NEAR_MISSES_TITLE,
         legend=legend(info),
         payload=_as_script(_payload(info, content)),

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from relmine.arrays import Ints
 from relmine.baskets.conditions import Conditions
 from relmine.commands.product.computation import described
 from relmine.commands.product.facts import NO_ITEM, Fact
@@ -12,7 +13,7 @@ from relmine.commands.product.findings import usual_facts
 from relmine.commands.product.habits import habit_facts
 from relmine.commands.product.sales import sales_of
 from relmine.commands.report.privacy import FEWEST_BEHIND_A_RULE, FEWEST_IN_GROUP, can_show
-from relmine.commands.report.rules import Rules
+from relmine.commands.report.rules import Rules, in_natural_order
 from relmine.mining.lattice import PAD
 from relmine.significance.claims import Claims
 from relmine.significance.describing import people_in
@@ -112,10 +113,16 @@ def segment_pages(judge: Judge, findings: Claims) -> list[dict[str, Any]]:
             strict=True,
         )
     ]
-    return [
-        pages[n] for n in np.argsort([_place(conditions, each) for each in segments.tolist()], kind="stable")
-    ]
+    places = _places(conditions)
+    order = np.argsort([places[conditions.members(each)[0]] for each in segments.tolist()], kind="stable")
+    return [pages[n] for n in order]
 
 
-def _place(conditions: Conditions, segment: int) -> int:
-    return int(conditions.items.place[conditions.members(segment)[0]])
+def _places(conditions: Conditions) -> Ints:
+    """Return each item's place in the list of segments, where an attribute's values are together."""
+    items = conditions.items
+    places = items.place.copy()
+    for attribute in range(len(items.attributes)):
+        ordered = in_natural_order(conditions, attribute, items.values_of(attribute))
+        places[ordered] = np.sort(places[ordered])
+    return places

@@ -73,6 +73,7 @@ def rules_of(found: Discovery, with_common_pairs: bool) -> Rules:
     for row, left, count in zip(rows, lefts.tolist(), counts.tolist(), strict=True):
         row |= _words(row) | {"left_by_part": left, "count_by_part": count}
     used = np.setdiff1d(claims.items, [PAD])
+    listed_lines = min(len(leading), _MOST_FINDINGS)
     proof = Proof(judge.baskets, np.setdiff1d(conditions.attribute(used), [PAD]).tolist())
     return Rules(
         rows,
@@ -86,7 +87,7 @@ def rules_of(found: Discovery, with_common_pairs: bool) -> Rules:
         around_sides(pretty_sql(proof.template, proof.dialect)),
         {conditions.label(n): proof.mark(conditions.members(n)) for n in used.tolist()},
         max(len(order) - _MOST_FINDINGS, 0),
-        min(len(leading), _MOST_FINDINGS) - int((shown < len(leading)).sum()),
+        listed_lines - int((shown < listed_lines).sum()),
     )
 
 
@@ -121,7 +122,14 @@ def _breakdown(conditions: Conditions, claims: Claims) -> tuple[list[dict[str, A
         others = np.where(conditions.attribute(claims.left) == attribute, PAD, claims.left)
         lefts = np.column_stack([np.repeat(others, len(values), axis=0), np.tile(values, size)])
         wholes = np.hstack([lefts, np.repeat(claims.right, len(values), axis=0)])
-        tables.append([conditions.totals(rows).reshape(size, len(values)) for rows in (lefts, wholes)])
+        # A large segment and a large value can have only a few customers in common.
+        is_large = np.ones(len(lefts), bool)
+        narrowed = np.repeat(conditions.is_attribute(others).any(axis=1), len(values))
+        people = describing.people_in(conditions, conditions.segment(lefts[narrowed]))
+        is_large[narrowed] = people >= FEWEST_IN_GROUP
+        tables.append(
+            [(conditions.totals(rows) * is_large).reshape(size, len(values)) for rows in (lefts, wholes)]
+        )
         parts.append({"name": name, "values": [str(items.keys[value]) for value in values], "is_time": False})
     sales = sales_of(baskets)
     if size and len(sales.periods) > 1:
@@ -136,7 +144,12 @@ def _largest_values(conditions: Conditions, attribute: int) -> Ints:
     items = conditions.items
     values = np.sort(items.values_of(attribute))[::-1][:_MOST_VALUES]
     values = values[describing.people_in(conditions, values[:, None]) >= FEWEST_IN_GROUP]
-    number_of = {str(items.keys[value]): value for value in values.tolist()}
+    return in_natural_order(conditions, attribute, values)
+
+
+def in_natural_order(conditions: Conditions, attribute: int, values: Ints) -> Ints:
+    """Sort an attribute's values as a reader expects them, such as weekdays from Monday and incomes from low to high."""
+    number_of = {str(conditions.items.keys[value]): value for value in values.tolist()}
     ordered = in_order(list(number_of), conditions.baskets.model.attributes[attribute].natural_order)
     return np.array([number_of[text] for text in ordered], np.int32)
 

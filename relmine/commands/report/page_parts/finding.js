@@ -14,7 +14,7 @@ function findingsTable(rows, state) {
   const columns = [
     { name: "Finding", value: (rule) => rule.text, shown },
     { name: "Baskets", value: (rule) => rule.count, shown: whole },
-    { name: "Seen", value: (rule) => Number(rule.confidence.toFixed(4)), shown: percent },
+    { name: "Seen", value: (rule) => Number(rule.confidence.toFixed(4)), shown: (_, rule) => percent(rule.confidence) },
     { name: "Against expected", value: (rule) => rule.adjusted_lift, shown: times },
     { name: "Extra baskets", value: extra("extra_baskets"), shown: whole },
     data.has_money && { name: "Extra sales", value: extra("extra_revenue"), shown: money },
@@ -24,14 +24,14 @@ function findingsTable(rows, state) {
 }
 
 function findingsPage(state) {
-  const title = data.about ? `Findings about ${data.about}` : "All findings";
+  const title = data.about ? `Findings about ${data.about}` : data.unlisted ? "The best findings" : "All findings";
   if (!findings.length) return [heading("Findings", title), element("p", {}, "There are none. ", link("#/", "The summary says why."))];
   return [
     heading("Findings", title),
     quiet(
       "The best come first. “Seen” is the share of the baskets with the left side that also have the right side. ",
       "Extra baskets and sales are those beyond what was expected. Findings overlap, so they cannot be added up. ",
-      data.unlisted > 0 && `The ${whole(data.unlisted)} weakest are not listed.`,
+      data.unlisted > 0 && `There is no room for another ${whole(data.unlisted)}, which rank lower or restate another finding.`,
     ),
     findingsTable(findings, state),
   ];

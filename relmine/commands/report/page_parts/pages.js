@@ -87,7 +87,7 @@ function segmentPage(segment, state) {
     heading("Segment", segmentWords(segment.name)),
     figures([["Baskets", whole(segment.count)], ["Share of all baskets", percent(segment.count / data.total)]]),
     element("h2", {}, data.about ? `Findings about ${data.about}` : "What sets it apart"),
-    own.length ? findingsTable(own, state) : element("p", {}, "No finding is about this segment."),
+    own.length ? findingsTable(own, state) : element("p", {}, "None of the report's findings is about this segment."),
     sellers.length > 0 && [element("h2", {}, "The shop's best sellers here"), barTable("The share of its baskets with each", sellers)],
   ];
 }
