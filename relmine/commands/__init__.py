@@ -72,7 +72,8 @@ class Command(Generic[Keywords, Answer]):
         """Do the work, and give the result the run's notes. No file is written."""
         run.asked = options
         result = self._sorted(run, options) if options.sort else self._computation()(run, options)
-        result.has_top = hasattr(options, "top")
+        # Where `top` counts something else than rows, 0 would give another result and not the rest of this one.
+        result.has_top = hasattr(options, "top") and options.most_rows == options.top
         result.info["notes"] = list(dict.fromkeys([*result.info.notes, *run.notes]))
         result.sources = run.snapshot.files()
         return result

@@ -121,6 +121,13 @@ def test_a_page_has_its_own_partner_first_and_not_the_best_seller():
     assert all(row["for"] != row["item"] for row in found)
 
 
+def test_a_shortened_list_of_pages_does_not_advise_another_number_of_offers():
+    found = shop_of(random_baskets()).recommend(each="product", top=3)
+    *_, last = found.lines(rows=5)
+    assert "saves all" in last
+    assert "shows all" not in last
+
+
 def test_each_offer_names_its_evidence_and_the_notes_count_the_weak_ones():
     found = shop_of([*random_baskets(), [999]]).recommend(each="product", top=3)
     planted = {(item, item + 1) for item in range(1, 20, 2)}

@@ -66,3 +66,10 @@ def test_the_colours_of_a_lunch_bag_are_variants(data):
     findings = relmine.connect(data / "online_retail" / "online_retail.csv.gz").discover(top=0)
     colours = {f"LUNCH BAG {name}" for name in ("RED RETROSPOT", "PINK POLKADOT", "CARS BLUE", "WOODLAND")}
     assert [row["section"] for row in findings if colours <= set(row["family"])] == ["sets"]
+
+
+def test_a_shop_with_only_look_alikes_is_told_that_no_substitute_was_found(data):
+    found = relmine.connect(data / "online_retail" / "online_retail.csv.gz").substitutes()
+    assert {row["evidence"] for row in found} == {"alike"}
+    assert any(note.startswith("No substitutes were found") for note in found.info.notes)
+    assert "The ranges" not in " ".join(found.lines())

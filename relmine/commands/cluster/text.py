@@ -33,7 +33,8 @@ def cluster_lines(info: Mapping[str, Any], width: int | None) -> Iterator[str]:
         yield from wrapped(said, width)
     for each in info["clusters"]:
         yield from wrapped(each["profile"], width, f"Cluster {each['cluster']}: ")
-    yield from wrapped("Each figure is the cluster's average, against that of all rows.", width)
+    if any(" against " in each["profile"] for each in info["clusters"]):
+        yield from wrapped("Each figure is the cluster's average, against that of all rows.", width)
     if any(each.get("buys_more") for each in info["clusters"]):
         yield from wrapped("2× means twice as large a share of their purchases as of all customers'.", width)
     for entry, title in _SCORES.items():

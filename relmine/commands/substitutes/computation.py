@@ -20,7 +20,7 @@ from relmine.commands.substitutes import SubstitutesOptions, text
 from relmine.commands.substitutes.result import Substitutes
 from relmine.commands.substitutes.shares import Transfer, transfers
 from relmine.errors import InputError
-from relmine.significance.substitution import LEAST_CUSTOMERS, Substitution
+from relmine.significance.substitution import ALIKE, LEAST_CUSTOMERS, Substitution
 from relmine.significance.substitution_company import MOST_PRODUCTS
 from relmine.wording import counted
 
@@ -52,7 +52,7 @@ def substitutes(run: Run, options: SubstitutesOptions) -> Substitutes:
 
     run.note(*guest_notes(baskets.lines), *purchases_of(baskets).notes)
     label = None if about is None else baskets.items.labels[about]
-    if not rows:
+    if all(row.pair.evidence == ALIKE for row in rows):
         run.note(text.nothing_found(label, tested))
     if of_one_kind:
         run.note(

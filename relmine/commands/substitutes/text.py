@@ -10,10 +10,13 @@ from relmine.wording import counted, percent
 
 Row = Mapping[str, Any]
 
-LEGEND = (
+_ESTIMATES = (
     "These are estimates from past purchases, not the results of a trial. Shares are of known customers' baskets, "
-    "and assume that buyers still want something of the kind. The ranges allow for chance, and for buyers with "
-    "no substitute either leaving or switching as the others do."
+    "and assume that buyers still want something of the kind."
+)
+LEGEND = (
+    f"{_ESTIMATES} The ranges allow for chance, and for buyers with no substitute either leaving or switching "
+    "as the others do."
 )
 _ALIKE_TITLE = (
     "Look-alikes, for you to judge. They keep the same company but are also bought together, "
@@ -76,7 +79,8 @@ def substitute_lines(rows: Iterable[Row], width: int | None) -> Iterator[str]:
         for row in alike.values():
             yield from wrapped(f"{sentence(row)} {_backing(row)}", width, "  - ")
         yield ""
-    yield from wrapped(LEGEND, width)
+    has_ranges = any(row["evidence"] != ALIKE for row in rows)
+    yield from wrapped(LEGEND if has_ranges else _ESTIMATES, width)
 
 
 def _share(row: Row) -> str:
