@@ -16,6 +16,7 @@ KEY_KINDS = frozenset({Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT, Kind.TEXT, Kind.O
 _PLACES = ADDRESSES - {"address"}
 # These names point at another row without saying at what kind.
 _POINTERS = frozenset({"parent", "document", "voucher", "owner"})
+_LOOKUPS = frozenset({"lookup", "line", "item", "detail"})
 _CONTAINED = 0.8
 _MOST_TABLES_TO_PROBE = 30
 
@@ -100,22 +101,27 @@ class Links:
         about = names.subject(column.name)
         is_pointer = set(about) <= _POINTERS
         is_reference = (names.is_key(column.name) or is_pointer) and not is_own
+        is_status = about[-1] == "status"
+        own_names = [about, names.subject(table.name) + about] if is_status else [about]
         others = [
             other
             for other in self.tables
             if other is not table
             and not is_bystander(other, column.name, self.tables)
-            and (is_reference or not other.is_view or names.subject(other.name) == about)
+            and (is_reference or not other.is_view or names.subject(other.name) in own_names)
         ]
         if names.has(column.name, _PLACES) and not names.role_of_column(column.name):
             others = [other for other in others if _lists_places(other, column.name)]
-        # A copy of the schema under another name must not capture the links.
-        groups = [other for other in others if other.schema == table.schema], others
         rules = [self._to_owner]
         if names.is_key(column.name) or names.role_of_column(column.name):
             rules += [] if is_own else [self._to_namesake, self._to_container]
         elif is_pointer:
             rules.append(self._to_container)
+        if is_status:
+            others = _status_lists(table, column.name, others)
+            rules += [] if is_own or names.is_key(column.name) else [self._to_status_list]
+        # A copy of the schema under another name must not capture the links.
+        groups = [other for other in others if other.schema == table.schema], others
         for rule in rules:
             for group in groups:
                 if found := [link for other in group if (link := rule(table, column, other))]:
@@ -144,6 +150,10 @@ class Links:
         if twin and self._may_list(parent, twin) and self._identifies(parent, twin):
             return Link(table, (column.name,), parent, (twin,))
         return None
+
+    def _to_status_list(self, table: Table, column: Column, parent: Table) -> Link | None:
+        """Link a plain `status` to the table that spells out its codes."""
+        return self._to_container(table, column, parent) if _named_after(column.name, parent) else None
 
     def _identifies(self, table: Table, column: str) -> bool:
         # A column without values has no repeats, but identifies nothing.
@@ -204,6 +214,21 @@ class Links:
 def _may_number_within(column: str) -> bool:
     """Tell whether a number could start again for each value of this column, as in a store or on a day."""
     return names.is_key(column) or names.role_of_column(column) is not None or names.has(column, "date day")
+
+
+def _status_lists(table: Table, column: str, others: list[Table]) -> list[Table]:
+    """All lists of statuses have the same small keys, so only names tell the orders' list from the shipments'."""
+    own = {*names.subject(table.name), *names.subject(column), *_LOOKUPS}
+    named = [other for other in others if _named_after(column, other)]
+    strange = {other: set(names.subject(other.name)) - own for other in named}
+    fitting = [other for other in named if not strange[other]]
+    # An unknown word may be a mere prefix, and an order may be called a sale.
+    possible = [
+        other
+        for other in named
+        if all(word not in names.KNOWN or word in ("order", "sale") for word in strange[other])
+    ]
+    return [other for other in others if other not in named or other in (fitting or possible)]
 
 
 def _lists_places(table: Table, column: str) -> bool:

@@ -129,7 +129,7 @@ def _singular(word: str) -> str:
         return "id" if word == "ids" else word
     if word.endswith("ies") and not word.endswith(("movies", "cookies")):
         return word[:-3] + "y"
-    return word[:-2] if word.endswith(("sses", "shes", "ches", "xes")) else word.removesuffix("s")
+    return word[:-2] if word.endswith(("sses", "shes", "ches", "xes", "tuses")) else word.removesuffix("s")
 
 
 def _unglued(word: str, known: frozenset[str]) -> tuple[str, ...]:

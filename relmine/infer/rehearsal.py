@@ -13,6 +13,7 @@ from relmine.infer.evidence import Evidence
 from relmine.infer.extras import can_join
 from relmine.infer.fields import Field
 from relmine.infer.model import Model
+from relmine.infer.sales.looking import sale_tables
 from relmine.infer.sales.settling import of_sales
 from relmine.infer.times import counted_time
 from relmine.options.source import ModelOptions
@@ -62,7 +63,8 @@ def model_of(database: Database, options: ModelOptions, reach: Period | None) ->
 def _reading(model: Model) -> tuple[object, ...]:
     """Return what a narrowing rests on."""
     filters = [field for field in (model.time, model.where) if field]
-    return model.scope.lines, [field.text for field in filters], model.scope.links_for(filters)
+    is_cut_short = bool(model.where) and model.sales.needs_whole_orders
+    return model.scope.lines, [field.text for field in filters], model.scope.links_for(filters), is_cut_short
 
 
 def _plan(mirror: Mirror, model: Model) -> None:
@@ -81,7 +83,10 @@ def _narrowing(mirror: Mirror, model: Model, reach: Period | None) -> Narrowing 
         return mirror.holds([scope.lines, *(link.parent for link in scope.links_for([field]))])
 
     where = model.where.sql.formula if model.where and isinstance(model.where.sql, Evaluated) else None
+    cuts_orders = model.where is not None and scope.lines in model.where.tables
     dated = _date_column(model)
+    if model.where and model.sales.needs_whole_orders and not model.where.tables <= {*sale_tables(model)[1:]}:
+        where = None
     widest = model.with_period(*reach) if reach else model
     period = tuple(_bounds(widest, dated)) if dated and is_remote(dated) else ()
     if not where and not period:
@@ -90,7 +95,6 @@ def _narrowing(mirror: Mirror, model: Model, reach: Period | None) -> Narrowing 
     signed = [each for each in (model.quantity, model.amount) if each and each.kind in NUMBERS]
     own = [scope.lines.column(each.name) for each in signed if each.table is scope.lines]
     negative = [scope.lines.sql.c[c.name] < 0 for c in own if c and c.kind in NUMBERS]
-    cuts_orders = model.where is not None and scope.lines in model.where.tables
     return Narrowing(
         scope.lines,
         where,

@@ -24,7 +24,8 @@ EQUIVALENTS = {
     "purchase": "kauf achat compra acquisto aankoop köp zakup покупка покупки",
     "product": "prod produkt produkte produktu produkty produit producto produto prodotto prodotti producten "
     "ware waren vare vara tuote towar towaru zboží товар товара товары продукт номенклатура",
-    "article": "artikel artikelen artikkel artículo articolo articoli artigo artykuł артикул",
+    "article": "artikel artikelen artikkel artículo articolo articoli artigo artykuł",
+    "sku": "артикул",
     "variant": "variante variation",
     "customer": "cust kunde kunden kund cliente clienti klant klanten klient klienta asiakas zákazník zákazníka "
     "клиент клиента покупатель",

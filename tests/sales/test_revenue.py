@@ -4,7 +4,7 @@ import pytest
 
 import relmine
 from relmine.errors import InputError
-from tests.sales.shops import notes, revenues
+from tests.sales.shops import from_text, notes, revenues
 from tests.support import table
 
 
@@ -76,6 +76,74 @@ def test_an_orders_discount_is_not_taken_off_each_of_its_lines():
     shop = relmine.connect(table("order_id product quantity unit_price discount_amount", *rows))
     assert revenues(shop) == {"tea": 20, "jam": 16}
     assert "belongs to the whole order" in notes(shop)
+
+
+def with_order_discounts(columns, first, second, line_discount=0.0):
+    """The lines of the first order come to 40, and those of the second to 20."""
+    return {
+        "orders": table(f"order_id {columns}", (1, *first), (2, *second)),
+        "order_lines": table(
+            "order_id product quantity unit_price discount_amount",
+            (1, "tea", 3, 10.0, line_discount),
+            (1, "jam", 1, 10.0, 0.0),
+            (2, "tea", 2, 10.0, 0.0),
+        ),
+    }
+
+
+@pytest.mark.parametrize(
+    ("columns", "first", "second", "tea", "jam"),
+    [
+        ("discount total", (4.0, 36.0), (0.0, 20.0), 47, 9),
+        ("discount total", (10.0, 36.0), (50.0, 10.0), 37, 9),
+        ("discount_amount tax shipping total", (-4.0, 3.6, 5.0, 44.6), (None, 2.0, 5.0, 27.0), 47, 9),
+        ("discount_pct", (10,), (0,), 47, 9),
+        # The lines' prices allow for these already, or they are not about the goods.
+        ("discount_amount total", (4.0, 40.0), (0.0, 20.0), 50, 10),
+        ("discount_pct total", (10, 40.0), (0, 20.0), 50, 10),
+        ("discount_amount shipping total", (5.0, 5.0, 40.0), (0.0, 5.0, 25.0), 50, 10),
+        ("shipping_discount shipping total", (2.0, 5.0, 43.0), (0.0, 5.0, 25.0), 50, 10),
+    ],
+)
+def test_lines_share_their_orders_discount_if_its_total_bears_that_out(columns, first, second, tea, jam):
+    tables = with_order_discounts(columns, first, second)
+    shop = relmine.connect(tables)
+    assert revenues(shop) == {"tea": tea, "jam": jam}
+    again = relmine.connect(tables, **shop.itemsets(min_count=1).info.model)
+    assert revenues(again) == {"tea": tea, "jam": jam}
+
+
+@pytest.mark.parametrize(("discount", "total", "tea", "jam"), [(3.0, 27.0, 38, 9), (10.0, 30.0, 40, 10)])
+def test_an_orders_discount_follows_the_lines_unless_it_is_their_sum(discount, total, tea, jam):
+    tables = with_order_discounts("discount_amount total", (discount, total), (0.0, 20.0), line_discount=10.0)
+    shop = relmine.connect(tables)
+    assert revenues(shop) == {"tea": tea, "jam": jam}
+    again = relmine.connect(tables, **shop.itemsets(min_count=1).info.model)
+    assert revenues(again) == {"tea": tea, "jam": jam}
+
+
+def test_an_orders_discount_that_the_user_names_needs_no_total():
+    tables = with_order_discounts("coupon_value", (4.0,), (0.0,))
+    assert revenues(relmine.connect(tables, discount="coupon_value")) == {"tea": 47, "jam": 9}
+
+
+def test_every_database_shares_an_orders_discount_among_all_its_lines(databases):
+    source = databases.holding(with_order_discounts("discount total", (4.0, 36.0), (0.0, 20.0)))
+    assert revenues(relmine.connect(source)) == {"tea": 47, "jam": 9}
+    assert revenues(relmine.connect(source, where="product = 'jam'")) == {"jam": 9}
+
+
+def test_an_orders_discount_may_stand_on_its_first_line(tmp_path):
+    text = """order_id,subtotal,discount_amount,product,quantity,unit_price
+        1,36.00,4.00,tea,3,10.00
+        1,,,jam,1,10.00
+        2,25.00,0.00,tea,2,10.00
+        2,,,figs,1,5.00
+        3,15.00,0.00,jam,1,10.00
+        3,,,figs,1,5.00
+        4,20.00,0.00,tea,1,10.00
+        4,,,figs,2,5.00"""
+    assert revenues(from_text(tmp_path, text)) == {"tea": 57, "jam": 19, "figs": 20}
 
 
 ABROAD = {

@@ -29,6 +29,12 @@ def with_orders(column, *values):
         ("statut", "livrée", "Annulée"),
         ("estado", "entregado", "borrador"),
         ("transaction_type", "sale", "void"),
+        ("Статус чека", "Пробитый", "Аннулированный"),
+        ("transaction_type", "Sale", "Return"),
+        ("document_type", "Invoice", "Credit Memo"),
+        ("Вид операции", "Продажа", "Возврат"),
+        ("IsReturn", "N", "Y"),
+        ("completed", True, False),
         ("is_test", False, True),
         ("voided", "N", "Y"),
         ("geloescht", 0, 1),
@@ -54,6 +60,11 @@ def test_a_status_or_flag_of_the_order_leaves_its_lines_out(column, sold, unsold
         ("quote_date", [None, datetime(2025, 3, 1)]),
         ("status", ["pending", "refunded"]),
         ("status", ["draft", "draft"]),
+        ("status", ["delivered", "return"]),
+        ("returned", [False, True]),
+        ("ticket_type", ["Single", "Return"]),
+        ("payment_type", ["Cash", "Credit"]),
+        ("completed", [False, True]),
     ],
 )
 def test_other_columns_and_words_leave_nothing_out(column, values):
@@ -67,6 +78,51 @@ def test_a_status_can_be_named_in_a_table_of_its_own():
         "p1": 1,
         "p3": 1,
     }
+
+
+@pytest.mark.parametrize(
+    ("column", "name"),
+    [("status_id", "statuses"), ("status", "order_statuses"), ("status_id", "order_status")],
+)
+def test_the_orders_own_list_of_statuses_is_found(column, name):
+    tables = with_orders(column, 1, 2, 1)
+    tables[name] = table("id name", (1, "Complete"), (2, "Cancelled"))
+    tables["payment_statuses"] = table("id name", (1, "Failed"), (2, "Paid"))
+    assert singles(relmine.connect(tables)) == {"p1": 1, "p3": 1}
+
+
+def test_a_list_of_other_statuses_leaves_nothing_out():
+    tables = with_orders("status_id", 1, 2, 1)
+    tables["shipment_statuses"] = table("id name", (1, "Failed"), (2, "Sent"))
+    assert len(singles(relmine.connect(tables))) == 3
+
+
+def test_statuses_may_be_listed_once_for_each_language(databases):
+    tables = with_orders("order_status_id", 1, 2, 1)
+    names = (1, 1, "Complete"), (1, 2, "Tamam"), (2, 1, "Canceled"), (2, 2, "Iptal")
+    tables["order_status"] = table("order_status_id language_id name", *names)
+    assert singles(relmine.connect(databases.holding(tables))) == {"p1": 1, "p3": 1}
+
+
+def test_a_key_with_two_meanings_leaves_nothing_out():
+    tables = with_orders("status_id", 1, 2, 1)
+    tables["status"] = table("status_id name", (1, "Complete"), (2, "Cancelled"), (2, "Shipped"))
+    shop = relmine.connect(tables)
+    assert len(singles(shop)) == 3
+    assert "still count" in notes(shop)
+
+
+def test_lines_and_orders_may_share_a_list_of_statuses():
+    tables = with_orders("status_id", 1, 2, 1)
+    tables["order_lines"] = table("order_id product status_id", (1, "p1", 1), (2, "p2", 1), (3, "p3", 2))
+    tables["status"] = table("id name", (1, "Open"), (2, "Cancelled"))
+    assert singles(relmine.connect(tables)) == {"p1": 1}
+
+
+def test_what_is_taken_in_exchange_on_a_return_is_sold():
+    rows = (1, "sale", "tea", 1), (1, "sale", "jam", 1), (2, "return", "tea", -1), (2, "return", "figs", 1)
+    lines = table("order_id order_type product quantity", *rows)
+    assert singles(relmine.connect(lines)) == {"tea": 1, "jam": 1, "figs": 1}
 
 
 def test_a_product_that_was_deleted_later_was_still_sold():

@@ -36,7 +36,7 @@ def in_one_currency(model: Model, notes: list[str]) -> Model:
 def _candidates(model: Model, amount: Field) -> list[Field]:
     if words.CONVERTED.among(words.of_column(amount.text)):
         return []
-    tables = [table for table, _ in sale_tables(model, lambda _: False)]
+    tables = sale_tables(model)
     tables += [table for table in model.scope.forward if table in amount.tables and table not in tables]
     return [
         column

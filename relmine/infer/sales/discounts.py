@@ -8,18 +8,26 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from relmine.caller import setting, settings
 from relmine.errors import InputError
 from relmine.infer.expressions import resolve
+from relmine.infer.extras import can_join
 from relmine.infer.fields import Field, as_number
 from relmine.infer.model import Model
 from relmine.infer.sales import words
 from relmine.infer.sales.heads import is_said_of_the_order
-from relmine.infer.sales.looking import SAMPLE_LINES, adjusted, columns_of, look, readable, selected
-from relmine.notes import Routine
+from relmine.infer.sales.looking import (
+    SAMPLE_LINES,
+    adjusted,
+    columns_of,
+    look,
+    readable,
+    sale_tables,
+    selected,
+)
+from relmine.infer.sales.order_discounts import UNCLEAR, OrderDiscount, not_taken_off, with_discount
 from relmine.options.source import SWITCHED_OFF
 from relmine.sources import functions as fn
-from relmine.sources.catalog import NUMBERS, Kind
+from relmine.sources.catalog import NUMBERS, Kind, Table
 
 _MOST = 0.9
 _FEW = 5
@@ -41,47 +49,63 @@ class _Line(NamedTuple):
     prices: list[float | None]
 
 
-def after_discounts(model: Model, notes: list[str]) -> Model:
-    """Apply the discount that the user named. Where they named neither it nor the amount, look for one."""
+def after_discounts(model: Model, notes: list[str]) -> tuple[Model, list[OrderDiscount]]:
+    """Apply the lines' discount, and list those that may be the whole order's.
+
+    They are the ones that the user named or, where they named neither one nor the amount, are looked for.
+    """
     named = model.asked.discount
     if model.amount is None or (named or "").casefold() == SWITCHED_OFF or (model.asked.amount and not named):
-        return model
-    columns = [resolve(model.scope, named, "discount")] if named else _candidates(model)
+        return model, []
+    lines, *orders = sale_tables(model)
+    found = (column for table in (lines, *orders) for column in _candidates(model, table))
+    columns = _named(model, named) if named else list(found)
     if not columns or not readable(model, model.amount):
-        return model
+        return model, []
+    of_orders = []
+    is_settled = False
     for column in columns:
+        is_spare = is_settled and column.table is lines
+        if not named and (is_spare or not can_join(model.scope, column)):
+            continue
         has_percent_signs = _has_percent_signs(model, column)
         discount = _number(model, column, has_percent_signs)
         if not (named or readable(model, discount)) or not (sample := _discounted_lines(model, discount)):
             continue
-        if not (named or _is_gross(model, sample)):
-            return model
         form = _Form.PERCENT if has_percent_signs else _form(column, sample)
-        if form is None or (form is _Form.SUM and not named and _is_the_orders(model, discount, sample)):
-            cause = "may be a percentage or a sum" if form is None else "belongs to the whole order"
-            text = f"{column.text} is not taken off the amounts, since it {cause}. "
-            text += f"{setting('amount')} takes any SQL expression."
+        is_gross = not is_settled and _is_gross(model, sample)
+        if column.table in orders or (form is _Form.SUM and _is_the_orders(model, discount, sample)):
+            whole = {_Form.SHARE: 1, _Form.PERCENT: 100}.get(form) if form else None
+            of_orders.append(OrderDiscount(discount, whole, form is not None, is_gross))
+            continue
+        is_settled = True
+        if not (named or is_gross):
+            continue
+        if form is None:
+            text = not_taken_off(column, UNCLEAR)
             if named:
                 raise InputError(text)
             notes.append(text)
-            return model
-        notes.append(
-            Routine(
-                f"Amounts are after {column.text}, read as {form.value}. {settings(discount=SWITCHED_OFF)} leaves it aside."
-            )
-        )
-        given = replace(model.given, discount=column.text)
-        return replace(model, given=given, amount=_net(model, discount, form))
-    return model
+            continue
+        model = with_discount(model, _net(model, discount, form), column, form.value, notes)
+    return model, of_orders
 
 
-def _candidates(model: Model) -> list[Field]:
+def _named(model: Model, text: str) -> list[Field]:
+    """A saved model names the lines' discount and the order's with a comma between them."""
+    parts = [] if "(" in text.partition(", ")[0] or model.scope.column(text) else text.split(", ")
+    columns = [column for part in parts if (column := model.scope.column(part))]
+    return columns if len(columns) == len(parts) > 1 else [resolve(model.scope, text, "discount")]
+
+
+def _candidates(model: Model, table: Table) -> list[Field]:
     """List the columns that are named like a discount, with those that name the line first."""
     found = [
         column
-        for column in columns_of(model, model.scope.lines)
+        for column in columns_of(model, table)
         if column.kind in {*NUMBERS, Kind.TEXT} and words.DISCOUNT.among(words.of_column(column.name))
         if not words.NOT_A_DISCOUNT.among(words.of_column(column.name))
+        if not words.DELIVERY.among(words.of_column(column.name))
     ]
 
     def rank(column: Field) -> tuple[bool, bool]:

@@ -1,6 +1,5 @@
 """These are the ways in which the other modules of this package look at a model's lines."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -67,11 +66,10 @@ def product_of(model: Model) -> tuple[Field, Field | None]:
     return key, readable(model, label)
 
 
-def sale_tables(model: Model, describes: Callable[[str], bool]) -> Iterator[tuple[Table, bool]]:
-    """Yield the lines and their orders, and then with True each table that one of their `describes` columns points at."""
+def sale_tables(model: Model) -> list[Table]:
+    """List the tables of the lines and of their orders."""
     scope = model.scope
     own = [scope.lines]
-    yield scope.lines, False
     for table in scope.forward[1:]:
         link = scope.routes[table].path[-1]
         if link.table not in own:
@@ -79,6 +77,4 @@ def sale_tables(model: Model, describes: Callable[[str], bool]) -> Iterator[tupl
         is_keyed_by_basket = link.table is scope.lines and set(link.columns) == set(model.given.basket)
         if link.role is Role.BASKET or (link.role is None and is_keyed_by_basket):
             own.append(table)
-            yield table, False
-        elif describes(link.columns[-1]):
-            yield table, True
+    return own

@@ -17,3 +17,7 @@ class Sales(NamedTuple):
     corrections: Field | None = None
     """This is true on a negative line that takes back only a part of what its own basket holds."""
     why_no_amount: str | None = None
+    discounts: tuple[str, ...] = ()
+    """These columns have been taken off the amount."""
+    needs_whole_orders: bool = False
+    """A line's amount may depend on the other lines of its order."""

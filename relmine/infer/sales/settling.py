@@ -8,6 +8,7 @@ from relmine.infer.sales.discounts import after_discounts
 from relmine.infer.sales.future import future_lines
 from relmine.infer.sales.line_keys import child_rows, without_copies
 from relmine.infer.sales.looking import readable
+from relmine.infer.sales.order_discounts import after_order_discounts
 from relmine.infer.sales.outcome import Sales
 from relmine.infer.sales.placeholders import placeholder_lines
 from relmine.infer.sales.reversals import with_reversals
@@ -33,7 +34,8 @@ def of_sales(model: Model) -> Model:
             future_lines(model),
         ]
         model = replace(model, sales=Sales(tuple(filter(None, unsold))))
-    model = after_discounts(in_one_currency(model, notes), notes)
+    model, of_orders = after_discounts(in_one_currency(model, notes), notes)
     if given.layout == "lines" and not given.keep_all_lines:
         model = with_reversals(replace(model, amount=without_copies(model, notes)))
+    model = after_order_discounts(model, of_orders, notes)
     return replace(model, remarks=(*model.remarks, *notes))

@@ -54,7 +54,7 @@ UNSOLD = Words(
     "fallit* bozza prova eliminat* rifiutat* "
     "geannuleerd mislukt concept verwijderd geweigerd "
     "makuler* avbrut* misslyck* mislykk* utkast kladde raderad slettet peruutettu peruttu "
-    "usuniet* nieudan* szkic zrusen* отмен* удален* черновик тест тестовыи"
+    "usuniet* nieudan* szkic zrusen* отмен* аннулир* удален* черновик тест тестовыи"
 )
 STAGES = Words("draft quote quotation training test expired entwurf angebot brouillon devis borrador bozza")
 NEGATIONS = Words("not non no un nicht pas nao niet")
@@ -70,10 +70,22 @@ STATUS = Words(
 REGION = Words("state etat estado stato staat stan")
 CODE = Words("code flag")
 SHORT_STATUSES = Words("new ok due won neu pay on in out yes no not ny pre")
-KIND = Words("type typ tipo art belegart")
+KIND = Words("type typ tipo art belegart belegtyp вид тип")
+# These name a row that takes goods back. A status of `returned` is said of the sale itself, which did take place.
+RETURN = Words(
+    "return refund creditnote creditmemo retoure ruckgabe gutschrift retour avoir remboursement devolucion "
+    "devolucao reembolso reso creditnota retur zwrot возврат"
+)
+CREDIT = Words("credit credito")
+NOTE = Words("note memo nota")
+# Beside one of these, a `return` is a journey.
+ONE_WAY = Words("single way oneway aller")
+FINISHED = Words("complete completed finalized finalised")
+LANGUAGE = Words("language lang locale culture sprache langue idioma")
 SALE = Words(
     "order sale invoice receipt transaction trans txn ticket bill check document doc payment purchase record "
-    "bestellung auftrag beleg bon rechnung commande facture vente pedido factura venta venda ordine bestelling"
+    "bestellung auftrag beleg bon rechnung commande facture vente pedido factura venta venda ordine bestelling "
+    "operation operacion operacao операции документа чека заказа"
 )
 LINE = Words("line lineitem item row detail position pos zeile ligne linea linha riga regel")
 # A status of one of these says nothing about the sale.

@@ -14,6 +14,20 @@ from relmine.sources.files.numbers import is_number
 SAMPLE_ROWS = 300
 _MOST_TITLE_ROWS = 20
 _RAGGED_SHARE = 0.2
+_TITLE_WORDS = frozenset(
+    {
+        "sales",
+        "orders",
+        "baskets",
+        "transactions",
+        "purchases",
+        "receipts",
+        "report",
+        "data",
+        "dataset",
+        "exported",
+    }
+)
 
 Row = Sequence[str]
 
@@ -166,9 +180,11 @@ def _heads_even_rows(rows: Sequence[Row], position: int) -> bool:
 
 
 def _title_length(rows: Sequence[Row], after_gap: Sequence[bool]) -> int:
-    """Count the title rows of a file without a header: remarks, or a few short rows above the only blank one."""
+    """Count the title rows of a file without a header: remarks, a plain title, or short rows above the only gap."""
     if remarks := len(list(takewhile(lambda row: row[0].startswith("# "), rows[:-1]))):
         return remarks
+    if len(rows) > 2 and not any(after_gap[:_MOST_TITLE_ROWS]) and _names_the_file(rows[0]):
+        return 0 if _recur(rows[:1], rows[1:]) else 1
     if sum(after_gap[: len(rows) - 1]) != 1:
         return 0
     length = after_gap.index(True)
@@ -176,6 +192,14 @@ def _title_length(rows: Sequence[Row], after_gap: Sequence[bool]) -> int:
     worded = all(_filled(row) <= 2 and not is_value(row[0]) for row in title)
     outweighed = length <= min(5, len(body)) and _filled(title[0]) < max(map(_filled, body))
     return length if worded and outweighed and not _recur(title, body) else 0
+
+
+def _names_the_file(row: Row) -> bool:
+    """Tell `Sales report` and `Corner shop baskets 2025` from a basket of `Gift baskets` or `Rioja 2019`."""
+    text = " ".join(row).casefold()
+    is_telling = [word in _TITLE_WORDS for word in re.findall(r"[^\W\d_]+", text)]
+    is_dated = bool(re.search(r"\b(19|20)\d\d\b", text))
+    return _filled(row) == 1 and any(is_telling) and (is_dated or sum(is_telling) > 1)
 
 
 def _recur(rows: Sequence[Row], body: Sequence[Row]) -> bool:

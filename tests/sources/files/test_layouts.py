@@ -28,12 +28,19 @@ def saved(delimiter=",", width=0):
         saved().replace("whole milk", '"whole milk"'),
         saved().replace("tea", "tea,nan,NULL"),
         "Till export\n\n" + saved(),
+        "Sales report\n" + saved(),
+        "Corner shop baskets March 2025,,,\n" + saved(width=4),
         "# Exported: 2025-01-31\n# Source: till\n" + saved(),
     ],
 )
 def test_ragged_rows_are_baskets(read, content):
     table = read(content)
     assert (table.types, table.values) == ({"items": "VARCHAR[]"}, BASKETS)
+
+
+@pytest.mark.parametrize("product", ["Gift baskets", "Rioja 2019", "Export lager"])
+def test_a_first_basket_with_one_rare_product_is_no_title(read, product):
+    assert read(f"{product}\n{saved()}").values == [[product], *BASKETS]
 
 
 @pytest.mark.parametrize(
