@@ -114,6 +114,7 @@ class Model:
         for role, field in self.roles.items():
             if field and not field.doubt and role != "label":
                 parts.append(f"{role} {field.text}")
+        parts += [f"discount {column}" for column in self.sales.discounts]
         if self.attributes:
             shown = (each.text if each.name.casefold() in LABELS else each.name for each in self.attributes)
             parts.append(f"attributes {', '.join(shown)}")

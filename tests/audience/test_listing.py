@@ -183,3 +183,19 @@ def test_every_database_gives_the_same_list(databases):
 @pytest.mark.slow
 def test_the_best_tenth_of_households_buy_far_more_often(data):
     assert Journey(data).lift_of_relmine() >= 2.45
+
+
+@pytest.mark.parametrize(("about", "is_noted"), [("toy", True), ("litter", False)])
+def test_a_note_says_that_the_item_is_no_longer_sold(about, is_noted):
+    names = sorted({product for *_, product, _ in shop()})
+    tables = {
+        "order_lines": table(
+            "order_id customer_id ordered_at product_id",
+            *((order, who, day, names.index(product)) for order, who, day, product, _ in shop()),
+        ),
+        "products": table(
+            "product_id name discontinued", *((n, name, name == "toy") for n, name in enumerate(names))
+        ),
+    }
+    notes = relmine.connect(tables).audience(about=about).info.notes
+    assert (f"The catalogue marks {about} as no longer sold." in notes) == is_noted

@@ -38,6 +38,12 @@ def test_a_discount_is_taken_off_a_price_times_a_quantity(column, values, tea, j
     assert revenues(relmine.connect(lines, discount="none")) == {"tea": 20, "jam": 8, "figs": 20}
 
 
+def test_inspect_names_the_discount_that_it_takes_off():
+    lines = discounted("discount", 0.25, 0.1, None)
+    assert relmine.connect(lines).inspect().info.roles["discount"] == "discount"
+    assert "discount" not in relmine.connect(lines, discount="none").inspect().info.roles
+
+
 def test_every_database_takes_off_a_discount(databases):
     shop = relmine.connect(databases.holding({"order_lines": discounted("discount", 0.25, 0.1, None)}))
     assert revenues(shop) == {"tea": 15, "jam": 7.2, "figs": 20}

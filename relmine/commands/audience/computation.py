@@ -7,6 +7,7 @@ from relmine.baskets.customers import guest_notes
 from relmine.baskets.lines import Filter, Lines
 from relmine.baskets.merchandise import merchandise
 from relmine.baskets.naming import condition_named
+from relmine.baskets.retired import is_marked_retired
 from relmine.caller import setting, settings
 from relmine.commands.audience import AudienceOptions
 from relmine.commands.audience.history import customer_keys
@@ -32,6 +33,8 @@ def audience(run: Run, options: AudienceOptions) -> Audience | Campaign:
     if not len(keys):
         raise InputError("no order has a known customer, and walk-ins and guests cannot be contacted.")
     run.note(*guest_notes(lines))
+    if not options.measure and is_marked_retired(baskets)[item]:
+        run.note(f"The catalogue marks {baskets.items.labels[item]} as no longer sold.")
     work = measured if options.measure else listing
     return work(run, options, baskets, item, keys)
 

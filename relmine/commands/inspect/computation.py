@@ -91,7 +91,8 @@ def sizes_of(baskets: Baskets) -> dict[str, Any]:
 
 def _roles(model: Model) -> dict[str, str]:
     keys = {"basket": model.basket, "item": model.item} if model.given.layout == "lines" else {}
-    return {name: field.text for name, field in (keys | model.roles).items() if field}
+    roles = {name: field.text for name, field in (keys | model.roles).items() if field}
+    return roles | ({"discount": ", ".join(model.sales.discounts)} if model.sales.discounts else {})
 
 
 def _reasons(model: Model) -> list[dict[str, Any]]:

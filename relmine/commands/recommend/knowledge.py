@@ -6,8 +6,8 @@ import numpy as np
 
 from relmine.arrays import Flags, Ints, Singles
 from relmine.baskets.purchases import Purchases
+from relmine.baskets.retired import has_stopped_selling
 from relmine.commands.recommend.links import DOUBT, learn_links, recency
-from relmine.commands.recommend.retired import has_stopped_selling
 from relmine.commands.recommend.segments import learn_segment_rules
 from relmine.mining import sparse
 from relmine.mining.sparse import Sparse

@@ -12,10 +12,10 @@ from relmine.baskets.baskets import Baskets
 from relmine.baskets.groupings import NO_GROUP, Grouping, groupings_of
 from relmine.baskets.lines import remembered
 from relmine.baskets.purchases import purchases_of
+from relmine.baskets.retired import has_stopped_selling, is_marked_retired, retired_notes
 from relmine.commands.recommend.links import affordable
 from relmine.commands.recommend.partners import Partners, Voting
 from relmine.commands.recommend.reasons import pair_reason
-from relmine.commands.recommend.retired import has_stopped_selling, is_marked_retired, retired_notes
 from relmine.mining import sparse
 from relmine.mining.sparse import Sparse
 from relmine.wording import counted, percent

@@ -10,10 +10,10 @@ from relmine.arrays import Flags, Floats, Ints, table_of, to_arrow
 from relmine.baskets.baskets import Baskets
 from relmine.baskets.lines import remembered
 from relmine.baskets.purchases import Purchases, customer_keys, purchases_of
+from relmine.baskets.retired import is_marked_retired, retired_notes
 from relmine.commands.recommend.knowledge import NO_ITEM, Knowledge, Queries
 from relmine.commands.recommend.links import affordable
 from relmine.commands.recommend.reasons import reasons
-from relmine.commands.recommend.retired import is_marked_retired, retired_notes
 from relmine.commands.recommend.weights import Situation, choose_weights
 from relmine.mining import sparse
 from relmine.mining.threads import cut_evenly, in_parallel

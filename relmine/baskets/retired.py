@@ -1,4 +1,4 @@
-"""A product is not offered once the catalogue marks it as retired, or its sales have stopped."""
+"""A product is no longer on sale once the catalogue marks it as retired, or its sales have stopped."""
 
 import numpy as np
 
