@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from relmine.infer import names
 from relmine.infer.names import Role
-from relmine.infer.vocabulary import ADDRESSES, DESCRIPTIONS, GROUPINGS, LABELS, PEOPLE
+from relmine.infer.vocabulary import ADDRESSES, DESCRIPTIONS, GROUPINGS, LABELS, PEOPLE, WEAK_BASKETS
 from relmine.sources.catalog import Table
 
 _DESCRIBING = DESCRIPTIONS | GROUPINGS | LABELS | ADDRESSES
@@ -16,7 +16,7 @@ _DESCRIBING = DESCRIPTIONS | GROUPINGS | LABELS | ADDRESSES
 
 def extends(table: Table, parent: Table, role: Role | None) -> bool:
     """Tell whether a table that may point at the parent is named as more about it, and has a key of that kind."""
-    if role in (Role.BASKET, Role.STAFF):
+    if role in (Role.BASKET, Role.STAFF) or _is_medical(table, parent.name):
         return False
     about = names.subject(parent.name)
     is_named = all(word in about or _describes(word, role) for word in names.subject(table.name))
@@ -38,7 +38,9 @@ def is_about(table: Table, column: str, role: Role) -> bool:
 
 def is_bystander(table: Table, column: str, tables: Sequence[Table]) -> bool:
     """Tell whether the column is a customer's key, and the table is nevertheless not the customers' own."""
-    if names.role_of_column(column) is not Role.CUSTOMER or _is_named_for_customers(table):
+    if names.role_of_column(column) is not Role.CUSTOMER:
+        return False
+    if _is_named_for_customers(table) and not _is_medical(table, column):
         return False
     # A table of people under an unknown name is the customers' only where there is no better one.
     lists_people = any(
@@ -46,6 +48,24 @@ def is_bystander(table: Table, column: str, tables: Sequence[Table]) -> bool:
         for each in table.columns
     )
     return not lists_people or any(names.role_of_table(other.name) is Role.CUSTOMER for other in tables)
+
+
+def could_list_baskets(table: Table, lines: Table, column: str) -> bool:
+    """Tell whether a table that is not named after the lines' basket key could be their header nevertheless.
+
+    Any table of numbered rows holds the baskets' numbers, so `support_tickets` and `sessions` must fail by name.
+    """
+    shared = {*names.subject(lines.name), *names.subject(column)}
+    may_be_weak = names.has(column, WEAK_BASKETS)
+    return all(
+        word in shared or (names.mentions(word, Role.BASKET) and (may_be_weak or word not in WEAK_BASKETS))
+        for word in names.subject(table.name)
+    )
+
+
+def _is_medical(table: Table, customer: str) -> bool:
+    """Patients are the customers only in a shop that calls them so. Elsewhere, their table is a medical record."""
+    return names.has(table.name, "patient") and not names.has(customer, "patient")
 
 
 def _is_named_for_customers(table: Table) -> bool:

@@ -139,6 +139,8 @@ def _standing(links: Links, table: Table, named: Sequence[str], is_header: bool)
         yield Clue(-6, "it is empty")
     if names.has(table.name, NOT_PURCHASES):
         yield Clue(-6, "its name says that it holds no sales")
+    if names.has(table.name, "purchase") and names.has(table.name, "order"):
+        yield Clue(-2, "purchase orders usually go to suppliers")
     if table.is_view and not all(other.is_view for other in links.tables):
         yield Clue(-2.5, "it is a view")
     if is_header:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from relmine.caller import setting
 from relmine.errors import InputError
 from relmine.infer import names
-from relmine.infer.belonging import is_about, is_bystander
+from relmine.infer.belonging import could_list_baskets, is_about, is_bystander
 from relmine.infer.evidence import Evidence, declares_key
 from relmine.infer.vocabulary import ADDRESSES
 from relmine.sources.catalog import Column, Kind, Table
@@ -172,8 +172,11 @@ class Links:
     def _to_container(self, table: Table, column: Column, parent: Table) -> Link | None:
         """Link a column to a key that holds its values, such as `buyer` to the key of `customers`."""
         role = names.role_of_column(column.name)
-        is_kin = _named_after(column.name, parent) or (role and role == names.role_of_table(parent.name))
-        if is_kin:
+        is_kin = role is not None and role is names.role_of_table(parent.name)
+        if is_kin and role is names.Role.BASKET:
+            # Unlike small integers, text that a key contains is evidence by itself.
+            is_kin = column.kind is Kind.TEXT or could_list_baskets(parent, table, column.name)
+        if is_kin or _named_after(column.name, parent):
             keys = [key[0] for key in parent.keys if len(key) == 1] + [parent.columns[0].name]
             keys += [c.name for c in parent.columns if names.is_key(c.name) and _owns(parent, c.name)]
         elif column.kind is Kind.TEXT and not self.is_crowded:

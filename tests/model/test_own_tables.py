@@ -33,7 +33,7 @@ def offered(dataset):
 
 @pytest.mark.parametrize("customers", ["", CUSTOMERS], ids=["alone", "beside customers"])
 @pytest.mark.parametrize("key", ["", "PRIMARY KEY"])
-@pytest.mark.parametrize("name", ["health_screenings", "customer_health_profiles", "medications"])
+@pytest.mark.parametrize("name", ["health_screenings", "customer_health_profiles", "medications", "patients"])
 def test_a_table_that_merely_has_a_customer_id_is_neither_read_nor_offered(customers, key, name, monkeypatch):
     statements = []
     monkeypatch.setattr("relmine.output.console.Console.sql", lambda _, sql, *rest: statements.append(sql))
@@ -73,3 +73,23 @@ def test_a_join_makes_a_table_one_of_the_shops_own():
     assert "surveys.outcome" in offered(
         relmine.connect(source, joins=["surveys.customer_id=customers.customer_id"])
     )
+
+
+def test_patients_are_the_customers_of_a_shop_that_calls_them_so():
+    renamed = (f"ALTER TABLE {name} RENAME customer_id TO patient_id;" for name in ("orders", "patients"))
+    assert "patients.age" in offered(relmine.connect(shop(about_customers("patients"), *renamed)))
+
+
+@pytest.mark.parametrize(
+    ("name", "is_header"), [("support_tickets", False), ("sessions", False), ("sales_transactions", True)]
+)
+def test_a_table_is_not_the_orders_merely_because_its_numbers_cover_theirs(name, is_header):
+    numbered = f"CREATE TABLE {name} AS SELECT n AS id, 'c' || n % 2 AS channel FROM range(300) t(n);"
+    source = shop("DROP TABLE orders;", numbered)
+    assert offered(relmine.connect(source)) == ({f"{name}.channel"} if is_header else set())
+
+
+def test_the_orders_to_suppliers_are_not_taken_for_the_sales():
+    bought = """CREATE TABLE purchase_order_lines AS
+    SELECT n // 2 AS purchase_order_id, n % 5 AS product_id FROM range(100) t(n);"""
+    assert relmine.connect(shop(bought)).itemsets().info.model["table"] == "order_lines"
