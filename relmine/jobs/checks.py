@@ -1,4 +1,4 @@
-"""Data that is late, short or damaged must not be mined, since the result would replace a good one."""
+"""Data that is late, short, doubled or damaged must not be mined, since the result would replace a good one."""
 
 import math
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ class Check:
 
     def problems(self) -> list[str]:
         """Return a sentence for each way in which the data is unlike the job's history, or beyond its limits."""
-        found = [*self._lost(), *self._late(), *self._faulty()]
+        found = [*self._lost(), *self._late(), *self._doubled(), *self._faulty()]
         if self.limits.min_baskets and self.now.baskets < self.limits.min_baskets:
             found.append(
                 f"There are {counted(self.now.baskets, 'basket')}, and min_baskets is {self.limits.min_baskets:,}."
@@ -178,6 +178,17 @@ class Check:
                     f"which is {percent(count / expected)} of the usual {expected:,.0f}."
                 )
                 return
+
+    def _doubled(self) -> Iterator[str]:
+        before = self.before
+        # In some shops every sale has two lines.
+        if not before or 2 * len(before.doubled_days) >= len(before.days):
+            return
+        if days := sorted(set(self.now.doubled_days).difference(before.doubled_days)):
+            when = _day(days[-1])
+            if days[1:]:
+                when = f"{len(days):,} days from {_day(days[0])} to {when}"
+            yield f"The lines of {when} seem to be loaded twice: every item has an even number of them."
 
     def _faulty(self) -> Iterator[str]:
         for what, share in self.now.faults.items():

@@ -12,6 +12,7 @@ import sqlalchemy as sa
 
 from relmine.baskets.accounting import account_of
 from relmine.baskets.lines import Lines, remembered
+from relmine.infer.fields import Field
 from relmine.sources import functions as fn
 
 _EPOCH = date(1970, 1, 1)
@@ -21,12 +22,15 @@ _WEEKS = 8
 _STRAY_DAYS = 30
 _STRAY_SHARE = 0.005
 _STRAY_LINES = 20
+# So many items all have an even number of lines by chance on at most one day in 65,000.
+_TELLING_ITEMS = 16
+_NEEDED = {"label": "have no product name", "amount": "have no amount"}
 LEFT_OUT = "are left out"
 
 
 @dataclass(frozen=True)
 class Health:
-    """Days count from 1970. The first four fields are what one run saw, and the others are handed on from run to run."""
+    """Days count from 1970. The first five fields are what one run saw, and the others are handed on from run to run."""
 
     baskets: int
     lines: int
@@ -34,6 +38,8 @@ class Health:
     """Each day with sales has its baskets and its lines."""
     faults: dict[str, float]
     """These shares of the lines are left out, or lack something. A key completes "12% of the lines …"."""
+    doubled_days: list[int] = field(default_factory=list)
+    """On these days every item has an even number of lines, as when a load has run twice."""
     earlier_days: dict[int, tuple[int, int]] = field(default_factory=dict)
     usual_faults: dict[str, float] = field(default_factory=dict)
     usual_gap: int | None = None
@@ -96,18 +102,42 @@ class Week:
 def health_of(lines: Lines) -> Health:
     model = lines.model
     account = account_of(lines)
-    rows = lines.step("checked_lines", basket=model.basket, **({"time": model.time} if model.time else {}))
-    day = fn.as_code(fn.epoch_day(rows.c.time) if model.time else sa.null())
-    dated = sa.select(day.label("day"), rows.c.basket).subquery("dated")
+    dated = _dated(lines, basket=model.basket)
     query = sa.select(dated.c.day, fn.count_distinct(dated.c.basket), sa.func.count()).group_by(dated.c.day)
     found = lines.database.rows(query, "Check the data")
     faults = {LEFT_OUT: account.unasked / max(account.lines + account.unasked, 1)}
     faults |= {what: count / max(account.lines, 1) for what, count in account.lacking.items()}
+    doubled, blanks = _flaws(lines)
+    faults |= {what: count / max(account.lines, 1) for what, count in blanks.items()}
     days = {day: (baskets, count) for day, baskets, count in found if day is not None}
     if days:
         last = last_real_day({day: count for day, (_, count) in days.items()})
         days = {day: own for day, own in days.items() if day <= last}
-    return Health(sum(baskets for _, baskets, _ in found), account.lines, days, faults)
+    return Health(sum(baskets for _, baskets, _ in found), account.lines, days, faults, doubled)
+
+
+def _flaws(lines: Lines) -> tuple[list[int], dict[str, int]]:
+    """Return the days that look doubled, and how many lines lack each value that results are made of."""
+    needed = {role: own for role in _NEEDED if (own := lines.model.roles[role]) and not own.doubt}
+    dated = _dated(lines, item=lines.model.item, **needed)
+    blanks = (fn.count_if(dated.c[role].is_(None)).label(role) for role in needed)
+    by_item = sa.select(dated.c.day, sa.func.count().label("lines"), *blanks)
+    items = by_item.group_by(dated.c.day, dated.c.item).subquery("items_by_day")
+    odd = fn.count_if(fn.quotient(items.c.lines, 2) * 2 != items.c.lines)
+    totals = (fn.total(items.c[role]) for role in needed)
+    query = sa.select(items.c.day, sa.func.count(), odd, *totals).group_by(items.c.day)
+    found = lines.database.rows(query, "Check the data")
+    doubled = [day for day, sold, odd, *_ in found if day is not None and sold >= _TELLING_ITEMS and not odd]
+    lacking = {_NEEDED[role]: sum(row[place] for row in found) for place, role in enumerate(needed, start=3)}
+    return sorted(doubled), lacking
+
+
+def _dated(lines: Lines, **fields: Field) -> sa.Subquery:
+    """Select these fields of each line, and its day, which is NULL where the data has no dates."""
+    time = lines.model.time
+    rows = lines.step("checked_lines", **fields, **({"time": time} if time else {}))
+    day = fn.as_code(fn.epoch_day(rows.c.time) if time else sa.null())
+    return sa.select(day.label("day"), *(rows.c[name] for name in fields)).subquery("dated")
 
 
 def last_real_day(lines_by_day: dict[int, int]) -> int:

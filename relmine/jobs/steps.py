@@ -12,7 +12,7 @@ import pyarrow as pa
 from relmine.api import COMMANDS
 from relmine.caller import in_toml, settings
 from relmine.commands.run import Run
-from relmine.errors import BudgetError, DataError
+from relmine.errors import BudgetError, DataError, InputError
 from relmine.features.plain import FOR_BASKETS
 from relmine.jobs import periods
 from relmine.jobs.baselines import COMPARED, frozen, is_thin
@@ -61,6 +61,11 @@ class StepRunner:
         opening = "The model has changed, so this run starts" if known else "This run is"
         frozen_model = baseline and self._job.variables.restored(json.loads(baseline["model"]))
         snapshot = self._in_period(step, frozen_model or step.model.given())
+        if baseline and (misfit := _misfit(step, snapshot)):
+            self._refuse([f"It cannot be read as before: {misfit}"])
+            opening = "The data cannot be read as before, so this run starts"
+            baseline = None
+            snapshot = self._in_period(step, step.model.given())
         check = self._checked(step, snapshot, baseline) if step.options.works_on_baskets else None
         if baseline and check and not self._past.is_backfill and is_thin(baseline, check.now.baskets):
             opening = f"The baseline had only {counted(baseline['baskets'], 'basket')}, so this run starts"
@@ -172,6 +177,16 @@ class StepRunner:
         if max(earlier.num_rows, later.num_rows) > MOST_RULES:
             notes.append(f"Only each run's {MOST_RULES:,} commonest rules were compared.")
         return notes
+
+
+def _misfit(step: Step, snapshot: Snapshot) -> InputError | None:
+    """Return why the data does not fit the frozen model, as when a column has been renamed, or None if it does."""
+    try:
+        if step.options.works_on_baskets:
+            health_of(snapshot.lines)
+    except InputError as error:
+        return error
+    return None
 
 
 def _answer(name: str, snapshot: Snapshot, options: dict[str, Any]) -> Result:

@@ -60,6 +60,13 @@ def changing():
             60,
             "of the lines are left out",
         ),
+        (lambda lines: pd.concat([lines, lines]), 31, "30 days from 2 January 2025 to 31 January 2025 seem"),
+        (
+            lambda lines: pd.concat([lines, lines[number_of(lines) == 30].eval("order_id = -order_id")]),
+            31,
+            "lines of 31 January 2025 seem to be loaded twice",
+        ),
+        (lambda lines: lines.rename(columns={"quantity": "qty"}), 31, "there is no column 'quantity'"),
     ],
 )
 def test_bad_data_fails_the_run_and_leaves_everything_alone(folder, steady, damaged, as_of, cause):
@@ -104,6 +111,35 @@ def test_an_emptied_table_of_products_fails_the_run(folder, small_shop):
     load(small_shop["products"][:0])
     with pytest.raises(relmine.DataError, match="100% of the lines have no row in products"):
         relmine.run(folder.job)
+
+
+@pytest.mark.parametrize(("column", "cause"), [("name", "no product name"), ("amount", "no amount")])
+def test_a_column_that_comes_empty_fails_the_run(folder, steady, column, cause):
+    lines = steady.rename(columns={"item": "product_id"})
+    lines = lines.assign(name="Product " + lines["product_id"], amount=2.5)
+    folder.holds(lines)
+    relmine.run(folder.runs(), as_of=day(30))
+    folder.holds(lines.assign(**{column: lines[column].where(number_of(lines) < 30)}))
+    with pytest.raises(relmine.DataError, match=f"50% of the lines have {cause}"):
+        relmine.run(folder.job, as_of=day(45))
+
+
+@pytest.mark.parametrize("doubled", [range(60), [5]], ids=["always", "before the first run"])
+def test_lines_in_pairs_that_a_good_run_saw_are_no_fault(folder, steady, doubled):
+    folder.holds(pd.concat([steady, steady[number_of(steady).isin(doubled)]]))
+    for night in (30, 31):
+        relmine.run(folder.runs(), as_of=day(night))
+
+
+def test_a_renamed_column_is_accepted_once_and_starts_a_new_baseline(folder, steady):
+    folder.holds(steady)
+    relmine.run(folder.runs(), as_of=day(30))
+    folder.holds(steady.rename(columns={"sold_at": "ordered_at"}))
+    done = run("run", folder.job, "--as-of", day(31))
+    assert (done.returncode, "--accept-data" in done.stderr) == (1, True)
+    relmine.run(folder.job, as_of=day(31), accept_data=True)
+    relmine.run(folder.job, as_of=day(32))
+    assert folder.query("SELECT model ->> 'time' FROM baselines") == [("sold_at",), ("ordered_at",)]
 
 
 def test_closed_days_and_a_long_weekend_are_no_fault(folder, steady):
