@@ -9,7 +9,7 @@ import duckdb
 from relmine.deferred import deferred
 from relmine.jobs.job import Job
 from relmine.jobs.messages import Message, shape_for
-from relmine.jobs.store import Store, insert, now
+from relmine.jobs.store import STOPPED, Store, insert, now
 from relmine.wording import counted
 
 requests = deferred("requests")
@@ -19,6 +19,11 @@ BACKOFF_SECONDS = 1.0
 _RETRIES = 3
 _BUSY = (408, 429, 500, 502, 503, 504)
 _WAITING = "SELECT subject, content FROM messages WHERE job = ? AND delivered_at IS NULL ORDER BY run_id"
+_STOPPED_RUNS = """
+SELECT run_id, coalesce(period_end, started_at)::DATE FROM runs
+WHERE job = $1 AND error = $2 AND run_id NOT IN (SELECT run_id FROM messages)
+  AND NOT EXISTS (
+    FROM runs good WHERE job = $1 AND status = 'ok' AND (good.as_of, good.run_id) > (runs.as_of, runs.run_id))"""
 
 
 def enqueue(connection: duckdb.DuckDBPyConnection, message: Message) -> None:
@@ -31,6 +36,15 @@ def enqueue(connection: duckdb.DuckDBPyConnection, message: Message) -> None:
             "content": message._asdict(),
         }
         insert(connection, "messages", [row])
+
+
+def enqueue_stopped(job: Job, store: Store) -> bool:
+    """Speak for the runs that were killed and have not been made good, and tell whether there are any."""
+    stopped = store.rows(_STOPPED_RUNS, job.name, STOPPED)
+    for run, day in stopped:
+        with store.writing() as connection:
+            enqueue(connection, Message.of_failure(job.name, run, str(day), STOPPED))
+    return bool(stopped)
 
 
 def send_waiting(job: Job, store: Store) -> Iterator[str]:

@@ -109,6 +109,9 @@ def _run(job: Job, kept: Store, options: RunOptions, log: Log) -> int:
     past = Past(kept, job.name, as_of, period.get("since"))
     tells = bool(job.settings.notify) and not past.is_backfill
     try:
+        # Whatever stopped an earlier run may stop this one too, so it is told of first.
+        if tells and notifying.enqueue_stopped(job, kept):
+            _notify(job, kept, log)
         for wanted in (options, *(step.options for step in job.steps)):
             if wanted.into:
                 tables.check(wanted)
@@ -131,11 +134,12 @@ def _run(job: Job, kept: Store, options: RunOptions, log: Log) -> int:
                 store.retain(connection, job.name, number, job.settings.keep)
     except BaseException as error:
         # If the store cannot be written either, the next run marks this one.
+        tells = tells and isinstance(error, Exception)
         with suppress(Exception), kept.writing() as connection:
             store.finish(connection, number, _cause(error, log))
             if tells:
                 notifying.enqueue(connection, Message.of_failure(job.name, number, day, _cause(error, log)))
-        if tells and isinstance(error, Exception):
+        if tells:
             _notify(job, kept, log)
         raise
     if tells:
@@ -179,6 +183,8 @@ def _notify(job: Job, kept: Store, log: Log) -> None:
 
 def _cause(error: BaseException, log: Log) -> str:
     """Describe the error. The text of one that we do not know could hold anything, so it is only named."""
+    if not isinstance(error, Exception):
+        return store.STOPPED
     if isinstance(error, OSError) and error.strerror:
         return str(
             log.variables.hidden(

@@ -23,7 +23,7 @@ _OF_A_RUN = ("runs", "steps", "rules", "comparisons", "results")
 # Most BI tools have DuckDB 1, which opens only files of its own time.
 _FORMAT = "v1.0.0"
 _PRIVATE = 0o600
-_STOPPED = "The process was stopped before it had finished."
+STOPPED = "The process was stopped before it had finished."
 
 
 class Store:
@@ -77,7 +77,7 @@ class Store:
         """Record a new run and return its number. It has the job's turn, so any other that is marked as running has died."""
         with self.writing() as connection:
             stale = "UPDATE runs SET status = 'failed', error = ? WHERE job = ? AND status = 'running'"
-            connection.execute(stale, [_STOPPED, run["job"]])
+            connection.execute(stale, [STOPPED, run["job"]])
             [(number,)] = connection.execute("SELECT coalesce(max(run_id), 0) + 1 FROM runs").fetchall()
             insert(connection, "runs", [{"run_id": number, "status": "running", "started_at": now(), **run}])
         return int(number)
@@ -88,7 +88,7 @@ class Store:
         for row in (row for row in rows if row["status"] == "running"):
             try:
                 with self._lock(row["job"]).acquire(0):
-                    row |= {"status": "failed", "error": _STOPPED}
+                    row |= {"status": "failed", "error": STOPPED}
             except OSError:
                 continue
         return pa.Table.from_pylist(rows, runs.schema)

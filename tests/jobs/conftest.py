@@ -14,6 +14,21 @@ min_support = 0.01
 min_confidence = 0.25
 output = "rules.csv"
 """
+KILLER = """
+import importlib, os, sys
+from relmine.cli import main
+module, name, after, number = sys.argv.pop(1).split()
+owner = importlib.import_module(f"relmine.{module}")
+*path, name = name.split(".")
+owner = getattr(owner, path[0]) if path else owner
+original = getattr(owner, name)
+def killing(*arguments, **keywords):
+    result = original(*arguments, **keywords) if after == "after" else None
+    os.kill(os.getpid(), int(number))
+    return result
+setattr(owner, name, killing)
+main()
+"""
 
 
 def shop_lines(seed, days, links=lambda day: {}, per_day=150, first_day=0):

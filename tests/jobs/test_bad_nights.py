@@ -120,7 +120,8 @@ def test_a_column_that_comes_empty_fails_the_run(folder, steady, column, cause):
     folder.holds(lines)
     relmine.run(folder.runs(), as_of=day(30))
     folder.holds(lines.assign(**{column: lines[column].where(number_of(lines) < 30)}))
-    with pytest.raises(relmine.DataError, match=f"50% of the lines have {cause}"):
+    share = (number_of(lines)[number_of(lines).between(15, 44)] >= 30).mean()
+    with pytest.raises(relmine.DataError, match=f"{share:.0%} of the lines have {cause}"):
         relmine.run(folder.job, as_of=day(45))
 
 

@@ -1,4 +1,7 @@
 import json
+import signal
+import subprocess
+import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -7,7 +10,7 @@ import pytest
 import relmine
 from relmine.jobs import notifying
 from relmine.jobs.messages import shape_for
-from tests.jobs.conftest import shop_lines
+from tests.jobs.conftest import KILLER, shop_lines
 from tests.support import run
 
 SECRET = "T0K3N-of-the-hook"
@@ -90,6 +93,21 @@ def test_a_failure_is_posted_also_where_the_source_is_missing(folder, hook):
         relmine.run(job, as_of="2025-02-01")
     [message] = hook.taken
     assert (message["status"], "there is no file" in message["text"]) == ("failed", True)
+
+
+@pytest.mark.parametrize("number", [signal.SIGKILL, signal.SIGTERM])
+def test_a_job_that_is_killed_every_night_says_so(folder, hook, number):
+    job = job_with_a_change(folder, hook)
+    for night in ("2025-02-01", "2025-02-02"):
+        point = f"jobs.steps StepRunner.run before {number.value}"
+        subprocess.run(
+            [sys.executable, "-c", KILLER, point, "run", job, "--as-of", night], capture_output=True
+        )
+    told = "nightly failed, as of {} February 2025.\nThe process was stopped before it had finished."
+    assert [message["text"] for message in hook.taken] == [told.format(1)]
+    for night in ("2025-02-03", "2025-02-04"):
+        relmine.run(job, as_of=night)
+    assert [message["text"] for message in hook.taken] == [told.format(1), told.format(2)]
 
 
 def test_a_busy_or_silent_webhook_is_tried_again(folder, hook, monkeypatch):

@@ -11,26 +11,11 @@ import pytest
 import relmine
 from relmine.jobs import steps
 from relmine.jobs.store import Store
-from tests.jobs.conftest import JOB, shop_lines
+from tests.jobs.conftest import JOB, KILLER, shop_lines
 from tests.servers import execute
 from tests.support import run
 
 LATER = "2025-01-09"
-KILLER = """
-import importlib, os, sys
-from relmine.cli import main
-module, name, after, number = sys.argv.pop(1).split()
-owner = importlib.import_module(f"relmine.{module}")
-*path, name = name.split(".")
-owner = getattr(owner, path[0]) if path else owner
-original = getattr(owner, name)
-def killing(*arguments, **keywords):
-    result = original(*arguments, **keywords) if after == "after" else None
-    os.kill(os.getpid(), int(number))
-    return result
-setattr(owner, name, killing)
-main()
-"""
 
 
 @pytest.fixture
