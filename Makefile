@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# An editable install leaves this to Python, which may be set never to keep bytecode.
+COMPILE := $(BIN)/python -m compileall -q relmine
 
 .PHONY: demo test test-slow test-spark lint benchmark docs reference pictures
 
@@ -42,8 +44,10 @@ $(BIN)/python:
 
 .venv/has-relmine: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable .
+	$(COMPILE)
 	@touch $@
 
 .venv/has-%: pyproject.toml | $(BIN)/python
 	$(BIN)/pip install --quiet --editable '.[$*]'
+	$(COMPILE)
 	@touch $@
