@@ -12,6 +12,8 @@ from relmine.infer.vocabulary import ADDRESSES, DESCRIPTIONS, GROUPINGS, LABELS,
 from relmine.sources.catalog import Table
 
 _DESCRIBING = DESCRIPTIONS | GROUPINGS | LABELS | ADDRESSES
+# These only say where the sales were made.
+_CHANNELS = frozenset({"pos", "till", "store", "shop", "retail", "web", "online"})
 
 
 def extends(table: Table, parent: Table, role: Role | None) -> bool:
@@ -55,7 +57,7 @@ def could_list_baskets(table: Table, lines: Table, column: str) -> bool:
 
     Any table of numbered rows holds the baskets' numbers, so `support_tickets` and `sessions` must fail by name.
     """
-    shared = {*names.subject(lines.name), *names.subject(column)}
+    shared = {*names.subject(lines.name), *names.subject(column), *_CHANNELS}
     may_be_weak = names.has(column, WEAK_BASKETS)
     return all(
         word in shared or (names.mentions(word, Role.BASKET) and (may_be_weak or word not in WEAK_BASKETS))

@@ -81,7 +81,14 @@ def test_patients_are_the_customers_of_a_shop_that_calls_them_so():
 
 
 @pytest.mark.parametrize(
-    ("name", "is_header"), [("support_tickets", False), ("sessions", False), ("sales_transactions", True)]
+    ("name", "is_header"),
+    [
+        ("support_tickets", False),
+        ("sessions", False),
+        ("sales_transactions", True),
+        ("pos_transactions", True),
+        ("web_sessions", False),
+    ],
 )
 def test_a_table_is_not_the_orders_merely_because_its_numbers_cover_theirs(name, is_header):
     numbered = f"CREATE TABLE {name} AS SELECT n AS id, 'c' || n % 2 AS channel FROM range(300) t(n);"
