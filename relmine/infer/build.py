@@ -250,7 +250,7 @@ def _hold_the_same(scope: Scope, first: Field, second: Field) -> bool:
     profile = scope.evidence.profile(first.table)
     if names.is_key(first.name) or namings.CUSTOMER.fits(first.name):
         return profile.are_alike((first.name,), (second.name,))
-    return profile.texts(first.name) == profile.texts(second.name)
+    return profile.are_equal(first.name, second.name)
 
 
 def _columns(scope: Scope, text: str | None, separator: str) -> list[Field]:

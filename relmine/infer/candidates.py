@@ -127,7 +127,7 @@ def _is_personal(scope: Scope, table: Table, column: Column) -> bool:
     if not is_address and not names.has(column.name, PERSONAL):
         return False
     profile = scope.evidence.profile(table)
-    values = {text.casefold() for text in profile.texts(column.name)} - {""}
+    values = {text.casefold() for text in profile.values(column.name)}
     if values and values <= _FLAGS and profile.filled(column.name) > 0.5:
         return False
     rest = {word for word in names.meanings(column.name) if not word.isdigit()} - PERSONAL - _OF_ANY_DETAIL

@@ -151,7 +151,7 @@ def _against(profile: Profile, name: str, basket: Key, of_the_order: float) -> I
     """Yield what the values say against a column as a measure of the line."""
     if not profile.rows or not profile.knows([name]):
         return
-    texts = set(profile.texts(name)) - {""}
+    texts = profile.values(name)
     numbers = profile.numbers(name)
     if not texts:
         yield Clue(-6 if profile.is_whole else -2, "it is empty")

@@ -46,7 +46,7 @@ def clock_of(evidence: Evidence, table: Table) -> str | None:
 
 def has_clock(profile: Profile, column: str) -> bool:
     """Tell whether the column's times are more than the midnights of their days."""
-    return len({text[11:16] for text in profile.texts(column) if text}) > 1
+    return len({text[11:16] for text in profile.values(column)}) > 1
 
 
 def has_dates(table: Table) -> bool:

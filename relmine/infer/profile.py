@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 import numpy.typing as npt
@@ -24,6 +25,13 @@ def day_of(column: str) -> str:
     return f"date({quoted_name(column)})"
 
 
+class _Column(NamedTuple):
+    """A row's text is `texts[code]`. The last text is the blank, whose code is -1."""
+
+    texts: list[str]
+    codes: Codes
+
+
 class Profile:
     """Every value is held as text, so that all databases give the same answers. A blank is no value."""
 
@@ -32,7 +40,7 @@ class Profile:
         self.is_whole = is_whole
         self._columns = columns
         self._days = {day_of(name): name for name in columns}
-        self.texts = cache(self._texts)
+        self._coded = cache(self._column)
         self.codes = cache(self._codes)
         self.numbers = cache(self._numbers)
 
@@ -40,7 +48,11 @@ class Profile:
         return bool(key) and all(part in self._columns or part in self._days for part in key)
 
     def is_filled(self, column: str) -> npt.NDArray[np.bool_]:
-        return np.fromiter(map(bool, self.texts(column)), np.bool_, self.rows)
+        return self.codes(column) >= 0
+
+    def values(self, column: str) -> list[str]:
+        """List the column's distinct values, in the order of their codes."""
+        return self._coded(column).texts[:-1]
 
     def filled(self, *key: str) -> float:
         """Return the share of the rows that have a value."""
@@ -78,6 +90,12 @@ class Profile:
         """Tell whether rows with one key nearly always have the same other value."""
         return (self.agreement(key, other, least) or 0) >= 0.95
 
+    def are_equal(self, first: str, second: str) -> bool:
+        """Tell whether two columns have the same value in every row."""
+        return self.values(first) == self.values(second) and np.array_equal(
+            self.codes(first), self.codes(second)
+        )
+
     def are_alike(self, first: Key, second: Key) -> bool:
         """Tell whether two keys put the rows into nearly the same groups."""
         if not self.knows(first + second):
@@ -85,26 +103,46 @@ class Profile:
         counts = [self.distinct(*key) for key in (first, second, first + second)]
         return min(counts) >= 0.98 * max(counts)
 
-    def _texts(self, part: str) -> list[str]:
-        if part in self._days and part not in self._columns:
-            return [text[: len("2025-01-31")] for text in self.texts(self._days[part])]
-        if part not in self._columns:
-            return [""] * self.rows
-        return [(text or "").strip() for text in self._columns[part].to_pylist()]
+    def _column(self, part: str) -> _Column:
+        """Each distinct cell is looked at only once, since most cells repeat another."""
+        if part in self._columns:
+            cells = self._columns[part].to_pylist()
+            places = dict(zip(dict.fromkeys(cells), count(), strict=False))
+            codes = np.fromiter(map(places.__getitem__, cells), np.int64, self.rows)
+            return _recoded([(cell or "").strip() for cell in places], codes)
+        if part in self._days:
+            texts, codes = self._coded(self._days[part])
+            return _recoded([text[: len("2025-01-31")] for text in texts], codes)
+        return _Column([""], np.full(self.rows, -1))
 
     def _codes(self, *key: str) -> Codes:
-        """Number the key's values from 0, with -1 where a part of it is blank."""
+        """Number the key's values from 0 as they first appear, with -1 where a part of it is blank."""
         if len(key) == 1:
-            values: Sequence[str | tuple[str, ...]] = self.texts(key[0])
-        else:
-            values = [row if all(row) else "" for row in zip(*map(self.texts, key), strict=True)]
-        numbers = dict(zip(filter(None, dict.fromkeys(values)), count(), strict=False))
-        numbers[""] = -1
-        return np.fromiter(map(numbers.__getitem__, values), np.int64, len(values))
+            return self._coded(key[0]).codes
+        first = self.codes(*key[:-1])
+        last = self.codes(key[-1])
+        is_known = (first >= 0) & (last >= 0)
+        both = (first * self.rows + last)[is_known]
+        _, first_rows, places = np.unique(both, return_index=True, return_inverse=True)
+        codes = np.full(self.rows, -1)
+        codes[is_known] = np.argsort(np.argsort(first_rows))[places]
+        return codes
 
     def _numbers(self, column: str) -> npt.NDArray[np.float64]:
         """Read the column as numbers, with NaN for anything else."""
-        texts = self.texts(column)
-        matches = {text: _NUMBER.fullmatch(text) for text in set(texts)}
-        read = {text: float(match[1]) if match else np.nan for text, match in matches.items()}
-        return np.array([read[text] for text in texts], np.float64)
+        texts, codes = self._coded(column)
+        return np.array(list(map(_number, texts)), np.float64)[codes]
+
+
+def _recoded(texts: list[str], codes: Codes) -> _Column:
+    """Give one code to the places whose texts are the same."""
+    numbers = dict(zip(filter(None, dict.fromkeys(texts)), count(), strict=False))
+    numbers[""] = -1
+    return _Column(list(numbers), np.fromiter(map(numbers.__getitem__, texts), np.int64, len(texts))[codes])
+
+
+def _number(text: str) -> float:
+    if text.isdecimal():
+        return float(text)
+    match = _NUMBER.fullmatch(text)
+    return float(match[1]) if match else np.nan

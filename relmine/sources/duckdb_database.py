@@ -32,11 +32,9 @@ SELECT table_oid, constraint_type, constraint_column_names, referenced_table, re
 FROM duckdb_constraints() WHERE constraint_type IN ('PRIMARY KEY', 'UNIQUE', 'FOREIGN KEY')
 """
 # The catalog does not give a column's collation, and a view inherits those of its tables.
-_COLLATES = """
-SELECT current_setting('default_collation') <> '' OR EXISTS (
-    FROM (SELECT sql FROM duckdb_tables() UNION ALL SELECT sql FROM duckdb_views() WHERE NOT internal)
-    WHERE contains(upper(sql), 'COLLATE')
-)
+_SESSION = """
+SELECT current_database(), current_schema(),
+  current_setting('default_collation') <> '' OR EXISTS (FROM duckdb_tables() WHERE contains(upper(sql), 'COLLATE'))
 """
 # A registered frame is such a view, and its rows stay as they are.
 _FRAME = re.compile(r"AS SELECT \* FROM \w+_scan\(\) AS __duckdb_source_\w+;$")
@@ -132,9 +130,9 @@ class DuckDBDatabase(Database):
 
     def _read_catalog(self) -> list[Table]:
         run = self._connection.execute
-        [(home, home_schema)] = run("SELECT current_database(), current_schema()").fetchall()
-        [(self.collates,)] = run(_COLLATES).fetchall()
+        [(home, home_schema, tables_collate)] = run(_SESSION).fetchall()
         views = dict(run("SELECT view_oid, sql FROM duckdb_views() WHERE NOT internal").fetchall())
+        self.collates = tables_collate or any("COLLATE" in (sql or "").upper() for sql in views.values())
         columns: dict[tuple[str | None, str, int], list[Column]] = {}
         for database, schema, name, column, type_name, oid in run(_CATALOG).fetchall():
             if database not in (home, "temp"):

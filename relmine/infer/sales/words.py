@@ -9,6 +9,9 @@ from collections.abc import Iterable
 
 from relmine.infer import names
 
+_WORD = re.compile(r"[^\W\d_]+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
 
 class Words:
     def __init__(self, text: str) -> None:
@@ -34,7 +37,8 @@ def plain(text: str) -> str:
 
 def of_value(text: str) -> list[str]:
     """Split a cell into its words, leaving out numbers."""
-    return re.findall(r"[^\W\d_]+", plain(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)))
+    has_both_cases = text.lower() != text != text.upper()
+    return _WORD.findall(plain(_HUMP.sub(" ", text) if has_both_cases else text))
 
 
 def of_column(name: str) -> list[str]:
