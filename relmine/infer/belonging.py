@@ -8,7 +8,15 @@ from collections.abc import Sequence
 
 from relmine.infer import names
 from relmine.infer.names import Role
-from relmine.infer.vocabulary import ADDRESSES, DESCRIPTIONS, GROUPINGS, LABELS, PEOPLE, WEAK_BASKETS
+from relmine.infer.vocabulary import (
+    ADDRESSES,
+    DESCRIPTIONS,
+    GROUPINGS,
+    LABELS,
+    PEOPLE,
+    WEAK_BASKETS,
+    WEAK_CUSTOMERS,
+)
 from relmine.sources.catalog import Table
 
 _DESCRIBING = DESCRIPTIONS | GROUPINGS | LABELS | ADDRESSES
@@ -16,17 +24,25 @@ _DESCRIBING = DESCRIPTIONS | GROUPINGS | LABELS | ADDRESSES
 _CHANNELS = frozenset({"pos", "till", "store", "shop", "retail", "web", "online"})
 
 
-def extends(table: Table, parent: Table, role: Role | None) -> bool:
-    """Tell whether a table that may point at the parent is named as more about it, and has a key of that kind."""
+def extends(table: Table, parent: Table, role: Role | None, pointer: str) -> bool:
+    """Tell whether a table is named as more about the parent, and has a key of that kind.
+
+    The shop's own tables point at the parent with the column `pointer`.
+    """
     if role in (Role.BASKET, Role.STAFF) or _is_medical(table, parent.name):
         return False
     about = names.subject(parent.name)
     is_named = all(word in about or _describes(word, role) for word in names.subject(table.name))
-    has_key = any(key.table.casefold() == parent.name.casefold() for key in table.foreign_keys) or any(
-        names.subject(column.name) == about or (role and names.role_of_column(column.name) is role)
-        for column in table.columns
-    )
-    return is_named and has_key
+
+    def points_at_parent(column: str) -> bool:
+        if names.subject(column) in (about, names.subject(pointer)):
+            return True
+        # Every office has users and accounts, which are the customers only where the shop calls them so.
+        is_the_shops_word = parent.column(column) is not None or not names.has(column, WEAK_CUSTOMERS)
+        return role is not None and names.role_of_column(column) is role and is_the_shops_word
+
+    is_declared = any(key.table.casefold() == parent.name.casefold() for key in table.foreign_keys)
+    return is_named and (is_declared or any(points_at_parent(column.name) for column in table.columns))
 
 
 def is_about(table: Table, column: str, role: Role) -> bool:

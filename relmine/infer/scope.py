@@ -148,10 +148,14 @@ class Scope:
 
     def _extending_links(self, tables: list[Table]) -> Iterator[Link]:
         """Yield the backward links to tables that extend one of the shop's own, or that the user joined."""
-        own = {table: route.path for table, route in self.routes.items() if table not in self.named}
+        own = [
+            route.path[-1] for table, route in self.routes.items() if route.path and table not in self.named
+        ]
         for table in (table for table in tables if table not in self.routes):
             parents = {link.parent for link in self.links.stated(table) if link.given}
-            parents |= {each for each, path in own.items() if path and extends(table, each, path[-1].role)}
+            parents |= {
+                link.parent for link in own if extends(table, link.parent, link.role, link.columns[-1])
+            }
             if parents:
                 yield from (link for link in self._backward_links([table]) if link.table in parents)
 

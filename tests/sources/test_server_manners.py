@@ -37,6 +37,17 @@ UNRELATED = (
     "id int, order_id int, carrier text",
     "store_id int, score int",
 )
+DEPARTMENTS = ("crm", "billing", "hr", "ledger", "support")
+OFFICE = {
+    f"{department}_{name}": columns
+    for department in DEPARTMENTS
+    for name, columns in {
+        "accounts": "account_id int, owner_id int, name text",
+        "users": "user_id int, account_id int, email text",
+        "notes": "note_id int, account_id int, body text",
+        "contacts": "contact_id int, account_id int, phone text",
+    }.items()
+}
 
 
 @pytest.fixture(scope="module")
@@ -69,6 +80,8 @@ def crowded(shop, postgresql):
         "UPDATE order_items SET gift_message = md5(random()::text)",
         *(f"CREATE TABLE other_{n} ({UNRELATED[n % len(UNRELATED)]})" for n in range(300)),
         *(f"INSERT INTO other_{n} VALUES (1, 1)" for n in range(300)),
+        *(f"CREATE TABLE {name} ({columns})" for name, columns in OFFICE.items()),
+        *(f"INSERT INTO {name} VALUES (1, 1)" for name in OFFICE),
     )
     return admin, postgresql.reader_url(admin)
 
@@ -95,7 +108,8 @@ def test_discover_passes_over_the_lines_once_and_reads_no_other_table(crowded, s
     [lines] = passes_over("order_items", statements)
     assert lines.calls == 1
     assert "gift_message" not in lines.query
-    assert [each.query for each in statements if "other_" in each.query] == []
+    strangers = ("other_", *OFFICE)
+    assert [each.query for each in statements if any(name in each.query for name in strangers)] == []
 
 
 @pytest.mark.parametrize(
