@@ -12,6 +12,7 @@ SUITES = (
     "engines",
     "scale",
     "startup",
+    "server",
     "growth",
     "analysis",
     "spark",

@@ -24,10 +24,10 @@ def run(options):
             if options.only not in name:
                 continue
             if options.against and _has_command(options.against, words[0]):
-                ours, theirs = _best([[RELMINE, *words], [options.against, *words]])
+                ours, theirs = best_times([[RELMINE, *words], [options.against, *words]])
                 row(name, f"{ours:.2f} s", f"{theirs:.2f} s", f"{theirs / ours:.1f}×")
             else:
-                row(name, f"{_best([[RELMINE, *words]])[0]:.2f} s", "", "")
+                row(name, f"{best_times([[RELMINE, *words]])[0]:.2f} s", "", "")
     print()
     heading("First run, which compiles the kernels", "Time", "Later runs")
     sources = {
@@ -78,7 +78,7 @@ def _has_command(program, command):
     return subprocess.run([program, command, "--help"], check=False, capture_output=True).returncode == 0
 
 
-def _best(commands):
+def best_times(commands):
     """The commands take turns, so that a slow spell of the machine hits them alike. Each runs at least twice."""
     rounds = []
     while len(rounds) < 2 or (len(rounds) < _MOST_RUNS and sum(map(sum, rounds)) < _ENOUGH_SECONDS):

@@ -107,7 +107,9 @@ class DuckDBDatabase(Database):
 
     def append(self, table: str, batch: pa.RecordBatch) -> None:
         """Add rows to a table, whose columns say what each value is cast to."""
-        self._cancellable(lambda: self._connection.from_arrow(pa.table(batch)).insert_into(table))
+        # `pa.table` would import pandas.
+        rows = pa.Table.from_batches([batch])
+        self._cancellable(lambda: self._connection.from_arrow(rows).insert_into(table))
 
     def stacked(
         self, key: Expression, name: str, **columns: Sequence[Expression]

@@ -17,7 +17,9 @@ from relmine.sources.functions import Expression, as_decimal
 from relmine.sources.servers.base import ServerDatabase
 from relmine.sources.servers.listing import tables_of
 
-adbc = deferred("adbc_driver_postgresql.dbapi")
+# ADBC's DB-API layer would import pandas and Polars, which takes longer than reading a small shop.
+adbc = deferred("adbc_driver_manager")
+adbc_postgresql = deferred("adbc_driver_postgresql")
 conninfo = deferred("psycopg.conninfo")
 
 _READ_ONLY = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
@@ -86,7 +88,8 @@ class PostgreSQLDatabase(ServerDatabase):
 
     def portable(self, value: Expression, column: Column) -> Expression:
         if column.kind is Kind.DECIMAL:
-            return as_decimal(value)
+            # The drivers take much longer to decode a NUMERIC than the server does to spell it.
+            return sa.cast(as_decimal(value), sa.Text())
         if column.kind in MOMENTS:
             # A date of `infinity` stands for "never", and no driver can give it.
             return sa.case((sa.func.isfinite(value), value))
@@ -124,9 +127,11 @@ class PostgreSQLDatabase(ServerDatabase):
         if self._arrow_connection is None:
             yield from super()._batches(sql, kinds)
             return
-        with self._arrow_connection.cursor() as self._streaming:
-            self._streaming.execute(sql)
-            yield from self._streaming.fetch_record_batch()
+        with adbc.AdbcStatement(self._arrow_connection) as self._streaming:
+            self._streaming.set_sql_query(sql)
+            stream, _ = self._streaming.execute_query()
+            with pa.RecordBatchReader.from_stream(stream) as reader:
+                yield from reader
 
     @cached_property
     def _arrow_connection(self) -> Any:
@@ -137,12 +142,14 @@ class PostgreSQLDatabase(ServerDatabase):
         own = self._driver.info
         address = conninfo.make_conninfo(own.dsn, host=own.host, port=own.port, password=own.password or None)
         try:
-            second = self._cleanups.enter_context(adbc.connect(address))
+            server = self._cleanups.enter_context(adbc_postgresql.connect(address))
+            second = self._cleanups.enter_context(adbc.AdbcConnection(server))
+            second.set_autocommit(False)
             [(snapshot,)] = self._run("SELECT pg_export_snapshot()")
-            with second.cursor() as cursor:
-                for statement in (_READ_ONLY, f"SET TRANSACTION SNAPSHOT '{snapshot}'", *self._settings):
-                    cursor.adbc_statement.set_sql_query(statement)
-                    cursor.adbc_statement.execute_update()
+            with adbc.AdbcStatement(second) as statement:
+                for sql in (_READ_ONLY, f"SET TRANSACTION SNAPSHOT '{snapshot}'", *self._settings):
+                    statement.set_sql_query(sql)
+                    statement.execute_update()
         except ImportError:
             return None
         except adbc.Error:
@@ -159,4 +166,4 @@ class PostgreSQLDatabase(ServerDatabase):
         with suppress(AttributeError):
             self._driver.cancel()
         if self._streaming:
-            self._streaming.adbc_cancel()
+            self._streaming.cancel()
