@@ -3,7 +3,7 @@ BIN := .venv/bin
 # An editable install leaves this to Python, which may be set never to keep bytecode.
 COMPILE := $(BIN)/python -m compileall -q relmine
 
-.PHONY: demo test test-slow test-spark lint benchmark docs reference pictures
+.PHONY: demo test test-slow test-spark test-lowest lint benchmark docs reference pictures
 
 demo: .venv/has-relmine
 	$(BIN)/relmine demo
@@ -17,6 +17,13 @@ test-slow: .venv/has-dev
 
 test-spark: .venv/has-dev .venv/has-spark
 	$(BIN)/pytest -m spark
+
+test-lowest: .venv/has-dev
+	$(BIN)/uv venv --quiet --clear --python 3.11 .lowest
+	$(BIN)/uv pip compile pyproject.toml --quiet --python .lowest --extra postgres --extra mysql --extra trino --extra clickhouse \
+		--resolution lowest-direct --only-binary :all: --output-file .lowest/versions.txt
+	$(BIN)/uv pip install --quiet --python .lowest --requirement .lowest/versions.txt --editable '.[dev]'
+	.lowest/bin/pytest -n auto --dist worksteal
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .
