@@ -27,7 +27,8 @@ from relmine.infer.evidence import Evidence
 from relmine.infer.expressions import condition, query_table, resolve
 from relmine.infer.extras import Extras
 from relmine.infer.fields import Field, as_composite_key, as_key, as_number, as_text, without_blanks
-from relmine.infer.links import Links, find_qualified, find_table
+from relmine.infer.links import Links
+from relmine.infer.lookup import find_qualified, find_table
 from relmine.infer.model import Model
 from relmine.infer.order_cells import with_order_cells
 from relmine.infer.profile import Key

@@ -8,9 +8,10 @@ from relmine.errors import InputError
 from relmine.infer import names
 from relmine.infer.belonging import could_list_baskets, is_about, is_bystander
 from relmine.infer.evidence import Evidence, declares_key
+from relmine.infer.lookup import find_qualified
 from relmine.infer.vocabulary import ADDRESSES
 from relmine.sources.catalog import Column, Kind, Table
-from relmine.wording import listed, suggestion
+from relmine.wording import suggestion
 
 KEY_KINDS = frozenset({Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT, Kind.TEXT, Kind.OTHER})
 _PLACES = ADDRESSES - {"address"}
@@ -241,38 +242,6 @@ def _lists_places(table: Table, column: str) -> bool:
     )
     leads_with_them = names.subject(table.columns[0].name) == names.subject(column)
     return is_about_them or (leads_with_them and names.role_of_table(table.name) is None)
-
-
-def find_table(name: str, tables: Sequence[Table]) -> Table:
-    wanted = name.casefold(), name.replace('"', "").casefold()
-    tests = (
-        lambda table: table.full_name == name,
-        lambda table: table.full_name.casefold() in wanted,
-        lambda table: any(table.full_name.casefold().endswith("." + text) for text in wanted),
-        lambda table: table.schema is None and wanted[1].partition(".")[2] == table.name.casefold(),
-    )
-    for test in tests:
-        found = [table for table in tables if test(table)]
-        if len(found) > 1:
-            raise InputError(f"{name!r} could be {listed((t.full_name for t in found), 'or')}. Say which.")
-        if found:
-            return found[0]
-    known = [table.full_name for table in tables]
-    raise InputError(
-        f"there is no table {name!r}.{suggestion(name, known) or f' There are {listed(known)}.'}"
-    )
-
-
-def find_qualified(text: str, tables: Sequence[Table]) -> tuple[Table, Column] | None:
-    """Find the column that `table.column` names. Either part may hold dots or spaces."""
-    for cut in (index for index, character in enumerate(text) if character == "."):
-        try:
-            table = find_table(text[:cut], tables)
-        except InputError:
-            continue
-        if column := table.column(text[cut + 1 :]) or table.column(text[cut + 1 :].strip('"')):
-            return table, column
-    return None
 
 
 def _parse_joins(joins: Sequence[str], tables: Sequence[Table]) -> list[Link]:

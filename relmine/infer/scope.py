@@ -12,7 +12,8 @@ from relmine.infer import names
 from relmine.infer.belonging import extends
 from relmine.infer.evidence import declares_key
 from relmine.infer.fields import Field, as_text
-from relmine.infer.links import Link, Links, find_qualified
+from relmine.infer.links import Link, Links
+from relmine.infer.lookup import find_qualified
 from relmine.sources import functions as fn
 from relmine.sources.catalog import NUMBERS, Column, Kind, Table
 from relmine.sources.functions import Expression
